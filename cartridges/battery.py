@@ -1,0 +1,111 @@
+"""A battery save on disk: the cartridge's RAM, whatever else the file held, and the clock."""
+
+import os
+import warnings
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from gbcore.errors import CartridgeWarning, SaveError, SaveInUseError
+
+from . import clock_file
+from .cartridge import Cartridge
+from .clock_file import FOOTER_SIZES, ClockReading
+from .files import MIB, read_limited, unused_path, write_atomically
+from .header import Header, has_logo
+from .sniff import other_format
+
+SAVE_LIMIT = 4 * MIB
+SECTOR = 512  # flash carts pad to a multiple of this, so what is left over is a footer
+
+
+class BatterySave:
+    """Holds the file against other consoles from opening until `close`."""
+
+    def __init__(self, path: Path, cartridge: Cartridge) -> None:
+        self.path = path
+        self.ram: bytes | None = None  # as last read or written
+        self.clock: ClockReading | None = None
+        self._cartridge = cartridge
+        self._padding = b""
+        self._lock = self._acquire_lock()
+        try:
+            self._on_disk = self._read()
+            if self._on_disk is not None:
+                self._parse(self._on_disk)
+            if cartridge.clock and self.clock is None:
+                self._read_clock_file()
+        except BaseException:
+            self.close()
+            raise
+
+    def write(self, ram: bytes, clock: ClockReading | None) -> None:
+        on_disk = self._read()
+        if on_disk is not None and on_disk != self._on_disk:
+            copy = unused_path(self.path.with_name(f"{self.path.name}.other"))
+            write_atomically(copy, on_disk, SaveError)
+            self._warn(f"another program changed it meanwhile. That version is now {copy.name}")
+        data = ram + self._padding + (clock_file.to_footer(clock) if clock else b"")
+        write_atomically(self.path, data, SaveError)
+        self.ram, self.clock, self._on_disk = ram, clock, data
+
+    def close(self) -> None:
+        self._lock.release()
+
+    def _acquire_lock(self) -> FileLock:
+        target = Path(os.path.realpath(self.path))
+        if not target.parent.is_dir():
+            raise SaveError(f"{self.path}: the folder {target.parent} does not exist.")
+        lock = FileLock(target.parent / f".{target.name}.lock", thread_local=False)
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            raise SaveInUseError(
+                f"{self.path}: another running game is using this save. Close that one, or give "
+                "this one a different save file."
+            ) from None
+        except OSError:
+            pass  # a read-only folder: the save can be read, and writing it will say why not
+        return lock
+
+    def _read(self) -> bytes | None:
+        if not os.path.lexists(self.path):
+            return None
+        return read_limited(self.path, SAVE_LIMIT, "a battery save", SaveError)
+
+    def _parse(self, data: bytes) -> None:
+        size = self._cartridge.ram_size
+        is_rom = has_logo(data) and Header.of(data).checksum_matches
+        if kind := "a Game Boy ROM" if is_rom else other_format(data):
+            raise SaveError(f"{self.path}: not a battery save. It looks like {kind}.")
+        if self._cartridge.mapper == "mbc2" and len(data) == size // 2:
+            data = bytes(half for byte in data for half in (byte & 0x0F, byte >> 4))
+        elif self._cartridge.header.ram_code == 1 and len(data) == 0x800:
+            data *= size // 0x800  # some emulators take that code to mean a 2 KiB chip
+        if len(data) < size:
+            raise SaveError(
+                f"{self.path}: {len(data):,} bytes, but this cartridge has {size:,} bytes of RAM. "
+                "Is it from another game?"
+            )
+        self.ram, self._padding = data[:size], data[size:]
+        if self._cartridge.clock and (leftover := len(self._padding) % SECTOR):
+            if leftover in FOOTER_SIZES:
+                self.clock = clock_file.from_footer(self._padding[-leftover:])
+                self._padding = self._padding[:-leftover]
+            else:
+                self._padding += b"\xff" * (SECTOR - leftover)
+            if self.clock is None:
+                self._warn("the clock stored in it is unreadable, so only the game is loaded")
+
+    def _read_clock_file(self) -> None:
+        for path in (self.path.with_suffix(".rtc"), self.path.with_name(f"{self.path.name}.rtc")):
+            if path.is_file():
+                with suppress(SaveError):
+                    self.clock = clock_file.from_file(read_limited(path, MIB, "a clock", SaveError))
+                if self.clock is None:
+                    self._warn(f"{path.name} is unreadable, so the clock starts from zero")
+                return
+
+    def _warn(self, message: str) -> None:
+        warnings.warn(f"{self.path}: {message}.", CartridgeWarning, stacklevel=2)

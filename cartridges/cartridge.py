@@ -1,0 +1,119 @@
+"""A cartridge: a ROM image, and the board that its header and size call for."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from gbcore.errors import PatchError, RomError, UsageError, suggestion
+
+from .files import PathLike, as_path, read_limited
+from .header import CARTRIDGE_TYPES, RAM_SIZES, Header, has_logo
+from .mappers.kinds import BY_NAME
+from .patches import PATCH_LIMIT, apply_patch
+from .rom_file import RomSource, read_rom
+
+SMALLEST_ROM = 0x8000
+
+Patch = PathLike | bytes
+
+
+@dataclass(frozen=True)
+class Cartridge:
+    name: str
+    path: Path | None
+    data: bytes = field(repr=False)  # as in the file, after any patch
+    header: Header = field(repr=False)
+    mapper: str
+    ram_size: int
+    battery: bool
+    clock: bool
+    rumble: bool
+    warnings: tuple[str, ...]
+
+    @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
+
+    @property
+    def title(self) -> str:
+        return self.header.title
+
+    def image(self) -> bytes:
+        """The ROM chip's contents. Its size is a power of two, and higher banks mirror it."""
+        size = max(1 << (len(self.data) - 1).bit_length(), SMALLEST_ROM)
+        return self.data.ljust(size, b"\xff")
+
+
+def load_cartridge(
+    source: RomSource, patch: Patch | Sequence[Patch] | None = None, mapper: str | None = None
+) -> Cartridge:
+    """Reads a ROM, applies patches in order, and chooses its board unless `mapper` does."""
+    if mapper is not None and (mapper := str(mapper).lower()) not in BY_NAME:
+        raise UsageError(f"No mapper is called {mapper!r}. {suggestion(mapper, BY_NAME)}")
+    data, name, path = read_rom(source, trust=mapper is not None)
+    for each in patch if isinstance(patch, list | tuple) else [] if patch is None else [patch]:
+        data = _patched(data, each, name)
+    header = Header.of(data)
+    warnings = _header_warnings(header, data)
+    declared = CARTRIDGE_TYPES.get(header.type_code)
+    parts = declared.parts if declared else frozenset({"ram", "battery"})
+    ram_size = RAM_SIZES.get(header.ram_code, 0x8000) or (0x2000 if "ram" in parts else 0)
+    if mapper is None:
+        mapper = _choose_mapper(header, data, ram_size, name, warnings)
+    return Cartridge(
+        name=name,
+        path=path,
+        data=data,
+        header=header,
+        mapper=mapper,
+        ram_size=512 if mapper == "mbc2" else ram_size,
+        battery="battery" in parts,
+        clock="clock" in parts and mapper in ("mbc3", "mbc30"),
+        rumble="rumble" in parts and mapper == "mbc5",
+        warnings=tuple(warnings),
+    )
+
+
+def _patched(rom: bytes, patch: Patch, rom_name: str) -> bytes:
+    if isinstance(patch, bytes):
+        return apply_patch(rom, patch, "the patch given as bytes", rom_name)
+    path = as_path(patch)
+    data = read_limited(path, PATCH_LIMIT, "a patch", PatchError)
+    return apply_patch(rom, data, str(path), rom_name)
+
+
+def _header_warnings(header: Header, data: bytes) -> list[str]:
+    checks = (("logo", has_logo(header.data)), ("checksum", header.checksum_matches))
+    warnings = []
+    if wrong := [name for name, right in checks if not right]:
+        warnings.append(f"wrong header {' and '.join(wrong)}: a real console would not start it")
+    if header.rom_size != len(data):
+        declared = f"{header.rom_size:,}" if header.rom_size else "no known size"
+        warnings.append(f"{len(data):,} bytes, but the header says {declared}")
+    return warnings
+
+
+def _choose_mapper(
+    header: Header, data: bytes, ram_size: int, name: str, warnings: list[str]
+) -> str:
+    declared = CARTRIDGE_TYPES.get(header.type_code)
+    if declared is None:
+        raise RomError(
+            f"{name}: the header names cartridge type ${header.type_code:02X}, which is no known "
+            f"mapper. To run it anyway, set the mapper to one of: {', '.join(BY_NAME)}."
+        )
+    mapper = declared.mapper
+    if mapper not in BY_NAME:
+        raise RomError(f"{name}: uses the {mapper.upper()} mapper, which gbcore does not emulate.")
+    if mapper == "none" and len(data) > SMALLEST_ROM:
+        mapper = "mbc1" if len(data) <= 0x80000 else "mbc5"
+        warnings.append(
+            f'the header says "ROM only" but it is over 32 KiB: guessing {mapper.upper()}'
+        )
+    elif mapper == "mbc1" and len(data) == 0x100000 and has_logo(data, 0x40000):
+        mapper = "mbc1m"  # a second game's header, where a multicart has one
+    elif mapper == "mbc3" and (len(data) > 0x200000 or ram_size > 0x8000):
+        mapper = "mbc30"
+    return mapper

@@ -1,0 +1,116 @@
+"""Brings pinned files into the library, from the internet or from a copy on this computer."""
+
+import hashlib
+import os
+import subprocess
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+from urllib.parse import quote
+
+from gbcore.errors import LibraryError
+
+from . import library
+from .library import PinnedFile
+from .patches import ROM_LIMIT
+from .rom_file import ZIP_ERRORS
+
+DOWNLOAD_ROOT = "https://raw.githubusercontent.com"
+TIMEOUT_SECONDS = 30
+
+# Each pinned file, and whether it is now in the library.
+Progress = Iterator[tuple[PinnedFile, bool]]
+
+
+def download(files: list[PinnedFile], root: str = DOWNLOAD_ROOT) -> Progress:
+    import pooch
+
+    pooch.get_logger().setLevel("WARNING")
+    downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
+    with tempfile.TemporaryDirectory() as folder:
+        for file in files:
+            url = f"{root}/{file.repository}/{file.commit}/{quote(file.path)}"
+            try:
+                path = pooch.retrieve(url, file.sha256, file.sha256, folder, downloader=downloader)
+            except ValueError:  # pooch's word for a wrong hash
+                yield file, False
+            except OSError as cause:
+                if getattr(getattr(cause, "response", None), "status_code", None) == 404:
+                    yield file, False
+                    continue
+                raise LibraryError(
+                    f"{url}: the download failed ({type(cause).__name__}). With no internet, use "
+                    f"`{library.FETCH_COMMAND} --from` a folder, zip or clone of {file.repository}."
+                ) from cause
+            else:
+                library.store(Path(path).read_bytes())
+                yield file, True
+
+
+def copy_from(source: Path, files: list[PinnedFile]) -> Progress:
+    """Takes the files from a git directory, a folder or a zip. Their hashes decide what is what."""
+    wanted = {file.sha256: file for file in files}
+    for data in _candidates(source, files):
+        if file := wanted.pop(hashlib.sha256(data).hexdigest(), None):
+            library.store(data)
+            yield file, True
+        if not wanted:
+            return
+    for file in wanted.values():
+        yield file, False
+
+
+def _candidates(source: Path, files: list[PinnedFile]) -> Iterator[bytes]:
+    suffixes = {PurePosixPath(file.path).suffix.lower() for file in files} | {".gb", ".gbc", ""}
+    if not source.exists():
+        raise LibraryError(f"{source}: no such folder or zip.")
+    if not source.is_dir():
+        yield from _zip_members(source, suffixes)
+        return
+    git_directory = source / ".git" if (source / ".git").exists() else source
+    if git_directory != source or (source / "objects").is_dir():
+        yield from _git_blobs(git_directory, files)
+    for folder, subfolders, names in os.walk(source):
+        subfolders[:] = [name for name in subfolders if name not in (".git", "objects")]
+        for path in (Path(folder, name) for name in names):
+            with suppress(OSError):
+                readable = path.suffix.lower() in suffixes and path.is_file()
+                if readable and path.stat().st_size <= ROM_LIMIT:
+                    yield path.read_bytes()
+
+
+def _zip_members(source: Path, suffixes: set[str]) -> Iterator[bytes]:
+    try:
+        with zipfile.ZipFile(source) as archive:
+            for member in archive.infolist():
+                suffix = PurePosixPath(member.filename).suffix.lower()
+                if suffix in suffixes and member.file_size <= ROM_LIMIT:
+                    with archive.open(member) as file:
+                        yield file.read(ROM_LIMIT)
+    except ZIP_ERRORS as cause:
+        raise LibraryError(f"{source}: not a folder, a git directory or a readable zip.") from cause
+
+
+def _git_blobs(git_directory: Path, files: list[PinnedFile]) -> Iterator[bytes]:
+    """One blob at a time, so that a clone which lacks other blobs still serves."""
+    command = ["git", f"--git-dir={git_directory}", "cat-file", "--batch"]
+    environment = {**os.environ, "GIT_NO_LAZY_FETCH": "1"}
+    pipe = subprocess.PIPE
+    try:
+        git = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment, bufsize=0
+        )
+    except OSError as cause:
+        raise LibraryError(f"{git_directory}: reading a git directory needs git.") from cause
+    assert git.stdin
+    assert git.stdout
+    with git, suppress(BrokenPipeError), open(git.stdout.fileno(), "rb", closefd=False) as replies:
+        for file in files:
+            for revision in (file.commit, "HEAD"):
+                git.stdin.write(f"{revision}:{file.path}\n".encode())
+                reply = replies.readline().split()
+                if len(reply) == 3 and reply[2].isdigit():
+                    yield replies.read(int(reply[2]) + 1)[:-1]
+                    break

@@ -1,0 +1,1 @@
+"""Memory bank controllers, as compiled code. `kinds` alone can be imported without numba."""

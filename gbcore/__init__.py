@@ -1,0 +1,33 @@
+"""A Game Boy and Game Boy Color emulator for training and testing agents."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .errors import CartridgeWarning, Error
+
+if TYPE_CHECKING:
+    from .gameboy import GameBoy
+    from .snapshot import Snapshot
+    from .watches import Hit, Hook
+
+__version__ = "0.1.0"
+__all__ = ["CartridgeWarning", "Error", "GameBoy", "Hit", "Hook", "Snapshot"]
+
+# A wheel holds apps/, envs/ and the rest inside this package; a checkout has them beside it.
+_root = Path(__file__).resolve().parent.parent
+if (_root / "pyproject.toml").is_file() and (_root / "cartridges").is_dir():
+    __path__.append(str(_root))
+
+# These load numba, which `gbcore --help` and `gbcore info` must not wait for.
+_LAZY = {"GameBoy": "gameboy", "Hit": "watches", "Hook": "watches", "Snapshot": "snapshot"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'gbcore' has no attribute {name!r}")
+    return getattr(import_module(f".{_LAZY[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_LAZY})

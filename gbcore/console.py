@@ -1,0 +1,95 @@
+"""One machine's arrays, and the calls into compiled code that take them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .cartridges.cartridge import Cartridge
+from .cartridges.mappers.kinds import BY_NAME
+from .hardware import entries, power_on
+from .hardware.machine import MACHINE, SNAPSHOT_BYTES, STATE_BYTES
+from .hardware.ppu.palettes import WHITE
+from .hardware.ppu.state import HEIGHT, WIDTH
+from .hardware.wires import unwatched_traps
+
+Bytes = NDArray[np.uint8]
+
+
+class Console:
+    def __init__(self, cartridge: Cartridge, model: str, boot_rom: bytes | None) -> None:
+        entries.load()
+        self.cartridge, self.model, self.boot_rom = cartridge, model, boot_rom
+        self.machines = np.zeros(1, MACHINE)
+        self.gb: Any = self.machines.view(np.recarray)[0]  # slow, but reads like a kernel
+        self.bytes = self.machines.view(np.uint8)
+        self.rom = np.frombuffer(cartridge.image(), np.uint8).copy()
+        self.ram = np.full(cartridge.ram_size, 0xFF, np.uint8)
+        self.traps = unwatched_traps()
+        self.set_watches(np.zeros(0, np.int64))
+        self.pixels = self.field("screen")
+        self.held = self.field("joypad.held")
+        self._in_step = self.field("host.mixer.in_step")
+        self._reported_time = self.field("host.watcher.reported_time")
+        self._scratch: NDArray[np.void] | None = None
+        self.power_on()
+
+    def field(self, name: str) -> NDArray[Any]:
+        """A flat view of a field of the record, by its dotted name."""
+        view: NDArray[Any] = self.machines
+        for part in name.split("."):
+            view = view[part]
+        return view.reshape(-1)
+
+    def set_watches(self, table: NDArray[np.int64]) -> None:
+        self.parts = (self.machines, self.rom, self.ram, self.traps, table)
+
+    def power_on(self) -> None:
+        """Everything but the cartridge's RAM starts afresh."""
+        gb, cartridge = self.gb, self.cartridge
+        self.bytes[:STATE_BYTES] = 0
+        self.pixels[:] = WHITE
+        board = gb.mapper.board
+        board.kind, board.rom_mask = BY_NAME[cartridge.mapper], len(self.rom) - 1
+        board.ram_size = cartridge.ram_size
+        board.has_clock, board.has_rumble = cartridge.clock, cartridge.rumble
+        gb.mapper.rom_bank = 1
+        power_on.cold(gb, color_hardware=self.model == "cgb")
+        if self.boot_rom:
+            gb.host.boot_rom[: len(self.boot_rom)] = np.frombuffer(self.boot_rom, np.uint8)
+            gb.memory.boot_rom_mapped = True
+        else:
+            power_on.after_boot(gb, cartridge.header)
+        self.time_jumped()
+
+    def time_jumped(self) -> None:
+        self._in_step[0] = False
+        self._reported_time[0] = -1
+
+    def load(self, machine: bytes, ram: bytes) -> None:
+        self.bytes[:SNAPSHOT_BYTES] = np.frombuffer(machine, np.uint8)
+        self.ram[:] = np.frombuffer(ram, np.uint8)
+        self.time_jumped()
+
+    def peek(self, address: int, count: int) -> Bytes:
+        parts = self.parts
+        if address + count > 0xFF00 and (address < 0xFF80 or address + count > 0xFFFF):
+            # Reading a port wakes its chip, so a copy of the machine is asked instead.
+            if self._scratch is None:
+                self._scratch = np.zeros(1, MACHINE)
+            self._scratch.view(np.uint8)[:STATE_BYTES] = self.bytes[:STATE_BYTES]
+            if self.boot_rom:
+                self._scratch["host"]["boot_rom"] = self.gb.host.boot_rom
+            parts = (self._scratch, *parts[1:])
+        out = np.empty(count, np.uint8)
+        entries.peek(parts, address, out)
+        return out
+
+    def poke(self, address: int, values: Bytes) -> None:
+        entries.poke(self.parts, address, values)
+
+
+def to_rgb(pixels: NDArray[np.uint16]) -> Bytes:
+    picture = np.empty((HEIGHT, WIDTH, 3), np.uint8)
+    entries.to_rgb(pixels, picture.reshape(-1))
+    return picture

@@ -1,0 +1,57 @@
+"""Every failure that a user can cause. Each message names the file and the cause."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class Error(Exception):
+    """Base of all gbcore's errors."""
+
+
+class UsageError(Error, ValueError):
+    """An argument that gbcore cannot accept."""
+
+
+class RomError(Error):
+    """A ROM or boot ROM that cannot be found, read or run."""
+
+
+class PatchError(Error):
+    """A patch that is damaged or made for another ROM."""
+
+
+class SaveError(Error):
+    """A battery save that cannot be read or written."""
+
+
+class SaveInUseError(SaveError):
+    """A battery save that another running console holds."""
+
+
+class StateError(Error):
+    """A state file or snapshot that does not fit this machine."""
+
+
+class SymbolError(Error):
+    """A symbol file that cannot be read, or a name that it lacks."""
+
+
+class LibraryError(Error):
+    """A ROM that cannot be brought into the library."""
+
+
+class DisplayError(Error):
+    """A window that cannot be opened."""
+
+
+class CartridgeWarning(UserWarning):
+    """Something odd about a ROM or a save that does not stop the game from running."""
+
+
+def suggestion(wrong: object, valid: Iterable[str]) -> str:
+    """A sentence that points from a misspelt name to the nearest valid one, or lists them."""
+    names = list(valid)
+    by_lower_case = {name.lower(): name for name in names}
+    if nearest := get_close_matches(str(wrong).lower(), by_lower_case, n=1):
+        return f"Did you mean {by_lower_case[nearest[0]]!r}?"
+    return f"Choose from: {', '.join(names)}." if 0 < len(names) <= 40 else ""

@@ -1,0 +1,291 @@
+"""`GameBoy`: one console, driven from Python."""
+
+import warnings
+import weakref
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import saves, snapshot, state_file
+from .addresses import Address, Addresses
+from .buttons import button_mask, button_names
+from .cartridges.cartridge import Cartridge, Patch, load_cartridge
+from .cartridges.files import MIB, PathLike, as_path, read_limited
+from .cartridges.rom_file import RomSource
+from .console import Bytes, Console, to_rgb
+from .errors import CartridgeWarning, RomError, UsageError, suggestion
+from .hardware import entries
+from .hardware.apu.mixer import SAMPLE_RATE
+from .hardware.clock import DOTS_PER_SECOND
+from .hardware.cpu.state import LOCKED
+from .hardware.ppu.state import FRAME_DOTS
+from .memory import Memory
+from .registers import Registers, checked
+from .snapshot import Snapshot
+from .symbols import Symbols
+from .watches import Callback, Hook, Watches
+
+FRAME_RATE = DOTS_PER_SECOND / FRAME_DOTS
+MODELS = ("auto", "dmg", "cgb")
+BOOT_ROM_MODELS = {0x100: "dmg", 0x800: "cgb", 0x900: "cgb"}  # by size
+SERIAL_OUTPUT_LIMIT = MIB
+FRAMES_PER_CALL = 256  # Python gets a turn this often, so that Ctrl-C is heard
+
+
+class GameBoy:
+    """A Game Boy or Game Boy Color with a cartridge in it.
+
+    Args:
+        rom: A path (to a ROM or a zip), the ROM's bytes, or an id in the ROM library.
+        model: "dmg", "cgb", or "auto" for the Color if the cartridge supports it.
+        audio: Whether to mix sound into `audio`. The game behaves the same either way.
+        save: A battery save to load and keep up to date. Without it no file is touched.
+        patch: An IPS, BPS or UPS patch, or a list of them to apply in order.
+        symbols: A `.sym` file. By default, the one beside the ROM.
+        boot_rom: A boot ROM to run first, as a path or bytes. None is needed.
+        mapper: Overrides the header's mapper.
+        wall_clock: Adds the real time since `save` was written to the cartridge's clock.
+    """
+
+    sample_rate = SAMPLE_RATE
+
+    def __init__(
+        self,
+        rom: RomSource | Cartridge,
+        model: str = "auto",
+        audio: bool = False,
+        *,
+        save: PathLike | None = None,
+        patch: Patch | Sequence[Patch] | None = None,
+        symbols: PathLike | None = None,
+        boot_rom: PathLike | bytes | None = None,
+        mapper: str | None = None,
+        wall_clock: bool = False,
+    ) -> None:
+        if model not in MODELS:
+            raise UsageError(f"No model is called {model!r}. {suggestion(model, MODELS)}")
+        cartridge = rom if isinstance(rom, Cartridge) else _load_with_warning(rom, patch, mapper)
+        boot_code = None
+        if boot_rom is not None:
+            boot_code, model = _read_boot_rom(boot_rom, model)
+        elif model == "auto":
+            model = "cgb" if cartridge.header.color else "dmg"
+        self.cartridge, self.model = cartridge, model
+        self.symbols = Symbols(None if symbols is None else as_path(symbols), cartridge.path)
+        self._console = console = Console(cartridge, model, boot_code)
+        self._addresses = Addresses(console, self.symbols)
+        self.memory = Memory(console, self._addresses)
+        self.registers = Registers(console)
+        self._watches = Watches(console)
+        self._mixing = bool(audio)
+        self._sound: list[NDArray[np.int16]] = []
+        self._serial = bytearray()
+        self._running = False
+        self._picture_before_run: NDArray[np.uint16] | None = None
+        self._frame = console.field("clock.frame")
+        self._samples = console.field("host.mixer.samples").reshape(-1, 2)
+        self._sample_count = console.field("host.mixer.sample_count")
+        self._serial_count = console.field("host.serial_log.count")
+        self._save = None
+        if save is not None:
+            self._save = saves.SaveKeeper(console, as_path(save), wall_clock)
+            self._close_save = weakref.finalize(self, self._save.close)
+
+    def press(self, *buttons: str) -> None:
+        """Holds buttons down until `release`: a, b, select, start, right, left, up, down."""
+        self._hold(int(self._console.held[0]) | button_mask(buttons))
+
+    def release(self, *buttons: str) -> None:
+        """Lets go of buttons, or of all of them if none is named."""
+        self._hold(int(self._console.held[0]) & ~button_mask(buttons) if buttons else 0)
+
+    def hold(self, buttons: int | str | Iterable[str]) -> None:
+        """Holds exactly these buttons, given by name or as bits 0 to 7, and releases the rest."""
+        named = isinstance(buttons, str | Iterable)
+        self._hold(button_mask(buttons) if named else checked(buttons, 0xFF, "A button mask"))  # type: ignore[arg-type]
+
+    def _hold(self, mask: int) -> None:
+        entries.hold_buttons(self._console.machines, mask)
+
+    @property
+    def held(self) -> tuple[str, ...]:
+        return button_names(int(self._console.held[0]))
+
+    def run(self, frames: int = 1, render: bool = True) -> None:
+        """Runs whole frames, and draws the last one unless `render` is false."""
+        left = checked(frames, 1 << 48, "The number of frames")
+        if self._running:
+            raise UsageError("This GameBoy is already running: `run` was called from a callback.")
+        self._running = True
+        self._sound = []
+        try:
+            if self._watches.hooks:
+                self._picture_before_run = self._console.pixels.copy()
+            while left:
+                left -= self._run_some(
+                    min(left, FRAMES_PER_CALL), render and left <= FRAMES_PER_CALL
+                )
+                if self._save:
+                    self._save.flush_if_due()
+        finally:
+            self._running = False
+            self._picture_before_run = None
+
+    def _run_some(self, frames: int, render: bool) -> int:
+        done = entries.run(self._console.parts, frames, bool(render), self._mixing)
+        if self._mixing and done:
+            self._sound.append(self._samples[: self._sample_count[0]].copy())
+        elif done < frames:
+            self._collect_serial()
+            self._watches.deliver()
+        return done
+
+    @property
+    def screen(self) -> Bytes:
+        """The last frame drawn, as a new (144, 160, 3) array."""
+        # A callback comes in the middle of a frame, when the picture may be half drawn.
+        before = self._picture_before_run
+        return to_rgb(self._console.pixels if before is None else before)
+
+    @property
+    def audio(self) -> NDArray[np.int16]:
+        """The sound of the last `run`, as (samples, 2) at `sample_rate`."""
+        if not self._mixing:
+            raise UsageError("No sound is being mixed. Create the GameBoy with audio=True.")
+        return np.concatenate([self._samples[:0], *self._sound])
+
+    @property
+    def frame(self) -> int:
+        """Frames since power-on."""
+        return int(self._frame[0])
+
+    @property
+    def serial_output(self) -> bytes:
+        """What the game has sent over the link port, up to the last MiB."""
+        self._collect_serial()
+        return bytes(self._serial)
+
+    def _collect_serial(self) -> None:
+        if count := int(self._serial_count[0]):
+            self._serial += self._console.field("host.serial_log.sent")[:count].tobytes()
+            del self._serial[:-SERIAL_OUTPUT_LIMIT]
+            self._serial_count[0] = 0
+
+    @property
+    def locked(self) -> bool:
+        """Whether an illegal opcode has locked the CPU. `registers.pc` is its address."""
+        return bool(self._console.gb.cpu.mode == LOCKED)
+
+    @property
+    def rumble(self) -> bool:
+        """Whether the cartridge's motor is on."""
+        return bool(self._console.gb.mapper.rumbling)
+
+    def watch(
+        self,
+        address: Address,
+        callback: Callback,
+        on: Literal["read", "write", "change", "execute"] = "write",
+    ) -> Hook:
+        """Calls `callback(hit)` when the CPU accesses an address, a range or a symbol.
+
+        The call comes just after an instruction that reads or writes, and just before one that is
+        executed. It may change memory and registers. `(bank, address)` watches one bank only.
+        """
+        return self._watches.add(self._addresses.resolve(address), callback, on)
+
+    def snapshot(self) -> Snapshot:
+        return snapshot.take(self._console)
+
+    def restore(self, taken: Snapshot) -> None:
+        snapshot.restore(self._console, taken)
+
+    def save_state(self, path: PathLike) -> None:
+        """Writes a file that later releases can open."""
+        state_file.save(self._console, as_path(path))
+
+    def load_state(self, path: PathLike) -> None:
+        """Loads a state file. If it raises, the console is unchanged."""
+        self.restore(state_file.load(self._console, as_path(path)))
+
+    def reset(self) -> None:
+        """Switches the console off and on. The cartridge keeps its RAM and its clock."""
+        clock = self._console.field("mapper.clock")
+        kept = clock.copy()
+        self._console.power_on()
+        kept["synced"] = 0
+        clock[:] = kept
+
+    def advance_clock(self, seconds: float) -> None:
+        """Moves the cartridge's clock on, if it has one, without running the console."""
+        if not 0 <= seconds < 1e10:
+            raise UsageError(f"The clock cannot be advanced by {seconds} seconds.")
+        saves.advance_clock(self._console, seconds)
+
+    def flush_save(self) -> None:
+        """Writes the battery save now. `run` does so each second in which the game changed it."""
+        if self._save:
+            self._save.flush()
+
+    def close(self) -> None:
+        """Writes the battery save and lets other consoles use it. This one stops saving."""
+        if self._save:
+            self._save.flush()  # if this fails, the caller can still make room and try again
+            self._close_save.detach()
+            self._save.file.close()
+            self._save = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy has the same state, but no watches and no save file."""
+        settings = self.cartridge, self.model, self._mixing, self._console.boot_rom, self.symbols
+        return _rebuild, (*settings, self.snapshot())
+
+    def __repr__(self) -> str:
+        return f"<GameBoy {self.cartridge.title!r} {self.model} frame {self.frame}>"
+
+
+def _rebuild(
+    cartridge: Cartridge,
+    model: str,
+    audio: bool,
+    boot_rom: bytes | None,
+    symbols: Symbols,
+    taken: Snapshot,
+) -> GameBoy:
+    gb = GameBoy(cartridge, model, audio, boot_rom=boot_rom)
+    vars(gb.symbols).update(vars(symbols))
+    gb.restore(taken)
+    return gb
+
+
+def _load_with_warning(
+    rom: RomSource, patch: Patch | Sequence[Patch] | None, mapper: str | None
+) -> Cartridge:
+    cartridge = load_cartridge(rom, patch, mapper)
+    if cartridge.warnings:
+        message = f"{cartridge.name}: {'; '.join(cartridge.warnings)}."
+        warnings.warn(message, CartridgeWarning, stacklevel=3)
+    return cartridge
+
+
+def _read_boot_rom(source: PathLike | bytes, model: str) -> tuple[bytes, str]:
+    """The boot ROM as it is mapped, and the model that it is for."""
+    if isinstance(source, bytes):
+        name, data = "The boot ROM", source
+    else:
+        name, data = str(source), read_limited(as_path(source), MIB, "a boot ROM", RomError)
+    if len(data) not in BOOT_ROM_MODELS:
+        raise RomError(f"{name}: {len(data):,} bytes, but a boot ROM has 256 (dmg) or 2,304 (cgb).")
+    if model not in ("auto", BOOT_ROM_MODELS[len(data)]):
+        raise RomError(f"{name}: a boot ROM for model {BOOT_ROM_MODELS[len(data)]}, not {model}.")
+    if len(data) == 0x800:  # dumped without the gap where the cartridge's header shows
+        data = data[:0x100] + bytes(0x100) + data[0x100:]
+    return data, BOOT_ROM_MODELS[len(data)]

@@ -1,0 +1,79 @@
+"""Channel 4: a shift register, clocked by one bit of a counter, clocked by a divider."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from gbcore.jit import inline, kernel
+
+from . import mixer
+from .state import NOISE, NR43, Apu, next_megahertz_edge
+
+if TYPE_CHECKING:
+    from ..machine import Machine
+
+DIVISOR, SHORT = 0x07, 0x08
+COUNTER_BITS = 14
+SHORT_PERIOD = 127
+
+
+@inline
+def count_period(setting: int) -> int:
+    return 8 * (setting & DIVISOR) if setting & DIVISOR else 4
+
+
+@kernel
+def shift(apu: Apu, steps: int) -> None:
+    """Several steps at once: as many as can be taken before new bits reach the taps."""
+    lfsr = apu.lfsr & 0x7FFF
+    short = apu.registers[NR43] & SHORT != 0
+    if short and steps > 16 + SHORT_PERIOD:
+        steps = 16 + (steps - 16) % SHORT_PERIOD
+    while steps > 0:
+        count = min(steps, 6 if short else 14)
+        mask = (1 << count) - 1
+        fresh = ~(lfsr ^ lfsr >> 1) & mask
+        lfsr = lfsr >> count | fresh << (15 - count)
+        if short:
+            lfsr = lfsr & ~(mask << (7 - count)) | fresh << (7 - count)
+        steps -= count
+    apu.lfsr = lfsr
+    apu.channels[NOISE].sample = lfsr & 1
+
+
+@kernel
+def run(gb: Machine, until: int) -> None:
+    apu, channel = gb.apu, gb.apu.channels[NOISE]
+    if not channel.on or channel.next_step > until:
+        return
+    period, bit = count_period(apu.registers[NR43]), apu.registers[NR43] >> 4
+    counts = (until - channel.next_step) // period + 1
+    counter, interval = apu.noise_counter, 2 << bit
+    first_rise = ((1 << bit) - counter - 1) & (interval - 1)  # in counts after the next one
+    if bit < COUNTER_BITS and first_rise < counts:
+        if gb.host.mixing and channel.envelope.volume:
+            for count in range(first_rise, counts, interval):
+                before = channel.sample
+                shift(apu, 1)
+                if channel.sample != before:
+                    mixer.update(gb, NOISE, channel.next_step + count * period)
+        else:
+            shift(apu, ((counts - first_rise - 1) >> (bit + 1)) + 1)
+    apu.noise_counter = (counter + counts) & ((1 << COUNTER_BITS) - 1)
+    channel.next_step += counts * period
+    channel.last_step = channel.next_step - period
+
+
+@kernel
+def after_write(gb: Machine) -> None:
+    channel = gb.apu.channels[NOISE]
+    if channel.on and channel.last_step == gb.now:
+        channel.next_step = gb.now + count_period(gb.apu.registers[NR43])
+
+
+@kernel
+def trigger(gb: Machine) -> None:
+    apu, channel = gb.apu, gb.apu.channels[NOISE]
+    apu.lfsr = channel.sample = 0
+    start = next_megahertz_edge(apu, gb.now) + 8
+    channel.next_step = start + count_period(apu.registers[NR43])

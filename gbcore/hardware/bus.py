@@ -1,0 +1,149 @@
+"""The CPU's bus. Each access happens at the start of an M-cycle and takes that cycle."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from gbcore.jit import inline, kernel
+
+from . import debug, events, io, memory, oam_dma, watch
+from .clock import cycle
+from .ppu import beam, lines, oam_bug
+from .wires import WATCH_READ, WATCH_WRITE
+
+if TYPE_CHECKING:
+    from .machine import Machine
+    from .wires import Wires
+
+
+@inline
+def idle(gb: Machine) -> None:
+    gb.now += cycle(gb)
+
+
+@inline
+def idle_stepping(gb: Machine, address: int) -> None:
+    """An idle cycle in which a 16-bit register is stepped, which puts it on the address lines."""
+    if address >> 8 == 0xFE:
+        disturb_oam(gb, oam_bug.WRITE)
+    idle(gb)
+
+
+@inline
+def fetch(gb: Machine, wires: Wires, address: int) -> int:
+    """A read of the program itself, which no read watch reports."""
+    if wires.traps[address] & gb.host.banks.read_traps:
+        value = read_contested(gb, wires, address, oam_bug.READ_AND_STEP)
+    else:
+        value = memory.read_plain(gb, wires, address)
+    idle(gb)
+    return value
+
+
+@inline
+def read_as(gb: Machine, wires: Wires, address: int, oam_effect: int) -> int:
+    if wires.traps[address] & (gb.host.banks.read_traps | WATCH_READ):
+        value = read_trapped(gb, wires, address, oam_effect)
+    else:
+        value = memory.read_plain(gb, wires, address)
+    idle(gb)
+    return value
+
+
+@inline
+def read(gb: Machine, wires: Wires, address: int) -> int:
+    return read_as(gb, wires, address, oam_bug.READ)
+
+
+@inline
+def read_stepping(gb: Machine, wires: Wires, address: int) -> int:
+    """A read through a register that is stepped in the same cycle."""
+    return read_as(gb, wires, address, oam_bug.READ_AND_STEP)
+
+
+@inline
+def write(gb: Machine, wires: Wires, address: int, value: int) -> None:
+    if wires.traps[address] & (gb.host.banks.write_traps | WATCH_WRITE):
+        write_trapped(gb, wires, address, value)
+    else:
+        memory.write_plain(gb, address, value)
+    idle(gb)
+
+
+@kernel
+def disturb_oam(gb: Machine, effect: int) -> None:
+    events.catch_up(gb)
+    oam_bug.corrupt(gb, effect)
+
+
+@kernel
+def read_trapped(gb: Machine, wires: Wires, address: int, oam_effect: int) -> int:
+    value = read_contested(gb, wires, address, oam_effect)
+    if wires.traps[address] & WATCH_READ:
+        watch.report(gb, wires, watch.READ, address, value, value)
+    return value
+
+
+@kernel
+def read_contested(gb: Machine, wires: Wires, address: int, oam_effect: int) -> int:
+    events.catch_up(gb)
+    if address >= 0xFF00:
+        if debug.is_port(address):
+            return io.read(gb, address & 0xFF)
+        return memory.read_plain(gb, wires, address)
+    if address >= 0xFE00:
+        if oam_dma.holds_oam(gb):
+            return 0xFF
+        if beam.oam_locked(gb, False):
+            oam_bug.corrupt(gb, oam_effect)
+            return 0xFF
+        return debug.peek_memory(gb, wires, address)
+    if oam_dma.conflicts_with(gb, address):
+        return oam_dma.conflicting_read(gb)
+    if address >> 13 == 4 and beam.vram_locked(gb, False):
+        return 0xFF
+    return memory.read_unlocked(gb, wires, address)
+
+
+@kernel
+def write_trapped(gb: Machine, wires: Wires, address: int, value: int) -> None:
+    events.catch_up(gb)
+    if not wires.traps[address] & WATCH_WRITE:
+        write_contested(gb, wires, address, value)
+        return
+    old = debug.peek(gb, wires, address)
+    write_contested(gb, wires, address, value)
+    # Memory may have refused the byte. A register has no such single answer.
+    is_register = address < 0x8000 or debug.is_port(address)
+    new = value if is_register else debug.peek_memory(gb, wires, address)
+    watch.report(gb, wires, watch.WRITE, address, old, new)
+
+
+@kernel
+def write_contested(gb: Machine, wires: Wires, address: int, value: int) -> None:
+    if debug.is_port(address):
+        io.write(gb, wires, address & 0xFF, value)
+    elif address >= 0xFF00:
+        memory.write_plain(gb, address, value)
+    elif address >= 0xFE00:
+        write_oam(gb, address & 0xFF, value)
+    elif oam_dma.conflicts_with(gb, address):
+        oam_dma.conflicting_write(gb, value)
+    elif address >= 0xC000:
+        memory.write_plain(gb, address, value)
+    elif address >> 13 != 4:
+        memory.write_cartridge(gb, wires, address, value)
+    elif not beam.vram_locked(gb, True):
+        lines.before_picture_change(gb, gb.now)
+        gb.ppu.vram[memory.vram_index(gb, address)] = value
+
+
+@kernel
+def write_oam(gb: Machine, index: int, value: int) -> None:
+    if oam_dma.holds_oam(gb):
+        return
+    if beam.oam_locked(gb, True):
+        oam_bug.corrupt(gb, oam_bug.WRITE)
+    elif index < oam_dma.LENGTH:
+        lines.before_oam_change(gb, gb.now)
+        gb.ppu.oam[index] = value

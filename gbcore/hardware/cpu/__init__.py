@@ -1,0 +1,1 @@
+"""The SM83 processor core of the LR35902."""

@@ -1,0 +1,82 @@
+"""The ways the CPU stops fetching: HALT, STOP, a speed switch, and an illegal opcode."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from gbcore.jit import kernel
+
+from .. import divider, events, interrupts, joypad
+from ..clock import NEVER, cycle, leave_inner_loop
+from ..ppu import frame
+from .state import HALTED, LOCKED, RUNNING, STOPPED
+
+if TYPE_CHECKING:
+    from ..machine import Machine
+
+SPEED_SWITCH_CYCLES = 0x8000
+
+
+@kernel
+def suspend(gb: Machine, mode: int, wake_time: int) -> None:
+    gb.cpu.mode = mode
+    gb.cpu.wake_time = wake_time
+    leave_inner_loop(gb)
+
+
+@kernel
+def halt(gb: Machine) -> None:
+    cpu = gb.cpu
+    events.catch_up(gb)
+    if not interrupts.pending(gb):
+        suspend(gb, HALTED, NEVER)
+    elif cpu.ime:
+        # PC fails to step, as below, so the handler returns to the HALT itself.
+        cpu.pc = (cpu.pc - 1) & 0xFFFF
+    else:
+        cpu.halt_bug = True
+        leave_inner_loop(gb)
+
+
+@kernel
+def stop(gb: Machine) -> None:
+    cpu, clock = gb.cpu, gb.clock
+    events.catch_up(gb)
+    interrupted = interrupts.pending(gb) != 0
+    if not interrupted:
+        cpu.pc = (cpu.pc + 1) & 0xFFFF
+    if joypad.lines_pulled_low(gb):
+        if not interrupted:
+            suspend(gb, HALTED, NEVER)
+    elif clock.switch_armed:
+        clock.switch_armed = False
+        gb.now += cycle(gb)
+        events.catch_up(gb)
+        divider.reset(gb, clock.double_speed ^ 1)
+        if not interrupted:
+            suspend(gb, HALTED, gb.now + SPEED_SWITCH_CYCLES * cycle(gb))
+            interrupts.notice(gb, gb.now)
+    else:
+        divider.reset(gb, clock.double_speed)
+        frame.freeze(gb)
+        suspend(gb, STOPPED, NEVER)
+
+
+@kernel
+def lock(gb: Machine) -> None:
+    """Only switching the console off ends this. PC is left at the opcode that did it."""
+    gb.cpu.pc = (gb.cpu.pc - 1) & 0xFFFF
+    suspend(gb, LOCKED, NEVER)
+
+
+@kernel
+def doze(gb: Machine) -> None:
+    """Skips whole M-cycles to the next event, or wakes."""
+    cpu = gb.cpu
+    until = gb.host.next_event
+    if cpu.mode == HALTED:
+        if gb.now >= cpu.wake_time:
+            cpu.mode = RUNNING
+            return
+        until = min(until, cpu.wake_time)
+    gb.now += (until - gb.now + cycle(gb) - 1) & -cycle(gb)

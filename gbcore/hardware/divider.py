@@ -1,0 +1,25 @@
+"""Resetting DIV, which every chip that counts its edges can feel."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from gbcore.jit import kernel
+
+from . import serial, timer
+from .apu import sequencer
+
+if TYPE_CHECKING:
+    from .machine import Machine
+
+
+@kernel
+def reset(gb: Machine, double_speed: int) -> None:
+    """Zeroes the divider, which then counts at the given speed."""
+    timer.before_divider_reset(gb)
+    serial.before_divider_reset(gb)
+    sequencer.before_divider_reset(gb)
+    gb.clock.divider_origin = gb.now
+    gb.clock.double_speed = double_speed
+    timer.plan(gb)
+    serial.plan(gb)

@@ -1,0 +1,128 @@
+"""The memory map: work RAM, high RAM, and which bank each address shows."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+
+from gbcore.cartridges.mappers import dispatch as mappers
+from gbcore.jit import Array, inline, kernel
+
+from .clock import cartridge_time
+from .wires import BELOW_HIGH_PAGE, NOT_PLAIN_READ, NOT_PLAIN_WRITE
+
+if TYPE_CHECKING:
+    from .machine import Machine
+    from .wires import Wires
+
+
+class Memory:
+    wram_bank: int
+    boot_rom_mapped: bool
+    original_game_selected: bool  # by the Color's boot ROM, in KEY0
+    infrared: int
+    spare: Annotated[Array, np.uint8, 4]  # FF72 to FF75, which nothing in the console uses
+    hram: Annotated[Array, np.uint8, 0x80]
+    wram: Annotated[Array, np.uint8, 0x8000]
+
+
+class Banks:
+    """Derived from the state by `remap`, so that an access needs no decoding."""
+
+    rom_offsets: Annotated[Array, np.int64, 4]  # by 8 KiB window, less the window's address
+    wram_offsets: Annotated[Array, np.int64, 2]
+    read_traps: int
+    write_traps: int
+
+
+@inline
+def high_wram_bank(gb: Machine) -> int:
+    return max(gb.memory.wram_bank & 7, 1)
+
+
+@kernel
+def remap(gb: Machine) -> None:
+    banks = gb.host.banks
+    for window in range(4):
+        banks.rom_offsets[window] = mappers.rom_offset(gb.mapper, window) - (window << 13)
+    banks.wram_offsets[1] = high_wram_bank(gb) << 12
+    contested = BELOW_HIGH_PAGE if gb.memory.boot_rom_mapped or gb.oam_dma.running else 0
+    banks.read_traps = NOT_PLAIN_READ | contested
+    banks.write_traps = NOT_PLAIN_WRITE | contested
+
+
+@inline
+def rom_index(gb: Machine, address: int) -> int:
+    return gb.host.banks.rom_offsets[address >> 13 & 3] + address
+
+
+@inline
+def wram_index(gb: Machine, address: int) -> int:
+    return (gb.host.banks.wram_offsets[address >> 12 & 1] | address & 0xFFF) & 0x7FFF
+
+
+@inline
+def vram_index(gb: Machine, address: int) -> int:
+    return (gb.ppu.vram_bank & 1) << 13 | address & 0x1FFF
+
+
+@inline
+def read_plain(gb: Machine, wires: Wires, address: int) -> int:
+    """ROM, work RAM and its echo, or high RAM."""
+    if address < 0x8000:
+        return wires.rom[rom_index(gb, address)]
+    if address < 0xFE00:
+        return gb.memory.wram[wram_index(gb, address)]
+    return gb.memory.hram[address & 0x7F]
+
+
+@inline
+def write_plain(gb: Machine, address: int, value: int) -> None:
+    if address < 0xFE00:
+        gb.memory.wram[wram_index(gb, address)] = value
+    else:
+        gb.memory.hram[address & 0x7F] = value
+
+
+@kernel
+def boot_rom_covers(gb: Machine, address: int) -> bool:
+    if not gb.memory.boot_rom_mapped:
+        return False
+    # The Color's is in two parts, with the cartridge's header showing between them.
+    return address < 0x100 or (gb.color_hardware and 0x200 <= address < 0x900)
+
+
+@kernel
+def read_unlocked(gb: Machine, wires: Wires, address: int) -> int:
+    """Any address below OAM, whatever the picture processor or DMA is doing."""
+    if boot_rom_covers(gb, address):
+        return gb.host.boot_rom[address]
+    if address >> 13 == 4:
+        return gb.ppu.vram[vram_index(gb, address)]
+    if address >> 13 == 5:
+        return mappers.read_ram(gb.mapper, wires.ram, address)
+    return read_plain(gb, wires, address)
+
+
+@kernel
+def write_cartridge(gb: Machine, wires: Wires, address: int, value: int) -> None:
+    if address < 0x8000:
+        mappers.write_register(gb.mapper, address, value, cartridge_time(gb))
+        remap(gb)
+    else:
+        mappers.write_ram(gb.mapper, wires.ram, address, value, cartridge_time(gb))
+
+
+@kernel
+def bank_at(gb: Machine, address: int) -> int:
+    """The bank that an address shows now, numbered as symbol files number them."""
+    if address < 0x8000:
+        return rom_index(gb, address) >> 14
+    if address < 0xA000:
+        return gb.ppu.vram_bank & 1
+    if address < 0xC000:
+        return mappers.ram_bank(gb.mapper)
+    if address < 0xFE00:
+        return wram_index(gb, address) >> 12
+    return 0

@@ -1,0 +1,121 @@
+"""OAM DMA: copies 160 bytes into object memory, one an M-cycle, holding the source's bus."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+
+from gbcore.jit import Array, inline, kernel
+
+from . import memory
+from .clock import NEVER, cycle, schedule
+from .ppu import lines
+
+if TYPE_CHECKING:
+    from .machine import Machine
+    from .wires import Wires
+
+LENGTH = 160
+CARTRIDGE_BUS, VIDEO_BUS, WRAM_BUS = 0, 1, 2
+
+
+class OamDma:
+    source: int  # the register: the high byte of the address
+    running: bool
+    holds_oam_from: int  # earlier than `start` when one transfer interrupts another
+    start: int
+    due: int
+    # The CPU cannot change the source while its bus is held, so it is read all at once.
+    data: Annotated[Array, np.uint8, LENGTH]
+
+
+@inline
+def holds_oam(gb: Machine) -> bool:
+    return gb.oam_dma.running and gb.now >= gb.oam_dma.holds_oam_from
+
+
+@kernel
+def bytes_done(gb: Machine, time: int) -> int:
+    return min(max((time - gb.oam_dma.start) >> (2 - gb.clock.double_speed), 0), LENGTH)
+
+
+@kernel
+def store(gb: Machine, count: int, time: int) -> None:
+    lines.before_oam_change(gb, time)
+    for index in range(count):
+        gb.ppu.oam[index] = gb.oam_dma.data[index]
+
+
+@kernel
+def begin(gb: Machine, wires: Wires, value: int) -> None:
+    dma = gb.oam_dma
+    start = gb.now + 2 * cycle(gb)
+    if dma.running:
+        store(gb, bytes_done(gb, start), gb.now)
+    else:
+        lines.before_oam_change(gb, gb.now)
+        dma.holds_oam_from = start
+    dma.source = value
+    dma.running = True
+    dma.start = start
+    dma.due = start + LENGTH * cycle(gb)
+    schedule(gb, dma.due)
+    memory.remap(gb)
+    if value >= 0xE0 and gb.color_hardware:
+        for index in range(LENGTH):
+            dma.data[index] = 0xFF
+    elif value >= 0xC0:
+        # On the original, work RAM answers for everything above it.
+        first = memory.wram_index(gb, value << 8)
+        for index in range(LENGTH):
+            dma.data[index] = gb.memory.wram[first + index]
+    else:
+        for index in range(LENGTH):
+            dma.data[index] = memory.read_unlocked(gb, wires, value << 8 | index)
+
+
+@kernel
+def finish(gb: Machine) -> None:
+    dma = gb.oam_dma
+    store(gb, LENGTH, dma.due)
+    dma.running = False
+    dma.due = NEVER
+    memory.remap(gb)
+
+
+@inline
+def bus_of(gb: Machine, address: int) -> int:
+    if address >> 13 == 4:
+        return VIDEO_BUS
+    return WRAM_BUS if gb.color_hardware and address >= 0xC000 else CARTRIDGE_BUS
+
+
+@kernel
+def conflicts_with(gb: Machine, address: int) -> bool:
+    dma = gb.oam_dma
+    if not dma.running or gb.now < dma.start:
+        return False
+    return bus_of(gb, address) == bus_of(gb, dma.source << 8)
+
+
+@inline
+def index_in_flight(gb: Machine) -> int:
+    return min(bytes_done(gb, gb.now), LENGTH - 1)
+
+
+@kernel
+def conflicting_read(gb: Machine) -> int:
+    """DMA drives the address lines, so the CPU gets the byte being copied."""
+    return gb.oam_dma.data[index_in_flight(gb)]
+
+
+@kernel
+def conflicting_write(gb: Machine, value: int) -> None:
+    """The CPU's byte never arrives, but it disturbs the one being copied."""
+    dma = gb.oam_dma
+    index = index_in_flight(gb)
+    if dma.source < 0xC0:
+        dma.data[index] = value
+    elif not gb.color_hardware:
+        dma.data[index] &= value

@@ -1,0 +1,133 @@
+"""Writes to the registers that steer the picture, and the dot from which each is seen."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from gbcore.jit import inline, kernel
+
+from . import beam, dots, frame, lines, objects
+from .state import (
+    BGP,
+    FIRST_SHIFT,
+    LCD_ON,
+    LCDC,
+    OBJECTS_ON,
+    OBP1,
+    SCX,
+    SCY,
+    TALL_OBJECTS,
+    WINDOW_ON,
+    WX,
+    WY,
+    get_control,
+    note_window_line,
+    set_control,
+)
+
+if TYPE_CHECKING:
+    from ..machine import Machine
+
+AUTO_INCREMENT = 0x80
+
+
+@kernel
+def read_control(gb: Machine, port: int) -> int:
+    return get_control(gb.ppu.controls, port)
+
+
+@inline
+def write_delay(gb: Machine, port: int) -> int:
+    """Dots from the start of the write's cycle to the first that sees it."""
+    if BGP <= port <= OBP1:
+        return -1 if gb.color_hardware else 0
+    if gb.color_hardware:
+        return 1
+    if port == SCX:
+        return -1
+    return 0 if port == LCDC or port == SCY else 1
+
+
+@kernel
+def can_retime(gb: Machine, dot: int, port: int, changed: int) -> bool:
+    if port == LCDC:
+        return changed & (OBJECTS_ON | WINDOW_ON) != 0
+    if port != SCX:
+        return port == WX or port == WY
+    # The low bits of SCX matter only until the first pixel, which objects at x = 0 put off.
+    line = gb.ppu.line
+    held_up = 5 + 6 * line.object_count if line.object_count and line.object_x[0] == 0 else 0
+    return changed & 7 != 0 and dot < FIRST_SHIFT + 20 + held_up
+
+
+@kernel
+def log_in_transfer(gb: Machine, dot: int, port: int, old: int, value: int) -> None:
+    if not gb.color_hardware:
+        if port == LCDC:
+            lines.log_write(gb, dot - 1, dots.EARLY_LCDC, value)
+        elif BGP <= port <= OBP1:
+            # For one dot the original shows both palettes' bits.
+            lines.log_write(gb, dot - 1, port, old | value)
+    lines.log_write(gb, dot, port, value)
+    if can_retime(gb, dot, port, old ^ value):
+        gb.ppu.line.retimed = True
+        gb.ppu.line.end = 0
+
+
+@kernel
+def write_control(gb: Machine, port: int, value: int) -> bool:
+    """Returns whether the next HBlank may have moved."""
+    ppu, controls = gb.ppu, gb.ppu.controls
+    old = get_control(controls, port)
+    if old == value:
+        return False
+    if port == LCDC and (old ^ value) & LCD_ON:
+        if value & LCD_ON:
+            frame.switch_on(gb, value)
+        else:
+            frame.switch_off(gb, value)
+        return True
+    dot = lines.advance_to(gb, gb.now)
+    if dot > 0:
+        note_window_line(controls, ppu.line_number)
+        seen_from = dot + write_delay(gb, port)
+        if seen_from >= FIRST_SHIFT or (port == LCDC and (old ^ value) & TALL_OBJECTS):
+            objects.scan(gb, dot)
+        lines.finish_if_past(gb, seen_from - 2)
+        if seen_from >= FIRST_SHIFT and not ppu.line.finished:
+            log_in_transfer(gb, seen_from, port, old, value)
+    set_control(controls, port, value)
+    if dot != lines.NOT_VISIBLE:
+        note_window_line(controls, ppu.line_number)
+    if BGP <= port <= OBP1:
+        gb.host.canvas.colors_valid = False
+    return ppu.line.retimed
+
+
+@kernel
+def read_palette(gb: Machine, register: int) -> int:
+    """Registers 0 to 3 are BCPS, BCPD, OCPS and OCPD."""
+    bank = register >> 1 & 1
+    index = gb.ppu.palette_index[bank]
+    if not register & 1:
+        return index | 0x40
+    if not gb.color_mode or beam.palettes_locked(gb):
+        return 0xFF
+    return gb.ppu.palettes[bank << 6 | index & 0x3F]
+
+
+@kernel
+def write_palette(gb: Machine, register: int, value: int) -> None:
+    ppu = gb.ppu
+    bank = register >> 1 & 1
+    index = ppu.palette_index[bank]
+    if not register & 1:
+        ppu.palette_index[bank] = value & 0xBF
+    elif gb.color_mode:
+        if not beam.palettes_locked(gb):
+            lines.before_picture_change(gb, gb.now)
+            ppu.palettes[bank << 6 | index & 0x3F] = value
+            gb.host.canvas.colors_valid = False
+        # The index steps even when the write is refused.
+        if index & AUTO_INCREMENT:
+            ppu.palette_index[bank] = AUTO_INCREMENT | (index + 1) & 0x3F

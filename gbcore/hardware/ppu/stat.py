@@ -1,0 +1,139 @@
+"""STAT and LYC. The enabled sources share one line, and only its rise is an interrupt."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from gbcore.jit import inline, kernel
+
+from .. import interrupts
+from ..clock import NEVER, schedule
+from . import beam
+from .beam import LAST_LINE
+from .state import FRAME_DOTS, HEIGHT, LINE_DOTS, VBLANK_START
+
+if TYPE_CHECKING:
+    from ..machine import Machine
+
+MATCH = 0x04
+ON_HBLANK, ON_VBLANK, ON_SEARCH, ON_MATCH = 0x08, 0x10, 0x20, 0x40
+ALL_SOURCES = 0x78
+
+HBLANK_DELAY = 1  # dots from the end of mode 3 to its source
+LY_ZERO_COMPARED = 9  # the dot of the last line from which LYC is compared with 0
+
+
+@inline
+def compared_from(gb: Machine, line: int) -> int:
+    """The dot from which LYC is compared with this line's number."""
+    return 3 if line == LAST_LINE and not gb.color_hardware else 1
+
+
+@kernel
+def compared_line(gb: Machine, line: int, dot: int) -> int:
+    if line == 0 or (line == LAST_LINE and dot >= LY_ZERO_COMPARED):
+        return 0
+    return line if dot >= compared_from(gb, line) else line - 1
+
+
+@kernel
+def match_flag(gb: Machine) -> bool:
+    if not beam.lcd_on(gb):
+        return gb.ppu.lyc_matched_when_off
+    line, dot = beam.line_and_dot(gb, gb.now)
+    # The original's flag drops for a cycle whenever LY changes.
+    changing = (line != 0 and dot == 0) or (line == LAST_LINE and 5 <= dot < LY_ZERO_COMPARED)
+    if changing and not gb.color_hardware:
+        return False
+    return compared_line(gb, line, dot) == gb.ppu.lyc
+
+
+@kernel
+def read(gb: Machine) -> int:
+    return 0x80 | gb.ppu.stat_sources | (MATCH if match_flag(gb) else 0) | beam.mode(gb)
+
+
+@kernel
+def line_high(gb: Machine, time: int, sources: int) -> bool:
+    if not beam.lcd_on(gb):
+        return sources & ON_MATCH != 0 and gb.ppu.lyc_matched_when_off
+    line, dot = beam.line_and_dot(gb, time)
+    if sources & ON_MATCH and compared_line(gb, line, dot) == gb.ppu.lyc:
+        return True
+    if beam.position(gb, time) >= VBLANK_START or (line == 0 and dot == 0):
+        return sources & ON_VBLANK != 0
+    # The search source is a pulse as each line begins, line 144 included.
+    if sources & ON_SEARCH and dot <= 1:
+        return True
+    if not sources & ON_HBLANK:
+        return False
+    return line == HEIGHT or beam.transfer_over(gb, time, dot, HBLANK_DELAY)
+
+
+@inline
+def next_pass(gb: Machine, after: int, position: int) -> int:
+    """When the beam next reaches a position."""
+    wait = position - beam.position(gb, after)
+    return after + (wait if wait > 0 else wait + FRAME_DOTS)
+
+
+@kernel
+def plan(gb: Machine, after: int) -> None:
+    """Sleeps until an enabled source could next rise."""
+    ppu = gb.ppu
+    sources = ppu.stat_sources if beam.lcd_on(gb) else 0
+    due = NEVER
+    if sources & ON_MATCH and ppu.lyc <= LAST_LINE:
+        rise = LAST_LINE * LINE_DOTS + LY_ZERO_COMPARED
+        if ppu.lyc > 0:
+            rise = ppu.lyc * LINE_DOTS + compared_from(gb, ppu.lyc)
+        due = next_pass(gb, after, rise)
+    if sources & ON_VBLANK:
+        due = min(due, next_pass(gb, after, VBLANK_START))
+    if sources & ON_SEARCH:
+        line, _ = beam.line_and_dot(gb, after)
+        due = min(due, next_pass(gb, after, 1))
+        if line < HEIGHT:
+            due = min(due, next_pass(gb, after, (line + 1) * LINE_DOTS))
+    if sources & ON_HBLANK:
+        due = min(due, beam.next_hblank(gb, after, HBLANK_DELAY))
+    ppu.stat_due = due
+    schedule(gb, due)
+
+
+@kernel
+def check_edge(gb: Machine) -> None:
+    time, sources = gb.ppu.stat_due, gb.ppu.stat_sources
+    if line_high(gb, time, sources) and not line_high(gb, time - 1, sources):
+        interrupts.request(gb, interrupts.STAT, time)
+    plan(gb, time)
+
+
+@inline
+def high_now(gb: Machine) -> bool:
+    return line_high(gb, gb.now, gb.ppu.stat_sources)
+
+
+@kernel
+def after_change(gb: Machine, was_high: bool) -> None:
+    if not was_high and high_now(gb):
+        interrupts.request(gb, interrupts.STAT, gb.now)
+    plan(gb, gb.now)
+
+
+@kernel
+def write(gb: Machine, value: int) -> None:
+    was_high = high_now(gb)
+    # On the original, every source is enabled for a moment during the write.
+    glitches = not gb.color_hardware and beam.lcd_on(gb)
+    if glitches and not was_high and line_high(gb, gb.now, ALL_SOURCES):
+        interrupts.request(gb, interrupts.STAT, gb.now)
+    gb.ppu.stat_sources = value & ALL_SOURCES
+    after_change(gb, was_high)
+
+
+@kernel
+def write_lyc(gb: Machine, value: int) -> None:
+    was_high = high_now(gb)
+    gb.ppu.lyc = value
+    after_change(gb, was_high)

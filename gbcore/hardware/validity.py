@@ -1,0 +1,78 @@
+"""What must hold of a state from outside, so that compiled code stays in bounds and returns."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from .clock import NEVER
+from .cpu.state import LOCKED
+from .ppu.state import (
+    FRAME_DOTS,
+    HEIGHT,
+    LCD_ON,
+    LINE_DOTS,
+    LOG_SIZE,
+    OBJECTS,
+    OBJECTS_PER_LINE,
+    VBLANK_START,
+)
+
+LONGEST_RUN = 1 << 54  # dots: over a century
+LAG = 3 * FRAME_DOTS  # no chip sleeps through more than this
+
+
+def impossible_field(gb: Any) -> str | None:
+    """The first field of a `Machine`, as a NumPy record, that no console could have."""
+    for name, value, lowest, highest in _ranges(gb):
+        if not lowest <= value <= highest:
+            return name
+    return None
+
+
+def _ranges(gb: Any) -> Iterator[tuple[str, int, int, int]]:
+    def within(names: str, lowest: int, highest: int) -> Iterator[tuple[str, int, int, int]]:
+        for name in names.split():
+            value = gb
+            for part in name.split("."):
+                value = value[int(part) if part.isdigit() else part]
+            yield name, int(value), lowest, highest
+
+    now = int(gb.now)
+    yield from within("now clock.stopped_dots clock.frame", 0, LONGEST_RUN)
+    yield from within("clock.divider_origin", -0x10000, now)
+    yield from within("clock.frame_began apu.synced", now - LAG, now)
+    yield from within("clock.frame_due", now - LAG, now + LAG)
+    yield from within("timer.synced serial.synced", 0, now)
+    yield from within("timer.due serial.due hdma.due oam_dma.due ppu.stat_due", now - LAG, NEVER)
+    yield from within("apu.sweep.check_due", now - LAG, NEVER)
+    yield from within("clock.double_speed ppu.vram_bank", 0, 1)
+    yield from within("cpu.mode", 0, LOCKED)
+    yield from within("cpu.wake_time cpu.ime_from", 0, NEVER)
+    yield from within("cpu.pc cpu.sp", 0, 0xFFFF)
+    yield from within(" ".join(f"cpu.r.{index}" for index in range(8)), 0, 0xFF)
+    yield from within("timer.tma timer.tac serial.data serial.control oam_dma.source", 0, 0xFF)
+    yield from within("interrupts.requested interrupts.enabled joypad.held joypad.select", 0, 0xFF)
+    yield from within("ppu.stat_sources ppu.lyc memory.wram_bank memory.infrared", 0, 0xFF)
+    for controls in ("ppu.controls", "ppu.line.initial"):
+        names = ("lcdc", "scy", "scx", "bgp", "obp0", "obp1", "wy", "wx")
+        yield from within(" ".join(f"{controls}.{name}" for name in names), 0, 0xFF)
+    yield from within("timer.tima", 0, 0x1FF)
+    yield from within("serial.edges_left", 0, 16)
+    yield from within("ppu.line_number", 0, HEIGHT)
+    yield from within("ppu.line.scanned", 0, OBJECTS)
+    yield from within("ppu.line.object_count", 0, OBJECTS_PER_LINE)
+    yield from within("ppu.line.write_count", 0, LOG_SIZE)
+    yield from within("ppu.line.end", 0, LINE_DOTS - 8)
+    if gb.ppu.controls.lcdc & LCD_ON:
+        frame_start = int(gb.clock.frame_due) - VBLANK_START
+        yield from within("ppu.frame_start", frame_start, min(frame_start, now + FRAME_DOTS))
+    else:
+        yield from within("ppu.frame_start", NEVER, NEVER)
+    if gb.timer.tac & 4:
+        yield from within("timer.synced", now - 5 * FRAME_DOTS, now)
+    yield from within("apu.noise_counter apu.lfsr", 0, 0x7FFF)
+    for index, channel in enumerate(gb.apu.channels):
+        yield from within(
+            f"apu.channels.{index}.sample apu.channels.{index}.envelope.volume", 0, 15
+        )
+        if channel["on"]:
+            yield from within(f"apu.channels.{index}.next_step", now - LAG, now + LAG)

@@ -1,0 +1,64 @@
+"""Keeps a console's cartridge RAM and clock in step with a battery save."""
+
+import os
+import time
+from pathlib import Path
+
+import numpy as np
+
+from .cartridges.battery import BatterySave
+from .cartridges.clock_file import ClockReading
+from .cartridges.mappers.clock import FLAGS, HALTED
+from .console import Console
+from .hardware.clock import DOTS_PER_SECOND
+
+CHECK_SECONDS = 1.0
+
+
+def advance_clock(console: Console, seconds: float) -> None:
+    """The cartridge's clock counts the time at its next catch-up."""
+    clock = console.gb.mapper.clock
+    if console.cartridge.clock and not clock.counters[FLAGS] & HALTED:
+        clock.dots += round(seconds * DOTS_PER_SECOND)
+
+
+class SaveKeeper:
+    def __init__(self, console: Console, path: Path, wall_clock: bool) -> None:
+        self._console = console
+        self._process = os.getpid()
+        self.file = BatterySave(path, console.cartridge)
+        if self.file.ram is not None:
+            console.ram[:] = np.frombuffer(self.file.ram, np.uint8)
+        self._written = console.ram.tobytes()
+        if reading := self.file.clock:
+            clock = console.gb.mapper.clock
+            clock.counters[:5], clock.latched[:5] = reading.counters, reading.latched
+            if wall_clock:
+                advance_clock(console, max(time.time() - reading.saved_at, 0))
+        self._checked_at = time.monotonic()
+
+    def flush_if_due(self) -> None:
+        if time.monotonic() - self._checked_at >= CHECK_SECONDS:
+            self._checked_at = time.monotonic()
+            if self._console.ram.tobytes() != self._written:
+                self.flush()
+
+    def flush(self) -> None:
+        ram, has_clock = self._console.ram.tobytes(), self._console.cartridge.clock
+        is_news = ram != self._written or has_clock or (ram and self.file.ram is None)
+        # A forked child has a copy of this object, but the file is still the parent's.
+        if is_news and os.getpid() == self._process:
+            self.file.write(ram, self._clock_reading() if has_clock else None)
+            self._written = ram
+
+    def close(self) -> None:
+        if os.getpid() == self._process:
+            try:
+                self.flush()
+            finally:
+                self.file.close()
+
+    def _clock_reading(self) -> ClockReading:
+        clock = self._console.gb.mapper.clock
+        counters, latched = tuple(clock.counters[:5].tolist()), tuple(clock.latched[:5].tolist())
+        return ClockReading(counters, latched, time.time() - int(clock.dots) / DOTS_PER_SECOND)

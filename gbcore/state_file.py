@@ -1,0 +1,135 @@
+"""State files: a zip of named fields, whatever the record's layout. See docs/formats.md."""
+
+import io
+import json
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import __version__
+from .cartridges.files import MIB, read_limited, write_atomically
+from .cartridges.header import has_logo
+from .cartridges.rom_file import STATE_MEMBER, ZIP_ERRORS
+from .cartridges.sniff import SAVE_SIZES, ZIP_SIGNATURES, other_format
+from .console import Console
+from .errors import StateError
+from .hardware.machine import MACHINE, SNAPSHOT_BYTES
+from .hardware.validity import impossible_field
+from .snapshot import Identity, Snapshot
+
+VERSION = 1
+STATE_LIMIT = 16 * MIB
+LONGEST_LIST = 16  # longer arrays get a file each
+CARTRIDGE_RAM = "cartridge_ram"
+
+# These come from the cartridge and the model, never from a file.
+_NOT_STORED = ("host", "mapper.board", "color_hardware")
+
+
+def _fields(view: NDArray[Any], prefix: str = "") -> Iterator[tuple[str, NDArray[Any]]]:
+    """Each scalar or array of a one-element record array, by its dotted name."""
+    for name in view.dtype.names or ():
+        path, member = prefix + name, view[name]
+        if path in _NOT_STORED:
+            continue
+        if not member.dtype.names:
+            yield path, member[0] if member.ndim == 2 else member.reshape(())
+        elif member.ndim == 1:
+            yield from _fields(member, f"{path}.")
+        else:
+            for index in range(member.shape[1]):
+                yield from _fields(member[:, index], f"{path}.{index}.")
+
+
+def _little_endian(array: NDArray[Any]) -> np.dtype[Any]:
+    return array.dtype.newbyteorder("<")
+
+
+def encode(console: Console) -> bytes:
+    fields, members = {}, {f"{CARTRIDGE_RAM}.bin": console.ram.tobytes()}
+    for name, view in _fields(console.machines):
+        if view.size > LONGEST_LIST:
+            members[f"{name}.bin"] = view.astype(_little_endian(view)).tobytes()
+        else:
+            fields[name] = view.tolist()
+    summary = {"version": VERSION, "written_by": f"gbcore {__version__}"}
+    document = {**summary, **Identity.of(console)._asdict(), "fields": fields}
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in {
+            STATE_MEMBER: json.dumps(document, indent=1).encode(),
+            **members,
+        }.items():
+            # A fixed date, so that the same state is the same file.
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def save(console: Console, path: Path) -> None:
+    write_atomically(path, encode(console), StateError)
+
+
+def load(console: Console, path: Path) -> Snapshot:
+    return decode(console, read_limited(path, STATE_LIMIT, "a state file", StateError), str(path))
+
+
+def decode(console: Console, data: bytes, name: str) -> Snapshot:
+    """The file as a snapshot that fits the console, which is left as it is."""
+    if not data.startswith(ZIP_SIGNATURES):
+        kind = "a ROM" if has_logo(data) else other_format(data)
+        kind = kind or ("a battery save" if len(data) in SAVE_SIZES else "another emulator's state")
+        raise StateError(f"{name}: not a gbcore state file. It looks like {kind}.")
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if STATE_MEMBER not in archive.namelist():
+                raise StateError(f"{name}: not a gbcore state file. It looks like a zip archive.")
+            return _read(console, archive, name)
+    except (*ZIP_ERRORS, KeyError, TypeError) as cause:
+        detail = f"{cause} is missing" if isinstance(cause, KeyError) else cause
+        raise StateError(f"{name}: the state file is cut short or damaged ({detail}).") from cause
+
+
+def _member(archive: zipfile.ZipFile, name: str, limit: int) -> bytes:
+    if name not in archive.namelist():
+        raise KeyError(name)
+    with archive.open(name) as file:
+        return file.read(limit + 1)
+
+
+def _array(archive: zipfile.ZipFile, name: str, like: NDArray[Any]) -> NDArray[Any]:
+    data = _member(archive, f"{name}.bin", like.nbytes)
+    if len(data) != like.nbytes:
+        raise ValueError(f"{name} has the wrong size")
+    return np.frombuffer(data, _little_endian(like))
+
+
+def _read(console: Console, archive: zipfile.ZipFile, name: str) -> Snapshot:
+    document = json.loads(_member(archive, STATE_MEMBER, MIB))
+    if document["version"] > VERSION:
+        raise StateError(
+            f"{name}: written by a newer release ({document.get('written_by')}) in state format "
+            f"{document['version']}; this one reads up to {VERSION}. Upgrade gbcore to open it."
+        )
+    identity = Identity(*(str(document[key]) for key in Identity._fields))
+    identity.check_fits(console, name)
+    machines = np.zeros(1, MACHINE)
+    machines.view(np.uint8)[:SNAPSHOT_BYTES] = console.bytes[:SNAPSHOT_BYTES]
+    for field, view in _fields(machines):
+        if view.size > LONGEST_LIST:
+            view[...] = _array(archive, field, view)
+            continue
+        value = document["fields"][field]
+        view[...] = value
+        if view.tolist() != value:
+            raise ValueError(f"{field} cannot be {value!r:.40}")
+    gb = machines.view(np.recarray)[0]
+    if impossible := impossible_field(gb):
+        raise ValueError(f"{impossible} has an impossible value")
+    if gb.memory.boot_rom_mapped and not console.boot_rom:
+        raise StateError(f"{name}: saved while a boot ROM was running. Give the same boot ROM.")
+    ram = _array(archive, CARTRIDGE_RAM, console.ram)
+    return Snapshot(identity, machines.view(np.uint8)[:SNAPSHOT_BYTES].tobytes(), ram.tobytes())
