@@ -82,11 +82,15 @@ class Console:
                 self._scratch["host"]["boot_rom"] = self.gb.host.boot_rom
             parts = (self._scratch, *parts[1:])
         out = np.empty(count, np.uint8)
-        entries.peek(parts, address, out)
+        entries.enter(parts, entries.PEEK, address, out)
         return out
 
     def poke(self, address: int, values: Bytes) -> None:
-        entries.poke(self.parts, address, values)
+        entries.enter(self.parts, entries.POKE, address, values)
+
+    def run(self, frames: int, draw_last: bool, mix: bool) -> int:
+        request = entries.RUN | (entries.DRAW_LAST if draw_last else 0) | (entries.MIX if mix else 0)
+        return entries.enter(self.parts, request, frames, entries.NO_DATA)
 
 
 def to_rgb(pixels: NDArray[np.uint16]) -> Bytes:

@@ -134,7 +134,7 @@ class GameBoy:
             self._picture_before_run = None
 
     def _run_some(self, frames: int, render: bool) -> int:
-        done = entries.run(self._console.parts, frames, bool(render), self._mixing)
+        done = self._console.run(frames, render, self._mixing)
         if self._mixing and done:
             self._sound.append(self._samples[: self._sample_count[0]].copy())
         elif done < frames:

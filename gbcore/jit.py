@@ -5,6 +5,7 @@ for each function together with everything it calls, once per level of the call 
 `kernel` is only lowered, and each `entry` links, optimises and emits its whole tree once.
 """
 
+import gc
 import getpass
 import hashlib
 import inspect
@@ -34,7 +35,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 BOUNDS_CHECKED = bool(numba.config.BOUNDSCHECK)
 UNUSED_CACHE_SECONDS = 30 * 24 * 3600
 
-_OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": True}
 _SCALARS = {"int": types.int64, "bool": types.boolean, "None": types.none}
 
 
@@ -67,6 +68,9 @@ def record_dtype(record: type) -> np.dtype[np.void]:
 class _Fragment(JITCodeLibrary):  # type: ignore[misc]
     """One kernel's LLVM code, left as it is until an entry links it."""
 
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
     def finalize(self) -> None:
         self._finalized = True
 
@@ -93,7 +97,9 @@ class _Program(JITCodeLibrary):  # type: ignore[misc]
         for function in self.get_defined_functions():
             if function.name not in self._exported and function.linkage == binding.Linkage.external:
                 function.linkage = "internal"
-        super()._optimize_final_module()
+        # One round: numba's first is there to prune reference counts, and we have none.
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
 
 
 def _pipeline(library_class: type) -> type:
@@ -255,6 +261,20 @@ def _announce_compiling() -> None:
     )
 
 
+@contextmanager
+def _quick_compiler() -> Iterator[None]:
+    """numba spells out every record's layout for its logs, hundreds of times for each function."""
+    full_repr, collecting = types.Record.__repr__, gc.isenabled()
+    types.Record.__repr__ = lambda record: f"Record({record._code})"
+    gc.disable()
+    try:
+        yield
+    finally:
+        types.Record.__repr__ = full_repr
+        if collecting:
+            gc.enable()
+
+
 def _load_or_compile(dispatcher: Any, signature: tuple[Any, ...], folder: Path | None) -> None:
     result = None
     if folder:
@@ -271,7 +291,8 @@ def _load_or_compile(dispatcher: Any, signature: tuple[Any, ...], folder: Path |
         dispatcher.add_overload(result)
     else:
         _announce_compiling()
-        dispatcher.compile(signature)
+        with _quick_compiler():
+            dispatcher.compile(signature)
         if folder:
             with suppress(OSError):  # A full disk costs the next start a compile, no more.
                 stored.save_overload(signature, dispatcher.overloads[signature])

@@ -1,4 +1,8 @@
-"""The compiled functions that Python calls. Each takes the machine and its `Wires` as arrays."""
+"""The compiled functions that Python calls.
+
+Running, reading and writing all reach most of the chips. They share one entry, `enter`, so that
+the chips are compiled once.
+"""
 
 from functools import cache
 from pathlib import Path
@@ -15,59 +19,61 @@ from . import debug, joypad, memory
 from .apu import mixer
 from .clock import leave_inner_loop
 from .loop import run_frame
-from .machine import MACHINE
+from .machine import MACHINE, Machine
 from .ppu import palettes
 from .wires import Wires
 
 Bytes = NDArray[np.uint8]
 Parts = tuple[Any, Bytes, Bytes, Bytes, NDArray[np.int64]]  # machines, then the four wires
 
+RUN, PEEK, POKE = range(3)
+DRAW_LAST, MIX = 0x10, 0x20  # added to RUN
+
+NO_DATA = np.zeros(0, np.uint8)
+
 
 @kernel
-def connect(parts: Parts) -> Wires:
-    """Rebuilds all that is derived from the state, since Python may have changed any of it."""
-    machines, rom, ram, traps, watches = parts
-    gb = machines[0]
-    memory.remap(gb)
-    leave_inner_loop(gb)
-    gb.host.canvas.colors_valid = False
-    return Wires(pointer(rom), pointer(ram), pointer(traps), pointer(watches))
-
-
-@entry
-def run(parts: Parts, frames: int, draw_last: bool, mix: bool) -> int:
-    """Returns how many frames it ran: fewer than asked when it has news for Python."""
-    gb, wires = parts[0][0], connect(parts)
-    gb.host.mixing = mix
-    if mix:
+def run_frames(gb: Machine, wires: Wires, frames: int, draw_last: bool) -> int:
+    if gb.host.mixing:
         mixer.resume(gb)
     for done in range(frames):
         gb.host.drawing = draw_last and done == frames - 1
         if not run_frame(gb, wires):
             return done
-        if mix:
+        if gb.host.mixing:
             return done + 1
     return frames
+
+
+@entry
+def enter(parts: Parts, request: int, number: int, data: Bytes) -> int:
+    """RUN runs `number` frames and returns how many it did: fewer when it has news for Python.
+
+    PEEK fills `data` from address `number` on, and POKE writes it there.
+    """
+    machines, rom, ram, traps, watches = parts
+    gb = machines[0]
+    wires = Wires(pointer(rom), pointer(ram), pointer(traps), pointer(watches))
+    # Python may have changed any of the state, so all that derives from it is rebuilt.
+    memory.remap(gb)
+    leave_inner_loop(gb)
+    gb.host.canvas.colors_valid = False
+    if request == PEEK:
+        for index in range(len(data)):
+            data[index] = debug.peek(gb, wires, (number + index) & 0xFFFF)
+    elif request == POKE:
+        for index in range(len(data)):
+            debug.poke(gb, wires, (number + index) & 0xFFFF, data[index])
+    else:
+        gb.host.mixing = request & MIX != 0
+        return run_frames(gb, wires, number, request & DRAW_LAST != 0)
+    return 0
 
 
 @entry
 def hold_buttons(machines: Any, held: int) -> None:
     gb = machines[0]
     joypad.update(gb, held, gb.joypad.select)
-
-
-@entry
-def peek(parts: Parts, address: int, out: Bytes) -> None:
-    gb, wires = parts[0][0], connect(parts)
-    for index in range(len(out)):
-        out[index] = debug.peek(gb, wires, (address + index) & 0xFFFF)
-
-
-@entry
-def poke(parts: Parts, address: int, values: Bytes) -> None:
-    gb, wires = parts[0][0], connect(parts)
-    for index in range(len(values)):
-        debug.poke(gb, wires, (address + index) & 0xFFFF, values[index])
 
 
 @entry
@@ -82,13 +88,11 @@ def to_rgb(pixels: NDArray[np.uint16], out: Bytes) -> None:
 @cache
 def load() -> None:
     """Makes the entries ready to call, from the cache if it can."""
-    machines, data = np.zeros(1, MACHINE), np.zeros(1, np.uint8)
-    parts = (machines, data, data, data, np.zeros(1, np.int64))
+    machines = np.zeros(1, MACHINE)
+    parts = (machines, NO_DATA, NO_DATA, NO_DATA, np.zeros(1, np.int64))
     samples: dict[Any, tuple[Any, ...]] = {
-        run: (parts, 0, False, False),
+        enter: (parts, 0, 0, NO_DATA),
         hold_buttons: (machines, 0),
-        peek: (parts, 0, data),
-        poke: (parts, 0, data),
-        to_rgb: (np.zeros(1, np.uint16), data),
+        to_rgb: (np.zeros(1, np.uint16), NO_DATA),
     }
     prepare(samples, [Path(__file__).parent, Path(mappers.__file__).parent], home() / "compiled")

@@ -29,6 +29,7 @@ FRAME_OVER, PAUSED = -1, -2
 def run_frame(gb: Machine, wires: Wires) -> bool:
     """Runs to the end of the frame and returns true, or pauses with news for Python."""
     cpu, host = gb.cpu, gb.host
+    leave_inner_loop(gb)
     while True:
         pc = cpu.pc & 0xFFFF
         if gb.now < host.next_event and not wires.traps[pc] & (

@@ -1,0 +1,1 @@
+"""One file for each command. Each imports numba and pygame only when it runs."""

@@ -1,0 +1,50 @@
+"""The options and the ways of printing that several commands share."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.box import SIMPLE_HEAD
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Table
+
+Rom = Annotated[str, typer.Argument(help="A ROM file, a zip, or an id from `gbcore roms list`.")]
+Model = Annotated[str, typer.Option(help="auto, dmg (the original) or cgb (the Color).")]
+Patches = Annotated[
+    list[Path] | None, typer.Option("--patch", help="An IPS, BPS or UPS patch. May be repeated.")
+]
+Mapper = Annotated[str | None, typer.Option(help="Use this mapper, whatever the header says.")]
+BootRom = Annotated[Path | None, typer.Option(help="Your own boot ROM, to run before the game.")]
+State = Annotated[Path | None, typer.Option(help="Start from this state file.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def terminal(stderr: bool = False) -> Console:
+    # Names and titles come from users' files, and must not be read as markup.
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+
+
+def say(text: str, style: str | None = None) -> None:
+    terminal().print(text, style=style, soft_wrap=True)
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def table(*left: str, numbers: tuple[str, ...] = ()) -> Table:
+    made = Table(box=SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for heading in left:
+        made.add_column(heading, overflow="fold")
+    for heading in numbers:
+        made.add_column(heading, justify="right")
+    return made
+
+
+def progress_bar() -> Progress:
+    label = TextColumn("{task.description}", markup=False)
+    columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), label
+    console = terminal(stderr=True)
+    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)

@@ -1,0 +1,3 @@
+from gbcore.apps.cli import main
+
+main()

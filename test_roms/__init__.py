@@ -1,0 +1,1 @@
+"""The public test ROMs: which there are, how each is judged, and the scoreboard."""
