@@ -8,6 +8,7 @@ from pathlib import Path
 
 from gbcore.errors import PatchError, RomError, UsageError, suggestion
 
+from . import library
 from .files import PathLike, as_path, read_limited
 from .header import CARTRIDGE_TYPES, RAM_SIZES, Header, has_logo
 from .mappers.kinds import BY_NAME
@@ -39,6 +40,11 @@ class Cartridge:
     @property
     def title(self) -> str:
         return self.header.title
+
+    @property
+    def rom_path(self) -> Path | None:
+        """The file beside which to look for symbols. Unlike `path`, it may be our own."""
+        return self.path or (library.DEMO_ROM if self.name == library.DEMO else None)
 
     def image(self) -> bytes:
         """The ROM chip's contents. Its size is a power of two, and higher banks mirror it."""

@@ -73,7 +73,7 @@ class GameBoy:
         elif model == "auto":
             model = "cgb" if cartridge.header.color else "dmg"
         self.cartridge, self.model = cartridge, model
-        self.symbols = Symbols(None if symbols is None else as_path(symbols), cartridge.path)
+        self.symbols = Symbols(None if symbols is None else as_path(symbols), cartridge.rom_path)
         self._console = console = Console(cartridge, model, boot_code)
         self._addresses = Addresses(console, self.symbols)
         self.memory = Memory(console, self._addresses)

@@ -1,0 +1,1 @@
+"""Starfall, the demo game: its source, its build, and the ROM built from it."""

@@ -1,0 +1,143 @@
+/* The arcade mode: catch stars and gems, and dodge meteors. */
+#include "game.h"
+
+#define DROPS 8
+#define CATCHER_Y 115
+#define HIGHEST_SCORE 9999
+
+enum { NOTHING, A_STAR, A_GEM, A_METEOR, A_SPARK };
+enum { FIRST_DROP_OBJECT = 4 };
+
+typedef struct {
+    u8 kind, x, y, fraction;
+    u8 speed; /* in sixteenths of a pixel a frame; for a spark, the frames it has left */
+} Drop;
+
+u16 score;
+u8 lives, level, catcher_x;
+Drop drops[DROPS];
+
+static u8 until_drop, shielded, dropped;
+
+void draw_catcher(u8 x, u8 stepping) {
+    u8 tile = stepping ? CATCHER_STEP : CATCHER;
+    for (u8 part = 0; part < 4; part++)
+        place_object(part, x + (part & 1) * 8, CATCHER_Y + (part & 2) * 4, tile + part, CATCHER_COLORS);
+}
+
+static void draw_status(void) {
+    print_number(7, 0, score);
+    for (u8 heart = 0; heart < 3; heart++) put_tile(16 + heart, 0, heart < lives ? HEART : BLANK);
+}
+
+static void move_catcher(void) {
+    u8 speed = held & A ? 3 : 2;
+    if (held & LEFT) catcher_x = catcher_x > speed ? catcher_x - speed : 0;
+    if (held & RIGHT) catcher_x = catcher_x < 144 - speed ? catcher_x + speed : 144;
+    if (shielded) shielded--;
+    SCX = shielded > 78 ? shielded & 1 : 0;
+    draw_catcher(shielded & 4 ? 200 : catcher_x, held & (LEFT | RIGHT) && ticks & 4);
+}
+
+static void add_drop(void) {
+    Drop *drop = drops;
+    u8 luck = random();
+    while (drop->kind != NOTHING)
+        if (++drop == drops + DROPS) return;
+    drop->kind = luck < 24 ? A_GEM : luck < 104 + 4 * level ? A_METEOR : A_STAR;
+    drop->x = 4 + (random() * 145u >> 8);
+    /* Some meteors are aimed, so that standing still is never safe. */
+    if (drop->kind == A_METEOR && luck & 1) drop->x = catcher_x + 4;
+    drop->y = 8;
+    drop->speed = 14 + 2 * level + (random() & 7);
+    if (!(++dropped & 15) && level < 12) level++;
+}
+
+static void catch(Drop *drop) {
+    if (drop->kind == A_METEOR) {
+        if (shielded) return;
+        lives--;
+        shielded = 90;
+        crash();
+    } else {
+        score += drop->kind == A_GEM ? 5 : 1;
+        if (score > HIGHEST_SCORE) score = HIGHEST_SCORE;
+        chime(drop->kind == A_GEM ? 2 : 0);
+    }
+    drop->kind = A_SPARK;
+    drop->speed = 8;
+    draw_status();
+}
+
+static void move_drop(Drop *drop) {
+    if (drop->kind == A_SPARK) {
+        if (!--drop->speed) drop->kind = NOTHING;
+        return;
+    }
+    drop->fraction += drop->speed;
+    drop->y += drop->fraction >> 4;
+    drop->fraction &= 15;
+    if (drop->y > CATCHER_Y + 10)
+        drop->kind = NOTHING;
+    else if (drop->y > CATCHER_Y - 7 && (u8)(drop->x + 6 - catcher_x) <= 20)
+        catch(drop);
+}
+
+static void draw_drop(Drop *drop, u8 slot) {
+    static const u8 tiles[] = {BLANK, STAR, GEM, METEOR, SPARK};
+    static const u8 colors[] = {0, STAR_COLORS, GEM_COLORS, METEOR_COLORS, STAR_COLORS};
+    objects[slot].y = objects[slot + 1].y = 0;
+    if (drop->kind == NOTHING) return;
+    place_object(slot, drop->x, drop->y, tiles[drop->kind], colors[drop->kind]);
+    if (drop->kind == A_METEOR)
+        place_object(slot + 1, drop->x, drop->y - 8, TRAIL, METEOR_COLORS | (ticks & 4) << 3);
+}
+
+static void pause(void) {
+    mode = PAUSED;
+    print(7, 7, "PAUSED");
+    do next_frame(); while (!(pressed & START));
+    draw_sky(7, 7);
+    mode = PLAYING;
+}
+
+static void show_game_over(void) {
+    mode = GAME_OVER;
+    SCX = 0;
+    hide_objects();
+    print(5, 6, "GAME  OVER");
+    if (score > best) print(6, 8, "NEW BEST");
+    keep_best(score);
+    for (u8 frames = 60; frames; frames--) next_frame();
+    do next_frame(); while (!(pressed & (START | A)));
+}
+
+void play_arcade(void) {
+    score = level = shielded = dropped = 0;
+    lives = 3;
+    catcher_x = 72;
+    until_drop = 30;
+    for (u8 index = 0; index < DROPS; index++) drops[index].kind = NOTHING;
+    hide_objects();
+    draw_sky(4, 12);
+    print(1, 0, "SCORE");
+    paint(16, 0, 3, HEART_COLORS);
+    draw_status();
+    mode = PLAYING;
+    while (lives) {
+        Drop *drop = drops;
+        next_frame();
+        if (pressed & START) pause();
+        move_catcher();
+        if (!--until_drop) {
+            until_drop = 40 - 2 * level;
+            add_drop();
+        }
+        for (u8 slot = FIRST_DROP_OBJECT; drop != drops + DROPS; drop++, slot += 2) {
+            if (drop->kind == NOTHING) continue;
+            move_drop(drop);
+            draw_drop(drop, slot);
+        }
+    }
+    show_game_over();
+}
