@@ -15,7 +15,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(play.play)
 app.command()(run.run)
 app.command()(info.info)
-app.command()(test_roms.test_roms)
+app.command("test-roms")(test_roms.run_test_roms)
 app.command()(bench.bench)
 app.add_typer(roms.app, name="roms")
 
@@ -43,7 +43,7 @@ def main() -> None:
             return f"warning: {message}\n"
         return default_format(message, category, *place)
 
-    warnings.formatwarning = format_warning  # type: ignore[assignment]
+    warnings.formatwarning = format_warning
     # A file's name need not fit the terminal's encoding.
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="backslashreplace")

@@ -1,6 +1,7 @@
 """A cartridge: a ROM image, and the board that its header and size call for."""
 
 import hashlib
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -59,7 +60,7 @@ def load_cartridge(
     if mapper is not None and (mapper := str(mapper).lower()) not in BY_NAME:
         raise UsageError(f"No mapper is called {mapper!r}. {suggestion(mapper, BY_NAME)}")
     data, name, path = read_rom(source, trust=mapper is not None)
-    for each in patch if isinstance(patch, list | tuple) else [] if patch is None else [patch]:
+    for each in [patch] if isinstance(patch, str | os.PathLike | bytes) else patch or ():
         data = _patched(data, each, name)
     header = Header.of(data)
     warnings = _header_warnings(header, data)

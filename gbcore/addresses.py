@@ -68,12 +68,11 @@ class Addresses:
             if stop < start:
                 raise UsageError(f"The range ${start:04X} to ${stop:04X} ends before it starts.")
             span = Span(None, start, stop, single=False)
-        # Symbol files say bank 0 for memory that the game does not switch.
-        return self._in_bank(span, bank) if bank or self._bank_zero_matters(bank, start) else span
-
-    def _bank_zero_matters(self, bank: int | None, address: int) -> bool:
-        region = self.region(address)
-        return bank == 0 and 0x8000 <= address < 0xC000 and region.banks > 1
+        # Symbol files also say bank 0 for ROM and work RAM that the game never switches.
+        zero_is_a_bank = 0x8000 <= start < 0xC000 and self.region(start).banks > 1
+        if bank is None or (bank == 0 and not zero_is_a_bank):
+            return span
+        return self._in_bank(span, bank)
 
     def _point(self, point: Any, limit: int) -> tuple[int | None, int]:
         bank, address = self._symbols.locate(point) if isinstance(point, str) else (None, point)

@@ -89,11 +89,19 @@ class Console:
         entries.enter(self.parts, entries.POKE, address, values)
 
     def run(self, frames: int, draw_last: bool, mix: bool) -> int:
-        request = entries.RUN | (entries.DRAW_LAST if draw_last else 0) | (entries.MIX if mix else 0)
+        request = (
+            entries.RUN | (entries.DRAW_LAST if draw_last else 0) | (entries.MIX if mix else 0)
+        )
         return entries.enter(self.parts, request, frames, entries.NO_DATA)
 
 
 def to_rgb(pixels: NDArray[np.uint16]) -> Bytes:
     picture = np.empty((HEIGHT, WIDTH, 3), np.uint8)
     entries.to_rgb(pixels, picture.reshape(-1))
+    return picture
+
+
+def to_grey(pixels: NDArray[np.uint16]) -> Bytes:
+    picture = np.empty((HEIGHT, WIDTH), np.uint8)
+    entries.to_grey(pixels, picture.reshape(-1))
     return picture

@@ -14,7 +14,7 @@ from .buttons import button_mask, button_names
 from .cartridges.cartridge import Cartridge, Patch, load_cartridge
 from .cartridges.files import MIB, PathLike, as_path, read_limited
 from .cartridges.rom_file import RomSource
-from .console import Bytes, Console, to_rgb
+from .console import Bytes, Console, to_grey, to_rgb
 from .errors import CartridgeWarning, RomError, UsageError, suggestion
 from .hardware import entries
 from .hardware.apu.mixer import SAMPLE_RATE
@@ -83,7 +83,9 @@ class GameBoy:
         self._sound: list[NDArray[np.int16]] = []
         self._serial = bytearray()
         self._running = False
-        self._picture_before_run: NDArray[np.uint16] | None = None
+        self._whole_picture = console.pixels
+        wram = console.field("memory.wram")[: 0x8000 if model == "cgb" else 0x2000]
+        self._work_ram = wram, console.field("memory.hram")[:0x7F]
         self._frame = console.field("clock.frame")
         self._samples = console.field("host.mixer.samples").reshape(-1, 2)
         self._sample_count = console.field("host.mixer.sample_count")
@@ -122,7 +124,8 @@ class GameBoy:
         self._sound = []
         try:
             if self._watches.hooks:
-                self._picture_before_run = self._console.pixels.copy()
+                # A callback comes in the middle of a frame, when the picture may be half drawn.
+                self._whole_picture = self._console.pixels.copy()
             while left:
                 left -= self._run_some(
                     min(left, FRAMES_PER_CALL), render and left <= FRAMES_PER_CALL
@@ -131,7 +134,7 @@ class GameBoy:
                     self._save.flush_if_due()
         finally:
             self._running = False
-            self._picture_before_run = None
+            self._whole_picture = self._console.pixels
 
     def _run_some(self, frames: int, render: bool) -> int:
         done = self._console.run(frames, render, self._mixing)
@@ -145,9 +148,17 @@ class GameBoy:
     @property
     def screen(self) -> Bytes:
         """The last frame drawn, as a new (144, 160, 3) array."""
-        # A callback comes in the middle of a frame, when the picture may be half drawn.
-        before = self._picture_before_run
-        return to_rgb(self._console.pixels if before is None else before)
+        return to_rgb(self._whole_picture)
+
+    @property
+    def grey_screen(self) -> Bytes:
+        """The same frame's luminance, as a new (144, 160) array."""
+        return to_grey(self._whole_picture)
+
+    @property
+    def work_ram(self) -> Bytes:
+        """Every bank of work RAM (8 or 32 KiB) and then high RAM (127 bytes), as a new array."""
+        return np.concatenate(self._work_ram)
 
     @property
     def audio(self) -> NDArray[np.int16]:

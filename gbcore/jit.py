@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Protocol, TypeVar, cast, get_args, get_origin
+from typing import Any, Protocol, TypeVar, cast, get_args
 
 import numba
 import numpy as np
@@ -35,7 +35,13 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 BOUNDS_CHECKED = bool(numba.config.BOUNDSCHECK)
 UNUSED_CACHE_SECONDS = 30 * 24 * 3600
 
-_OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": True}
+_OPTIONS = {
+    "nopython": True,
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "no_rewrites": True,
+}
 _SCALARS = {"int": types.int64, "bool": types.boolean, "None": types.none}
 
 
@@ -54,7 +60,7 @@ def record_dtype(record: type) -> np.dtype[np.void]:
     """
     fields: list[tuple[Any, ...]] = []
     for name, kind in inspect.get_annotations(record, eval_str=True).items():
-        if get_origin(kind) is Annotated:
+        if hasattr(kind, "__metadata__"):
             base, *element, length = get_args(kind)
             item = element[0] if element else record_dtype(get_args(base)[0])
             fields.append((name, item, (length,)))

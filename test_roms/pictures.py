@@ -20,7 +20,7 @@ def _luminance(picture: Picture) -> NDArray[np.int16]:
 
 
 def mismatches(actual: Picture, expected: Picture) -> NDArray[np.bool_]:
-    return np.abs(_luminance(actual) - _luminance(expected)) > TOLERANCE
+    return np.asarray(np.abs(_luminance(actual) - _luminance(expected)) > TOLERANCE)
 
 
 def difference(actual: Picture, expected: Picture) -> Picture:

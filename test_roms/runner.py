@@ -34,7 +34,9 @@ def run_case(case: Case) -> Result:
                 break
     status, detail = (FAIL, f"{min(wrong):,} pixels differ") if min(wrong) else (PASS, "")
     cause = manifest.known_failures().get(case.name)
-    return Result(case.name, case.suite, status, detail, cause, screen, wanted[wrong.index(min(wrong))])
+    return Result(
+        case.name, case.suite, status, detail, cause, screen, wanted[wrong.index(min(wrong))]
+    )
 
 
 def run_file(path: Path, model: str = "auto", seconds: float = FILE_SECONDS) -> Result:

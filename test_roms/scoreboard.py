@@ -45,7 +45,9 @@ def write_picture(result: Result, folder: Path) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as cause:
         raise Error(f"{folder}: cannot be created: {reason(cause)}.") from cause
-    framed = [np.pad(panel, ((2, 2), (2, 2), (0, 0)), constant_values=128) for panel in _panels(result)]
+    framed = [
+        np.pad(panel, ((2, 2), (2, 2), (0, 0)), constant_values=128) for panel in _panels(result)
+    ]
     path = folder / (re.sub(r"[^\w-]+", "_", result.name).strip("_")[-150:] + ".png")
     write_atomically(path, pictures.encode(np.hstack(framed)), Error)
     return path
@@ -72,7 +74,9 @@ def write_html(results: list[Result], path: Path) -> None:
         page.append(f"<tr><td>{escape(suite)}" + "".join(f"<td>{count[each]}" for each in STATUSES))
     page.append("</table>")
     for suite, count in by_suite.items():
-        rows = sorted((each for each in results if each.suite == suite), key=lambda r: r.status != FAIL)
+        rows = sorted(
+            (each for each in results if each.suite == suite), key=lambda r: r.status != FAIL
+        )
         page.append(
             f"<details{' open' if count[FAIL] else ''}><summary>{escape(suite)}</summary><table>"
             f"<tr><th>Case<th>Expected<th>Actual<th>Difference{''.join(map(_row, rows))}"

@@ -30,7 +30,9 @@ def _missing() -> list[PinnedFile]:
 def fetch(
     sources: Annotated[
         list[Path] | None,
-        typer.Option("--from", help="A folder, zip or git directory to use instead of downloading."),
+        typer.Option(
+            "--from", help="A folder, zip or git directory to use instead of downloading."
+        ),
     ] = None,
     as_json: Json = False,
 ) -> None:
@@ -40,8 +42,8 @@ def fetch(
     before = len(_missing())
     with progress_bar() as bar:
         task = bar.add_task("", total=before)
-        for source in sources or [None]:
-            # A source is searched for all files, so that the wrong one can be told from a spent one.
+        for source in sources or (None,):
+            # A source is searched for every file, to tell a wrong one from one with nothing new.
             found = 0
             for file, stored in copy_from(source, _pinned()) if source else download(_missing()):
                 found += stored
@@ -64,7 +66,9 @@ def fetch(
 @app.command()
 def add(
     files: Annotated[list[Path], typer.Argument(help="ROM files or zips.")],
-    game_id: Annotated[str | None, typer.Option("--id", help="By default, the file's name.")] = None,
+    game_id: Annotated[
+        str | None, typer.Option("--id", help="By default, the file's name.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Copy your own cartridges into the library, to use them by id."""
@@ -72,7 +76,11 @@ def add(
         raise UsageError("--id names one ROM, but several files were given.")
     cartridges = [load_cartridge(file) for file in files]
     rows = [
-        {"id": library.add(each.data, game_id or file.stem), "file": str(file), "sha256": each.sha256}
+        {
+            "id": library.add(each.data, game_id or file.stem),
+            "file": str(file),
+            "sha256": each.sha256,
+        }
         for file, each in zip(files, cartridges, strict=True)
     ]
     if as_json:

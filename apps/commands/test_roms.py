@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from gbcore.test_roms.result import Result
 
 
-def test_roms(
+def run_test_roms(
     targets: Annotated[
         list[str] | None,
         typer.Argument(
@@ -76,7 +76,9 @@ def _jobs(targets: list[str], model: str, seconds: float) -> dict[str, Callable[
         try:
             cases += manifest.select(target)
         except UsageError:
-            roms = sorted(each for each in path.rglob("*") if each.suffix.lower() in (".gb", ".gbc"))
+            roms = sorted(
+                each for each in path.rglob("*") if each.suffix.lower() in (".gb", ".gbc")
+            )
             if not roms:
                 raise
             files += roms
@@ -99,7 +101,9 @@ def _print_results(results: list[Result], paths: dict[str, str]) -> None:
     for suite, count in counts(results).items():
         board.add_row(suite, str(count.total()), *(str(count[status]) for status in STATUSES))
     terminal().print(board)
-    passed, failed, not_run = (sum(each.status == status for each in results) for status in STATUSES)
+    passed, failed, not_run = (
+        sum(each.status == status for each in results) for status in STATUSES
+    )
     summary = f"\n{passed} of {len(results)} passed, {failed} failed, {not_run} {NOT_RUN}."
     say(summary, "green" if passed == len(results) else None)
     if not_run:

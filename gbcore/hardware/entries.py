@@ -85,6 +85,12 @@ def to_rgb(pixels: NDArray[np.uint16], out: Bytes) -> None:
         out[3 * index + 2] = rgb >> 16
 
 
+@entry
+def to_grey(pixels: NDArray[np.uint16], out: Bytes) -> None:
+    for index in range(len(pixels)):
+        out[index] = palettes.grey(pixels[index])
+
+
 @cache
 def load() -> None:
     """Makes the entries ready to call, from the cache if it can."""
@@ -94,5 +100,6 @@ def load() -> None:
         enter: (parts, 0, 0, NO_DATA),
         hold_buttons: (machines, 0),
         to_rgb: (np.zeros(1, np.uint16), NO_DATA),
+        to_grey: (np.zeros(1, np.uint16), NO_DATA),
     }
     prepare(samples, [Path(__file__).parent, Path(mappers.__file__).parent], home() / "compiled")

@@ -27,7 +27,7 @@ def _impulses() -> np.ndarray:
     window = np.i0(7 * np.sqrt(1 - (offsets / (TAPS / 2)) ** 2))
     shape = np.sinc(offsets * 2 * CUTOFF_HZ / SAMPLE_RATE) * window
     steps = np.round(np.cumsum(shape, axis=1) / shape.sum(axis=1, keepdims=True) * UNIT)
-    return np.diff(steps, prepend=0).astype(np.int32).ravel()
+    return np.array(np.diff(steps, prepend=0), np.int32).ravel()
 
 
 IMPULSES = _impulses()

@@ -45,3 +45,12 @@ def rgb(color: int) -> int:
         return (~color & 3) * 0x555555
     spread = color & 0x1F | (color & 0x3E0) << 3 | (color & 0x7C00) << 6
     return spread << 3 | spread >> 2 & 0x070707
+
+
+@inline
+def grey(color: int) -> int:
+    """Luminance by ITU-R BT.601."""
+    channels = rgb(color)
+    return (
+        77 * (channels & 0xFF) + 150 * (channels >> 8 & 0xFF) + 29 * (channels >> 16) + 128
+    ) >> 8

@@ -1,0 +1,1 @@
+"""Measures speed beside other emulators."""

@@ -1,0 +1,101 @@
+"""The game in the window, and the files that belong to it: save, states and screenshots."""
+
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from gbcore.cartridges.cartridge import Cartridge, load_cartridge
+from gbcore.cartridges.files import reason, unused_path
+from gbcore.errors import SaveError, StateError
+from gbcore.gameboy import GameBoy
+
+from ..recording import save_picture
+from .rewind import Rewind
+
+
+@dataclass(frozen=True)
+class Launch:
+    rom: str
+    model: str = "auto"
+    patches: tuple[Path, ...] = ()
+    mapper: str | None = None
+    boot_rom: Path | None = None
+    state: Path | None = None
+    save: Path | None = None
+    keep_saves: bool = True
+
+
+class Game:
+    def __init__(self, launch: Launch) -> None:
+        cartridge = load_cartridge(launch.rom, launch.patches, launch.mapper)
+        self.launch = launch
+        self.notes = [f"{Path(cartridge.name).name}: {each}" for each in cartridge.warnings]
+        # A patched game is another game, and must not write over the original's save.
+        rom_stem = cartridge.path.stem if cartridge.path else cartridge.name
+        self._stem = "+".join([rom_stem, *(patch.stem for patch in launch.patches)])
+        self._folder = self._choose_folder(cartridge)
+        save = None
+        if launch.keep_saves and (launch.save or cartridge.battery):
+            save = launch.save or self._find_save(cartridge)
+        self.gb = GameBoy(
+            cartridge,
+            launch.model,
+            audio=True,
+            save=save,
+            boot_rom=launch.boot_rom,
+            wall_clock=True,
+        )
+        self.title = cartridge.title or rom_stem
+        self.rewind = Rewind(self.gb)
+        self.slot = 1
+        if launch.state:
+            self.gb.load_state(launch.state)
+
+    def _choose_folder(self, cartridge: Cartridge) -> Path:
+        """Beside the ROM, unless it has no folder of its own that can be written."""
+        if cartridge.path and os.access(cartridge.path.parent, os.W_OK):
+            return cartridge.path.parent
+        folder = user_data_path("gbcore") / "saves"
+        if cartridge.path:
+            folder /= cartridge.sha256[:12]
+            self.notes.append(f"The ROM's folder is read-only, so saves go to {folder}")
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as cause:
+            raise SaveError(f"{folder}: cannot be created: {reason(cause)}.") from cause
+        return folder
+
+    def _find_save(self, cartridge: Cartridge) -> Path:
+        """Our own name for it, or else the one that another emulator gave it."""
+        ours = self._folder / f"{self._stem}.sav"
+        if ours.exists() or not cartridge.path or self.launch.patches:
+            return ours
+        stems = self._stem, cartridge.path.name
+        names = (stem + suffix for stem in stems for suffix in (".sav", ".srm", ".ram"))
+        theirs = next(filter(Path.is_file, map(cartridge.path.with_name, names)), None)
+        if theirs and theirs.parent != self._folder:
+            try:
+                shutil.copyfile(theirs, ours)
+            except OSError as cause:
+                raise SaveError(
+                    f"{theirs}: cannot be copied to {ours}: {reason(cause)}."
+                ) from cause
+            return ours
+        return theirs or ours
+
+    @property
+    def state_path(self) -> Path:
+        return self._folder / f"{self._stem}.{self.slot}.state"
+
+    def load_slot(self) -> None:
+        if not self.state_path.exists():
+            raise StateError(f"Slot {self.slot} is empty")
+        self.gb.load_state(self.state_path)
+
+    def screenshot(self) -> Path:
+        path = unused_path(self._folder / f"{self._stem}-frame{self.gb.frame}.png")
+        save_picture(self.gb.screen, path)
+        return path

@@ -1,0 +1,90 @@
+"""What the window draws over the game: messages, the help page and prompts."""
+
+import time
+from functools import cache
+
+from gbcore.display import pygame
+
+from .bindings import KEYBOARD, Bindings
+
+TEXT, ACCENT, SHADE = (240, 240, 245), (255, 214, 92), (12, 12, 24, 225)
+
+HELP = {
+    "Move": ("up", "down", "left", "right"),
+    "A": ("a",),
+    "B": ("b",),
+    "Start": ("start",),
+    "Select": ("select",),
+    "Pause": ("pause",),
+    "Step one frame": ("frame_step",),
+    "Fast-forward (hold)": ("fast_forward",),
+    "Rewind (hold)": ("rewind",),
+    "Save state": ("save_state",),
+    "Load state": ("load_state",),
+    "Choose state slot": tuple(f"slot_{slot}" for slot in range(1, 10)),
+    "Screenshot": ("screenshot",),
+    "Mute": ("mute",),
+    "Full screen": ("fullscreen",),
+    "Change the buttons": ("rebind",),
+    "Quit": ("quit",),
+}
+
+
+@cache
+def _font(size: int) -> pygame.font.Font:
+    pygame.font.init()
+    return pygame.font.Font(None, size)
+
+
+def _font_for(surface: pygame.Surface) -> pygame.font.Font:
+    return _font(max(min(surface.height // 22, surface.width // 24), 11))
+
+
+def _shade(surface: pygame.Surface, area: pygame.Rect) -> None:
+    panel = pygame.Surface(area.size, pygame.SRCALPHA)
+    panel.fill(SHADE)
+    surface.blit(panel, area)
+
+
+def draw_label(surface: pygame.Surface, text: str, anchor: str) -> None:
+    """`anchor` is a point of a pygame Rect, such as "topright" or "center"."""
+    font = _font_for(surface)
+    margin = font.get_height() // 2
+    printable = text.encode(errors="replace").decode().replace("\0", "")
+    words = font.render(printable, True, TEXT, wraplength=surface.width - 4 * margin)
+    area = words.get_rect().inflate(2 * margin, margin)
+    setattr(area, anchor, getattr(surface.get_rect().inflate(-margin, -margin), anchor))
+    _shade(surface, area)
+    surface.blit(words, words.get_rect(center=area.center))
+
+
+def draw_help(surface: pygame.Surface, bindings: Bindings) -> None:
+    font = _font_for(surface)
+    _shade(surface, surface.get_rect())
+    pitch = min(font.get_height() * 3 // 2, surface.height // (len(HELP) + 3))
+    middle, gap = surface.width // 2, font.get_height() // 2
+    y = (surface.height - pitch * (len(HELP) + 2)) // 2
+    for label, actions in HELP.items():
+        keys = (" or ".join(bindings.names(KEYBOARD, action)) for action in actions)
+        left = font.render(label, True, TEXT)
+        surface.blit(left, left.get_rect(topright=(middle - gap, y)))
+        surface.blit(font.render(" ".join(keys).title(), True, ACCENT), (middle + gap, y))
+        y += pitch
+    footer = font.render("Drop a ROM on this window to play it", True, TEXT)
+    surface.blit(footer, footer.get_rect(midtop=(middle, y + pitch)))
+
+
+class Messages:
+    """The latest message, for as long as it takes to read."""
+
+    def __init__(self) -> None:
+        self._text = ""
+        self._until = 0.0
+
+    def show(self, text: str) -> None:
+        self._text = text
+        self._until = time.monotonic() + 1.5 + len(text) / 20
+
+    def draw(self, surface: pygame.Surface) -> None:
+        if time.monotonic() < self._until:
+            draw_label(surface, self._text, "bottomleft")

@@ -1,0 +1,198 @@
+"""The window's loop: events, a frame of the game, the picture, and the wait for the next."""
+
+import sys
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from gbcore.buttons import BUTTONS
+from gbcore.display import Display, Pacer, pygame
+from gbcore.errors import CartridgeWarning, Error
+from gbcore.gameboy import FRAME_RATE, GameBoy
+
+from . import overlay
+from .bindings import KEYBOARD, Bindings
+from .controls import Controls, pressed_input
+from .game import Game, Launch
+from .speaker import Speaker
+
+FAST_FORWARD = 8
+REBIND_ORDER = ("up", "down", "left", "right", "a", "b", "start", "select")
+
+
+class Player:
+    def __init__(self, game: Game, bindings: Bindings, scale: int = 4, mute: bool = False) -> None:
+        self.game, self.bindings, self.muted = game, bindings, mute
+        self.display = Display("gbcore", scale)
+        self.controls = Controls(bindings)
+        self.speaker = Speaker(GameBoy.sample_rate)
+        self.messages = overlay.Messages()
+        self.running = True
+        self.paused = self.showing_help = self._fullscreen = self._stepping = False
+        self._to_rebind: list[str] = []
+        self._ticked_at = time.monotonic()
+        self.messages.show(f"{self._key('help')} for help")
+        self._introduce_game()
+        if not self.speaker.available:
+            self._report("No sound device was found, so the game plays without sound.")
+
+    def run(self) -> None:
+        pacer = Pacer()
+        try:
+            while self.running:
+                self.tick()
+                pacer.wait(self.speaker.queue.stretch / FRAME_RATE)
+        finally:
+            self.close()
+
+    def close(self) -> None:
+        try:
+            self.game.gb.close()
+        finally:
+            self.speaker.close()
+            self.display.close()
+
+    def tick(self) -> None:
+        for event in pygame.event.get():
+            with self._reporting():
+                self._handle(event)
+        with self._reporting():
+            self._advance()
+        self._draw()
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        """Nothing that a user can cause closes the window."""
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", CartridgeWarning)
+            try:
+                yield
+            except Error as error:
+                self._report(str(error))
+        for warning in caught:
+            self._report(str(warning.message))
+
+    def _report(self, text: str) -> None:
+        print(text, file=sys.stderr)
+        self.messages.show(text)
+
+    def _key(self, action: str) -> str:
+        return " or ".join(self.bindings.names(KEYBOARD, action)).title()
+
+    def _introduce_game(self) -> None:
+        self.display.window.title = f"{self.game.title} - gbcore"
+        if self.game.notes:
+            self._report("\n".join(self.game.notes))
+
+    def _handle(self, event: pygame.Event) -> None:
+        if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
+            self.running = False
+        elif event.type == pygame.DROPFILE:
+            self._open(Path(event.file))
+        elif self._to_rebind and (pressed := pressed_input(event)):
+            self._rebind(*pressed)
+        elif (action := self.controls.handle(event)) and action not in BUTTONS:
+            self._perform(action)
+
+    def _open(self, path: Path) -> None:
+        current = self.game
+        if path.suffix == ".state":
+            current.gb.load_state(path)
+        elif current.gb.cartridge.path and current.gb.cartridge.path.resolve() == path.resolve():
+            current.gb.reset()
+        else:
+            # The old game stays until its save is safe and the new one has loaded.
+            current.gb.flush_save()
+            self.game = Game(Launch(str(path), keep_saves=current.launch.keep_saves))
+            current.gb.close()
+            self._introduce_game()
+        self.paused = self.showing_help = False
+
+    def _rebind(self, device: str, code: int) -> None:
+        if (device, code) == (KEYBOARD, pygame.K_ESCAPE):
+            self._to_rebind.clear()
+        else:
+            self.bindings.rebind(device, self._to_rebind.pop(0), code)
+        if not self._to_rebind:
+            self.bindings.save()
+            self.messages.show(f"Buttons saved in {self.bindings.path}")
+
+    def _perform(self, action: str) -> None:
+        game = self.game
+        if action == "help" or (action == "quit" and self.showing_help):
+            self.showing_help = not self.showing_help
+        elif action == "quit":
+            self.running = False
+        elif action == "pause":
+            self.paused = not self.paused
+        elif action == "frame_step":
+            self.paused = self._stepping = True
+        elif action == "save_state":
+            game.gb.save_state(game.state_path)
+            self.messages.show(f"Saved slot {game.slot}")
+        elif action == "load_state":
+            game.load_slot()
+            self.messages.show(f"Loaded slot {game.slot}")
+        elif action.startswith("slot_"):
+            game.slot = int(action.removeprefix("slot_"))
+            self.messages.show(f"Slot {game.slot}{'' if game.state_path.exists() else ' (empty)'}")
+        elif action == "screenshot":
+            self.messages.show(f"Saved {game.screenshot()}")
+        elif action == "mute":
+            self.muted = not self.muted
+            self.messages.show("Sound off" if self.muted else "Sound on")
+        elif action == "rebind":
+            self._to_rebind, self.showing_help = list(REBIND_ORDER), False
+            self.controls.release_all()
+        elif action == "fullscreen":
+            self._fullscreen = not self._fullscreen
+            if self._fullscreen:
+                self.display.window.set_fullscreen(desktop=True)
+            else:
+                self.display.window.set_windowed()
+
+    def _advance(self) -> None:
+        gb = self.game.gb
+        before, self._ticked_at = self._ticked_at, time.monotonic()
+        stepping, self._stepping = self._stepping, False
+        in_menu = self.showing_help or bool(self._to_rebind)
+        if self.controls.is_held("rewind") and not in_menu:
+            self.game.rewind.step_back()
+        elif in_menu or (self.paused and not stepping):
+            gb.advance_clock(self._ticked_at - before)  # a cartridge's clock does not pause
+        else:
+            hurrying = self.controls.is_held("fast_forward") and not stepping
+            self.game.rewind.record()
+            gb.hold(self.controls.buttons_for_next_frame())
+            gb.run(FAST_FORWARD if hurrying else 1)
+            if not (self.muted or hurrying or stepping):
+                self.speaker.queue.add(gb.audio)
+            if gb.rumble:
+                self.controls.rumble()
+
+    def _status(self) -> str | None:
+        gb = self.game.gb
+        if self.controls.is_held("rewind"):
+            return "Rewinding"
+        if self.paused:
+            return f"Paused at frame {gb.frame}"
+        if gb.locked:
+            return f"The game has crashed: illegal opcode at ${gb.registers.pc:04X}"
+        return f"{FAST_FORWARD}x speed" if self.controls.is_held("fast_forward") else None
+
+    def _draw(self) -> None:
+        surface = self.display.draw(self.game.gb.screen)
+        if self.showing_help:
+            overlay.draw_help(surface, self.bindings)
+        elif self._to_rebind:
+            prompt = (
+                f"Press the key or gamepad button for {self._to_rebind[0].title()}\nEscape stops"
+            )
+            overlay.draw_label(surface, prompt, "center")
+        else:
+            if status := self._status():
+                overlay.draw_label(surface, status, "topright")
+            self.messages.draw(surface)
+        self.display.show()

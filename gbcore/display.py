@@ -1,0 +1,70 @@
+"""A window that shows the console's picture, scaled by whole pixels. Importing it loads pygame."""
+
+import os
+import time
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .errors import DisplayError
+
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+
+import pygame
+
+# Others take pygame from here, so that it never prints its greeting.
+__all__ = ["Display", "Pacer", "is_visible", "pygame"]
+
+SIZE = (160, 144)
+BORDER = (16, 16, 20)
+INVISIBLE_DRIVERS = ("offscreen", "dummy")
+LONGEST_CATCH_UP = 0.1  # seconds
+
+
+def is_visible() -> bool:
+    """Starts SDL's video. With no display it falls back to a driver that shows nothing."""
+    try:
+        pygame.display.init()
+    except pygame.error:
+        return False
+    driver = pygame.display.get_driver()
+    return driver not in INVISIBLE_DRIVERS or os.environ.get("SDL_VIDEODRIVER") == driver
+
+
+class Display:
+    def __init__(self, title: str, scale: int = 4) -> None:
+        try:
+            pygame.display.init()
+            self.window = pygame.Window(title, (SIZE[0] * scale, SIZE[1] * scale), resizable=True)
+        except pygame.error as cause:
+            raise DisplayError(f"A window cannot be opened: {cause}.") from cause
+        self.window.minimum_size = SIZE
+
+    def draw(self, picture: NDArray[np.uint8]) -> pygame.Surface:
+        """Returns the window's surface, to draw more on before `show`."""
+        surface = self.window.get_surface()
+        width, height = surface.get_size()
+        scale = max(min(width // SIZE[0], height // SIZE[1]), 1)
+        source = pygame.image.frombuffer(picture.tobytes(), SIZE, "RGB").convert(surface)
+        scaled = pygame.transform.scale_by(source, scale)
+        surface.fill(BORDER)
+        surface.blit(scaled, ((width - scaled.width) // 2, (height - scaled.height) // 2))
+        return surface
+
+    def show(self) -> None:
+        self.window.flip()
+
+    def close(self) -> None:
+        self.window.destroy()
+
+
+class Pacer:
+    """Keeps a rate exact on average, by sleeping to deadlines rather than for intervals."""
+
+    def __init__(self) -> None:
+        self._deadline = time.perf_counter()
+
+    def wait(self, interval: float) -> None:
+        now = time.perf_counter()
+        self._deadline = max(self._deadline + interval, now - LONGEST_CATCH_UP)
+        time.sleep(max(self._deadline - now, 0))
