@@ -2,6 +2,9 @@
 
 import os
 import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +16,7 @@ os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 import pygame
 
 # Others take pygame from here, so that it never prints its greeting.
-__all__ = ["Display", "Pacer", "is_visible", "pygame"]
+__all__ = ["Display", "Pacer", "is_visible", "pygame", "quietly"]
 
 SIZE = (160, 144)
 BORDER = (16, 16, 20)
@@ -21,10 +24,23 @@ INVISIBLE_DRIVERS = ("offscreen", "dummy")
 LONGEST_CATCH_UP = 0.1  # seconds
 
 
+@contextmanager
+def quietly() -> Iterator[None]:
+    """ALSA and Wayland print pages of C diagnostics while SDL finds out that they are absent."""
+    with ExitStack() as undo:
+        with suppress(OSError):
+            original = os.dup(2)
+            undo.callback(os.close, original)
+            undo.callback(os.dup2, original, 2)
+            os.dup2(undo.enter_context(Path(os.devnull).open("wb")).fileno(), 2)
+        yield
+
+
 def is_visible() -> bool:
     """Starts SDL's video. With no display it falls back to a driver that shows nothing."""
     try:
-        pygame.display.init()
+        with quietly():
+            pygame.display.init()
     except pygame.error:
         return False
     driver = pygame.display.get_driver()

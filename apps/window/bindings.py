@@ -94,6 +94,9 @@ class Bindings:
         inputs = (key for key, bound in self._actions.items() if bound == action)
         return [input_name(*key) for key in inputs if key[0] == device]
 
+    def describe(self, action: str) -> str:
+        return " or ".join(name.title() for name in self.names(KEYBOARD, action))
+
     def rebind(self, device: str, action: str, code: int) -> None:
         """Takes the input from whatever had it. Call `save` to keep the change."""
         previous = self.action(device, code)
@@ -121,7 +124,7 @@ class Bindings:
         for key, bound in list(self._actions.items()):
             if key[0] == device and bound == action:
                 del self._actions[key]
-        for name in names:
+        for name in filter(None, names):
             self._actions[device, self._code(device, action, name.strip().lower())] = action
 
     def _code(self, device: str, action: str, name: str) -> int:
@@ -143,8 +146,8 @@ class Bindings:
         except (TOMLKitError, RecursionError) as cause:
             raise UsageError(f"{self.path}: not valid TOML: {cause}.") from cause
         settings = {key.lower(): value for key, value in self._document.unwrap().items()}
-        if (version := settings.pop("version", VERSION)) != VERSION:
-            raise self._error("version", f"{version!r}, but this release reads only {VERSION}.")
+        if (version := str(settings.pop("version", VERSION))) != str(VERSION):
+            raise self._error("version", f"{version}, but this release reads only {VERSION}.")
         for device, table in settings.items():
             if device not in DEFAULTS or not isinstance(table, dict):
                 raise self._error(device, f"no such section. {suggestion(device, DEFAULTS)}")

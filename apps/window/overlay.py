@@ -5,7 +5,7 @@ from functools import cache
 
 from gbcore.display import pygame
 
-from .bindings import KEYBOARD, Bindings
+from .bindings import Bindings
 
 TEXT, ACCENT, SHADE = (240, 240, 245), (255, 214, 92), (12, 12, 24, 225)
 
@@ -32,11 +32,13 @@ HELP = {
 
 @cache
 def _font(size: int) -> pygame.font.Font:
-    pygame.font.init()
     return pygame.font.Font(None, size)
 
 
 def _font_for(surface: pygame.Surface) -> pygame.font.Font:
+    if not pygame.font.get_init():
+        pygame.font.init()
+        _font.cache_clear()
     return _font(max(min(surface.height // 22, surface.width // 24), 11))
 
 
@@ -51,7 +53,8 @@ def draw_label(surface: pygame.Surface, text: str, anchor: str) -> None:
     font = _font_for(surface)
     margin = font.get_height() // 2
     printable = text.encode(errors="replace").decode().replace("\0", "")
-    words = font.render(printable, True, TEXT, wraplength=surface.width - 4 * margin)
+    longest = max(font.size(line)[0] for line in printable.split("\n")) + 1
+    words = font.render(printable, True, TEXT, wraplength=min(longest, surface.width - 4 * margin))
     area = words.get_rect().inflate(2 * margin, margin)
     setattr(area, anchor, getattr(surface.get_rect().inflate(-margin, -margin), anchor))
     _shade(surface, area)
@@ -65,10 +68,10 @@ def draw_help(surface: pygame.Surface, bindings: Bindings) -> None:
     middle, gap = surface.width // 2, font.get_height() // 2
     y = (surface.height - pitch * (len(HELP) + 2)) // 2
     for label, actions in HELP.items():
-        keys = (" or ".join(bindings.names(KEYBOARD, action)) for action in actions)
+        keys = (bindings.describe(action) for action in actions)
         left = font.render(label, True, TEXT)
         surface.blit(left, left.get_rect(topright=(middle - gap, y)))
-        surface.blit(font.render(" ".join(keys).title(), True, ACCENT), (middle + gap, y))
+        surface.blit(font.render(" ".join(keys), True, ACCENT), (middle + gap, y))
         y += pitch
     footer = font.render("Drop a ROM on this window to play it", True, TEXT)
     surface.blit(footer, footer.get_rect(midtop=(middle, y + pitch)))

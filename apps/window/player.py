@@ -33,7 +33,8 @@ class Player:
         self.paused = self.showing_help = self._fullscreen = self._stepping = False
         self._to_rebind: list[str] = []
         self._ticked_at = time.monotonic()
-        self.messages.show(f"{self._key('help')} for help")
+        self._seconds = 0.0
+        self.messages.show(f"{bindings.describe('help')} for help")
         self._introduce_game()
         if not self.speaker.available:
             self._report("No sound device was found, so the game plays without sound.")
@@ -42,8 +43,7 @@ class Player:
         pacer = Pacer()
         try:
             while self.running:
-                self.tick()
-                pacer.wait(self.speaker.queue.stretch / FRAME_RATE)
+                pacer.wait(self.tick() * self.speaker.queue.stretch)
         finally:
             self.close()
 
@@ -54,13 +54,16 @@ class Player:
             self.speaker.close()
             self.display.close()
 
-    def tick(self) -> None:
+    def tick(self) -> float:
+        """Returns how many seconds this turn of the loop should last."""
+        self._seconds = 1 / FRAME_RATE
         for event in pygame.event.get():
             with self._reporting():
                 self._handle(event)
         with self._reporting():
             self._advance()
         self._draw()
+        return self._seconds
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
@@ -77,9 +80,6 @@ class Player:
     def _report(self, text: str) -> None:
         print(text, file=sys.stderr)
         self.messages.show(text)
-
-    def _key(self, action: str) -> str:
-        return " or ".join(self.bindings.names(KEYBOARD, action)).title()
 
     def _introduce_game(self) -> None:
         self.display.window.title = f"{self.game.title} - gbcore"
@@ -167,8 +167,11 @@ class Player:
             self.game.rewind.record()
             gb.hold(self.controls.buttons_for_next_frame())
             gb.run(FAST_FORWARD if hurrying else 1)
-            if not (self.muted or hurrying or stepping):
-                self.speaker.queue.add(gb.audio)
+            if not (hurrying or stepping):
+                # A frame in which the game restarts the LCD is longer than the rest.
+                self._seconds = len(sound := gb.audio) / gb.sample_rate
+                if not self.muted:
+                    self.speaker.queue.add(sound)
             if gb.rumble:
                 self.controls.rumble()
 

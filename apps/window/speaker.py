@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pygame._sdl2 import audio, sdl2
 
-from gbcore.display import pygame
+from gbcore.display import pygame, quietly
 
 CHUNK = 512  # samples that the device takes at a time
 TARGET = 3072  # samples kept waiting, 64 ms: enough to ride out a late frame
@@ -58,7 +58,7 @@ class Speaker:
     def __init__(self, sample_rate: int) -> None:
         self.queue = SampleQueue()
         self._device: audio.AudioDevice | None = None
-        with suppress(sdl2.error, pygame.error):
+        with suppress(sdl2.error, pygame.error), quietly():
             sdl2.init_subsystem(sdl2.INIT_AUDIO)
             self._device = audio.AudioDevice(
                 None, False, sample_rate, audio.AUDIO_S16, 2, CHUNK, 0, self._fill

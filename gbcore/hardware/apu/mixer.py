@@ -15,19 +15,21 @@ if TYPE_CHECKING:
 
 SAMPLE_RATE = 48_000
 CAPACITY = 1664  # samples; a frame that switches the LCD on can last nearly two
-TAPS, PHASES = 32, 128
+TAPS, PHASES, BLENDS = 32, 64, 64  # a step between two phases is a blend of both
 CUTOFF_HZ = 19_000
 UNIT = 1 << 15
 SPAN = CAPACITY + TAPS
 
 
 def _impulses() -> np.ndarray:
-    """A windowed sinc for each fraction of a sample, each summing to exactly UNIT."""
-    offsets = np.arange(TAPS) - (TAPS // 2 - 1) - np.arange(PHASES)[:, None] / PHASES
-    window = np.i0(7 * np.sqrt(1 - (offsets / (TAPS / 2)) ** 2))
-    shape = np.sinc(offsets * 2 * CUTOFF_HZ / SAMPLE_RATE) * window
-    steps = np.round(np.cumsum(shape, axis=1) / shape.sum(axis=1, keepdims=True) * UNIT)
-    return np.array(np.diff(steps, prepend=0), np.int32).ravel()
+    """For each phase, what a low-passed step adds at each sample. Each sums to exactly UNIT."""
+    width = TAPS - 1
+    offsets = (np.arange(width * PHASES) + 0.5) / PHASES - width / 2
+    window = np.i0(7 * np.sqrt(1 - (2 * offsets / width) ** 2))
+    rise = np.cumsum(np.sinc(offsets * 2 * CUTOFF_HZ / SAMPLE_RATE) * window)
+    step = np.round(np.pad(np.append(0, rise / rise[-1]), (0, PHASES), "edge") * UNIT)
+    sampled = step[PHASES * np.arange(1, TAPS + 1) - np.arange(PHASES + 1)[:, None]]
+    return np.array(np.diff(sampled, prepend=0), np.int32).ravel()
 
 
 IMPULSES = _impulses()
@@ -46,13 +48,13 @@ class Mixer:
 
 @inline
 def phase_at(gb: Machine, time: int) -> int:
-    # SAMPLE_RATE * PHASES / 2**22 is 375 / 256.
-    return (time + gb.clock.stopped_dots) * 375 >> 8
+    # SAMPLE_RATE * PHASES * BLENDS / 2**22 is 375 / 8.
+    return (time + gb.clock.stopped_dots) * 375 >> 3
 
 
 @inline
 def samples_until(gb: Machine, phase: int) -> int:
-    return min(max(phase // PHASES - gb.host.mixer.first_sample, 0), CAPACITY)
+    return min(max(phase // (PHASES * BLENDS) - gb.host.mixer.first_sample, 0), CAPACITY)
 
 
 @kernel
@@ -60,7 +62,7 @@ def resume(gb: Machine) -> None:
     mixer = gb.host.mixer
     if not mixer.in_step:
         mixer.in_step = True
-        mixer.first_sample = phase_at(gb, gb.apu.synced) // PHASES
+        mixer.first_sample = phase_at(gb, gb.apu.synced) // (PHASES * BLENDS)
         update_all(gb, gb.apu.synced)
 
 
@@ -80,9 +82,12 @@ def add_level(gb: Machine, index: int, time: int) -> None:
             mixer.levels[slot] = level
             phase = phase_at(gb, time)
             first = side * SPAN + samples_until(gb, phase)
-            impulse = (phase & (PHASES - 1)) * TAPS
+            impulse = (phase // BLENDS & (PHASES - 1)) * TAPS
+            late = change * (phase & (BLENDS - 1))
+            early = change * BLENDS - late
             for tap in range(TAPS):
-                changes[first + tap] += change * IMPULSES[impulse + tap]
+                blend = early * IMPULSES[impulse + tap] + late * IMPULSES[impulse + TAPS + tap]
+                changes[first + tap] += blend
 
 
 @inline
@@ -111,11 +116,11 @@ def finish_samples(gb: Machine) -> None:
             total += changes[first + index]
             signal = total - offset
             offset += signal >> 8  # a high-pass filter at 30 Hz, as in the original
-            samples[2 * index + side] = min(max(signal * 3 >> 11, -0x8000), 0x7FFF)
+            samples[2 * index + side] = min(max(signal * 3 >> 17, -0x8000), 0x7FFF)
         mixer.sums[side], mixer.offsets[side] = total, offset
         for index in range(TAPS):
             changes[first + index] = changes[first + count + index]
         for index in range(count):
             changes[first + TAPS + index] = 0
     mixer.sample_count = count
-    mixer.first_sample = phase // PHASES
+    mixer.first_sample = phase // (PHASES * BLENDS)

@@ -1,0 +1,43 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from gbcore import GameBoy
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=int(os.environ.get("GBCORE_EXAMPLES", 40)),
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_user_folders(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("user")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(folder / "config"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(folder / "data"))
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+
+
+@pytest.fixture
+def empty_library(tmp_path, monkeypatch):
+    GameBoy("demo")  # loads the compiled code while the real cache is still in sight
+    monkeypatch.setenv("GBCORE_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture
+def demo():
+    """The demo game, a few seconds into play."""
+    gb = GameBoy("demo")
+    gb.run(30)
+    gb.press("start")
+    gb.run(4)
+    gb.release("start")
+    gb.run(100)
+    return gb

@@ -1,0 +1,163 @@
+import numpy as np
+import pytest
+
+from tests.support.roms import boot, finish, read_after, result
+
+RESTART = "put NR52, 0; put DIV, 0; put NR52, $80; put NR50, $77; put NR51, $FF;"
+TICK = 2048  # M-cycles between ticks of the frame sequencer
+RATE = 48_000
+
+
+def pulse(frequency, duty=2, envelope=0xF0):
+    setting = f"put NR11, {duty << 6}; put NR12, {envelope}; put NR13, {frequency & 0xFF}"
+    return f"{setting}; put NR14, {0x80 | frequency >> 8}"
+
+
+def wave(frequency):
+    samples = "; ".join(f"put WAVE + {index}, {index * 0x11}" for index in range(16))
+    setting = f"put NR30, $80; put NR32, $20; put NR33, {frequency & 0xFF}"
+    return f"{samples}; {setting}; put NR34, {0x80 | frequency >> 8}"
+
+
+def sound(program):
+    gb = finish(f"{RESTART} {program}", frames=20, audio=True)
+    gb.run(61)
+    return gb.audio[:RATE].astype(float)
+
+
+def spectrum(program):
+    """Decibels below the loudest, in steps of 1 Hz."""
+    level = np.abs(np.fft.rfft(sound(program)[:, 0] * np.kaiser(RATE, 12)))
+    return 20 * np.log10(level / level.max() + 1e-12)
+
+
+def is_on(setup, cycles, channel=0, model="dmg"):
+    return bool(read_after(f"{RESTART} {setup}", cycles, "NR52", model, frames=8) >> channel & 1)
+
+
+@pytest.mark.parametrize("frequency", [1000, 1750, 2000])
+def test_pitch_follows_the_frequency_registers(frequency):
+    assert spectrum(pulse(frequency)).argmax() == round(131_072 / (2048 - frequency))
+    assert spectrum(wave(frequency)).argmax() == round(65_536 / (2048 - frequency))
+
+
+@pytest.mark.parametrize("frequency", [1750, 1990, 2025, 2037])
+def test_nothing_but_harmonics_comes_within_60_decibels_of_a_tone(frequency):
+    levels, pitch = spectrum(pulse(frequency, duty=0)), 131_072 / (2048 - frequency)
+    hertz = np.arange(len(levels))
+    off_harmonic = np.abs(hertz - pitch * np.round(hertz / pitch)) > 8
+    assert levels[off_harmonic & (hertz < 20_000)].max() < -60
+
+
+def test_a_tone_above_hearing_is_silent_rather_than_aliased():
+    assert np.abs(sound(pulse(2045))).max() < np.abs(sound(pulse(1750))).max() / 300
+
+
+def test_switching_a_silent_channel_on_and_off_makes_no_click():
+    program = f"again:; {pulse(1750, envelope=0x08)}; wait 5000; put NR12, 0; wait 5000; jr again"
+    assert not sound(program).any()
+
+
+def test_nr51_pans_and_nr50_scales():
+    left, right = np.ptp(sound(f"put NR51, $10; {pulse(1750)}"), axis=0)
+    assert (left > 4000, right) == (True, 0)
+    left, right = np.ptp(sound(f"put NR50, $73; {pulse(1750)}"), axis=0)
+    assert left / right == pytest.approx(2, rel=0.01)
+
+
+def test_sound_comes_at_48000_samples_a_second_without_drift():
+    gb = finish("", frames=1, audio=True)
+    gb.run(600)
+    assert len(gb.audio) == pytest.approx(600 * 70_224 * RATE / 2**22, abs=1)
+
+
+def test_short_noise_repeats_every_127_steps():
+    levels = spectrum("put NR42, $F0; put NR43, $2A; put NR44, $80")  # 32,768 steps a second
+    assert (levels[round(32_768 / 127)] > -3, levels[130] < -60) == (True, True)
+
+
+def test_power_off_clears_the_registers_and_ignores_writes():
+    gb = finish(f"{pulse(1750)}; put NR52, 0; put NR50, $77")
+    masks = bytes.fromhex("803F00FFBF FF3F00FFBF 7FFF9FFFBF FFFF0000BF 000070")
+    assert gb.memory[0xFF10:0xFF27] == masks
+
+
+def test_length_counts_down_on_every_second_tick():
+    setup = "put NR12, $F0; put NR11, 62; put NR14, $C0"
+    assert [is_on(setup, 3 * TICK + late) for late in (-60, 0)] == [True, False]
+
+
+def test_enabling_length_between_its_ticks_counts_once():
+    start = "put NR12, $F0; put NR11, 63; put NR14, $80"
+    assert not is_on(f"{start}; wait {TICK}; put NR14, $40", 5)
+    assert is_on(f"{start}; wait {2 * TICK}; put NR14, $40", 5)
+
+
+def test_resetting_div_while_its_bit_is_high_ticks_the_sequencer():
+    start = "put NR12, $F0; put NR11, 63; put NR14, $C0"
+    assert [is_on(f"{start}; wait {wait}; put DIV, 0", 5) for wait in (500, 1500)] == [True, False]
+
+
+def test_powering_on_while_the_div_bit_is_high_skips_a_tick():
+    setup = "put NR52, 0; wait 1500; put NR52, $80;"
+    setup += "put NR12, $F0; put NR14, $40; put NR11, 63; put NR14, $C0"
+    assert [is_on(setup, cycles) for cycles in (1000, 1000 + TICK)] == [True, False]
+
+
+def test_length_survives_power_off_on_the_original_only():
+    setup = "put NR52, 0; put NR11, 63; put NR52, $80; put NR12, $F0; put NR14, $C0"
+    assert [is_on(setup, 2 * TICK, model=model) for model in ("dmg", "cgb")] == [False, True]
+
+
+def test_a_channel_stops_with_its_dac():
+    assert not is_on(f"{pulse(0)}; put NR12, $07", 5)
+
+
+def test_sweep_overflow_stops_the_channel_a_few_cycles_after_the_trigger():
+    assert [is_on(f"put NR10, $07; {pulse(2047)}", cycles) for cycles in (5, 15)] == [True, False]
+
+
+def test_sweep_raises_the_frequency_until_it_overflows():
+    setup = f"put NR10, $11; {pulse(700)}"  # 1050 at tick 3, 1575 at tick 7, which checks 2362
+    assert [is_on(setup, ticks * TICK) for ticks in (6, 8)] == [True, False]
+
+
+def test_leaving_subtract_mode_after_using_it_stops_the_channel():
+    assert not is_on(f"put NR10, $19; {pulse(700)}; wait 20; put NR10, $11", 5)
+
+
+def outputs(setup, cycles, port="PCM12"):
+    return [read_after(f"{RESTART} {setup}", each, port, "cgb", frames=8) for each in cycles]
+
+
+def test_a_pulse_channel_starts_one_step_and_two_cycles_after_its_trigger():
+    assert outputs(pulse(2040, duty=3), (9, 10)) == [0, 15]
+
+
+def test_the_envelope_steps_on_every_eighth_tick():
+    def volume(ticks):
+        return max(outputs(pulse(2040, 3, 0xF1), [ticks * TICK + 500, ticks * TICK + 532]))
+
+    assert [volume(ticks) for ticks in (7, 8, 15, 16)] == [15, 14, 14, 13]
+
+
+def test_rewriting_a_still_rising_envelope_adds_one_to_the_volume():
+    assert outputs(f"{pulse(1900, 3, 0x58)}; wait 150; put NR12, $58; put NR12, $58", [5]) == [7]
+
+
+def test_the_wave_channel_skips_its_first_sample():
+    assert outputs(wave(2040).replace("+ 0, 0", "+ 0, $A5"), (5, 6, 10), "PCM34") == [0, 5, 1]
+
+
+def test_wave_ram_shows_the_playing_byte_on_the_color_and_seldom_on_the_original():
+    program = f"{RESTART} {wave(1848)}; wait 500; ldh a, [WAVE + 9]"  # five samples in
+    assert (result(program, "cgb"), result(program)) == (0x22, 0xFF)
+
+
+def test_retriggering_the_wave_channel_mid_fetch_corrupts_wave_ram_on_the_original_only():
+    def first_bytes(model):
+        gb = boot(f"{RESTART} {wave(2047)}; wait 6; put NR34, $87; put NR30, 0", model)
+        gb.run(2)
+        return gb.memory[0xFF30:0xFF34].hex()
+
+    assert (first_bytes("dmg"), first_bytes("cgb")) == ("8899aabb", "00112233")

@@ -1,0 +1,123 @@
+import pytest
+
+from gbcore import Error, GameBoy
+from tests.support.assembler import assemble
+from tests.support.roms import LCD_OFF, boot, finish, make_rom, read_after, result
+
+PATTERN = bytes(range(1, 161))
+HDMA = "put HDMA1, $C0; put HDMA2, 0; put HDMA3, $10; put HDMA4, 0;"
+
+
+def during_dma(instructions, cycles, model="dmg"):
+    """Runs from high RAM, with the first access this many M-cycles after the write to DMA."""
+    gb = boot(f"{LCD_OFF} ld a, $C0; jp $FF80", model)
+    routine = assemble(f"ldh [DMA], a; wait {cycles - 4}; {instructions}; end:; jr end", 0xFF80)
+    gb.memory[0xFF80 : 0xFF80 + len(routine)] = routine
+    gb.memory[0xC000:0xC0A0] = PATTERN
+    gb.run(2)
+    return gb
+
+
+def test_echo_ram_mirrors_work_ram():
+    assert result("put $E123, 7; ld a, [$C123]") == 7
+
+
+def test_work_ram_banks_switch_on_the_color_and_bank_0_means_1():
+    program = "put SVBK, 0; put $D000, 1; put SVBK, 5; put $D000, 5; put SVBK, 1; ld a, [$D000]"
+    assert (result(program, "cgb"), result(program), result(program, "cgb", color=False)) == (
+        1,
+        5,
+        5,
+    )
+
+
+def test_video_ram_has_a_second_bank_on_the_color():
+    gb = finish(f"{LCD_OFF} put VBK, 1; put $8000, 7", "cgb")
+    assert (gb.memory[0, 0x8000], gb.memory[1, 0x8000]) == (0, 7)
+
+
+def test_the_area_after_oam_reads_as_each_model_has_it():
+    assert [result(f"{LCD_OFF} ld a, [$FEB3]", model) for model in ("dmg", "cgb")] == [0, 0xBB]
+
+
+def test_oam_dma_copies_160_bytes():
+    assert during_dma("", 4).memory[0xFE00:0xFEA0] == PATTERN
+
+
+def test_oam_is_unreadable_from_the_second_cycle_of_dma_for_160_cycles():
+    # From video RAM, so that the program in ROM can go on running.
+    reads = [read_after(f"{LCD_OFF} put DMA, $90", cycles, "$FE00") for cycles in (2, 161, 162)]
+    assert reads == [0xFF, 0xFF, 0]
+
+
+def test_a_read_on_the_bus_that_dma_holds_gets_the_byte_in_flight():
+    assert during_dma("ld a, [$C555]", 20).registers.a == PATTERN[18]
+    assert during_dma("ld a, [$0134]", 20).registers.a == PATTERN[18]
+    assert during_dma("ld a, [$9000]", 20).registers.a == 0
+
+
+def test_the_color_has_separate_buses_for_the_cartridge_and_work_ram():
+    assert during_dma("ld a, [$0134]", 20, "cgb").registers.a == ord("T")
+
+
+def test_a_write_on_the_bus_that_dma_holds_is_lost():
+    assert during_dma("ld [$C000], a", 20).memory[0xC000] == PATTERN[0]
+
+
+def with_pattern(program):
+    gb = boot(program, "cgb")
+    gb.memory[0xC000:0xC0A0] = PATTERN
+    gb.run(3)
+    return gb
+
+
+def test_general_dma_copies_at_once_and_stalls_8_cycles_a_block():
+    gb = with_pattern(f"{LCD_OFF} {HDMA} put DIV, 0; put HDMA5, $7F; ldh a, [DIV]")
+    assert (gb.memory[0x9000:0x90A0], gb.memory[0xFF55]) == (PATTERN, 0xFF)
+    assert gb.registers.a == 128 * 8 // 64
+
+
+def test_hblank_dma_copies_one_block_a_line_until_cancelled():
+    start = f"{LCD_OFF} {HDMA} put LCDC, $80; wait 25; put HDMA5, $89"
+    gb = with_pattern(
+        f"{start}; line:; ldh a, [LY]; cp 3; jr nz, line; ldh a, [HDMA5]; ld b, a; put HDMA5, 0"
+    )
+    assert (gb.registers.b, gb.memory[0xFF55] & 0x80) == (6, 0x80)
+    assert gb.memory[0x9000:0x9040] == PATTERN[:48] + bytes(16)
+
+
+def test_hblank_dma_waits_while_the_cpu_is_halted():
+    start = f"{LCD_OFF} {HDMA} put IE, 1; put IF, 0; put LCDC, $80; wait 25; put HDMA5, $89"
+    assert with_pattern(f"{start}; halt; ldh a, [HDMA5]").registers.a == 9
+
+
+def boot_rom(size, program=""):
+    code = assemble(f"ld sp, $FFFE; {program}; ld a, 1; jp $FE", 0).ljust(0xFE, b"\0")
+    return (code + assemble("ldh [BOOT], a", 0xFE)).ljust(size, b"\x42")
+
+
+def test_a_boot_rom_runs_first_and_then_unmaps_itself():
+    gb = GameBoy(make_rom("ld a, [$0000]"), boot_rom=boot_rom(0x100, "ld b, 7"))
+    assert (gb.registers.pc, gb.memory[0]) == (0, 0x31)
+    gb.run(2)
+    assert (gb.registers.b, gb.registers.a) == (7, 0)
+
+
+@pytest.mark.parametrize(("key0", "svbk"), [(0x80, 0xF8), (0x04, 0xFF)])
+def test_the_colors_boot_rom_has_a_second_part_and_chooses_the_mode(key0, svbk):
+    program = f"put KEY0, {key0}; ld a, [$0200]; ld b, a; ld a, [$0134]; ld c, a"
+    gb = GameBoy(make_rom("ldh a, [SVBK]"), boot_rom=boot_rom(0x900, program))
+    gb.run(2)
+    assert (gb.model, gb.registers.b, gb.registers.c, gb.registers.a) == (
+        "cgb",
+        0x42,
+        ord("T"),
+        svbk,
+    )
+
+
+def test_a_boot_rom_of_the_wrong_size_or_model_is_an_error():
+    with pytest.raises(Error, match="100 bytes"):
+        GameBoy("demo", boot_rom=bytes(100))
+    with pytest.raises(Error, match="for model dmg, not cgb"):
+        GameBoy("demo", "cgb", boot_rom=bytes(256))

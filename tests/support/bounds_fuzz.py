@@ -1,0 +1,79 @@
+"""Hostile ROMs and states. Run with NUMBA_BOUNDSCHECK=1, so that a stray index raises."""
+
+import random
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gbcore import Error, GameBoy, jit, state_file
+from gbcore.cartridges.cartridge import load_cartridge
+from gbcore.cartridges.mappers.kinds import BY_NAME
+from tests.support.programs import busy_console, seeds
+
+# Left in, these would end most programs within a few dozen instructions.
+DEAD_ENDS = bytes.fromhex("10 76 D3 DB DD E3 E4 EB EC ED F4 FC FD FF")
+LIVELY = bytes.maketrans(DEAD_ENDS, bytes.fromhex("E0 E0 E0 E0 EA EA E2 F0 3E 3E 22 E0 EA E0"))
+fuzz = settings(derandomize=True, database=None, deadline=None, max_examples=int(sys.argv[1]))
+
+
+def play(gb, rng):
+    gb.watch(range(0xFE00, 0x10000), lambda hit: None, on="change") if rng.random() < 0.1 else None
+    for _ in range(3):
+        gb.hold(rng.randrange(256))
+        gb.run(2)
+    assert len(gb.memory[:]) == 0x10000
+
+
+@fuzz
+@given(seeds, st.sampled_from(list(BY_NAME)), st.sampled_from(["dmg", "cgb"]))
+def random_roms(seed, mapper, model):
+    rng = random.Random(seed)
+    rom = rng.randbytes(rng.choice([1, 0x150, 0x8000, 0x8001, 0x14000, 0x40000]))
+    rom = rom.translate(LIVELY) if rng.random() < 0.9 else rom
+    boot_rom = rom[:0x900].ljust(0x900)[: 0x100 if model == "dmg" else 0x900]
+    cartridge = load_cartridge(rom, mapper=mapper)
+    play(GameBoy(cartridge, model, True, boot_rom=boot_rom if rng.random() < 0.2 else None), rng)
+
+
+@fuzz
+@given(seeds)
+def busy_programs(seed):
+    play(busy_console(seed, audio=True), random.Random(seed))
+
+
+@fuzz
+@given(seeds)
+def tampered_states(seed):
+    rng = random.Random(seed)
+    gb, victim = busy_console(seed), busy_console(seed, audio=True)
+    with gb.watch(range(0x150, 0x8000), lambda hit: 1 / rng.randrange(2000), on="execute"):
+        try:
+            gb.run(3)
+        except ZeroDivisionError:
+            gb._console.field("host.watcher.queued")[0] = 0  # stopped in the middle of a line
+    fields = [view for _, view in state_file._fields(gb._console.machines) if view.size < 200]
+    for view in rng.sample(fields, 6):
+        value = rng.choice([-1, -(2**63), 2**63 - 1, 2**40, 255, 1000, rng.randrange(200)])
+        view[...] = np.array(value).astype(view.dtype)
+    try:
+        victim.restore(state_file.decode(victim._console, state_file.encode(gb._console), "state"))
+    except Error:
+        return
+    play(victim, rng)
+
+
+assert jit.BOUNDS_CHECKED
+# The checks are real: with a ROM shorter than its board, the first fetch is out of bounds.
+broken = GameBoy("demo")
+broken._console.rom = broken._console.rom[:0x80]
+broken._console.set_watches(np.zeros(0, np.int64))
+with pytest.raises(IndexError):
+    broken.run()
+
+random_roms()
+busy_programs()
+tampered_states()
+print("in bounds")

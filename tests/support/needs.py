@@ -1,0 +1,25 @@
+"""Skips for what a bare machine lacks. With GBCORE_REQUIRE_ALL set, as in CI, they fail instead."""
+
+import os
+import shutil
+
+import pytest
+
+from gbcore.cartridges import library
+
+
+def missing(reason):
+    if os.environ.get("GBCORE_REQUIRE_ALL"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+def program(name, package):
+    if not shutil.which(name):
+        missing(f"{name} is not installed (Debian package: {package})")
+
+
+def in_library(*files):
+    """The library needs the internet, so even CI may go without it."""
+    if any(library.read(file.sha256) is None for file in files):
+        pytest.skip("not in the ROM library: run `gbcore roms fetch`")
