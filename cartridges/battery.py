@@ -88,7 +88,10 @@ class BatterySave:
                 f"{self.path}: {len(data):,} bytes, but this cartridge has {size:,} bytes of RAM. "
                 "Is it from another game?"
             )
-        self.ram, self._padding = data[:size], data[size:]
+        if len(data) >= self._cartridge.save_size:
+            size = self._cartridge.save_size
+        self.ram = data[:size].ljust(self._cartridge.save_size, b"\xff")
+        self._padding = data[size:]
         if self._cartridge.clock and (leftover := len(self._padding) % SECTOR):
             if leftover in FOOTER_SIZES:
                 self.clock = clock_file.from_footer(self._padding[-leftover:])

@@ -12,7 +12,7 @@ from gbcore.errors import PatchError, RomError, UsageError, suggestion
 from . import library
 from .files import PathLike, as_path, read_limited
 from .header import CARTRIDGE_TYPES, RAM_SIZES, Header, has_logo
-from .mappers.kinds import BY_NAME
+from .mappers.kinds import BY_NAME, FIXED_RAM, INPUT_AFTER_RAM, KEPT_AFTER_RAM
 from .patches import PATCH_LIMIT, apply_patch
 from .rom_file import RomSource, read_rom
 
@@ -50,7 +50,19 @@ class Cartridge:
     def image(self) -> bytes:
         """The ROM chip's contents. Its size is a power of two, and higher banks mirror it."""
         size = max(1 << (len(self.data) - 1).bit_length(), SMALLEST_ROM)
-        return self.data.ljust(size, b"\xff")
+        image = self.data.ljust(size, b"\xff")
+        if self.mapper == "mmm01" and not _menu_header(image):
+            return image[SMALLEST_ROM:] + image[:SMALLEST_ROM]  # dumped with the menu first
+        return image
+
+    @property
+    def save_size(self) -> int:
+        """The RAM, and any other memory that the battery keeps."""
+        return self.ram_size + KEPT_AFTER_RAM.get(self.mapper, 0)
+
+    @property
+    def storage_size(self) -> int:
+        return self.save_size + INPUT_AFTER_RAM.get(self.mapper, 0)
 
 
 def load_cartridge(
@@ -62,7 +74,7 @@ def load_cartridge(
     data, name, path = read_rom(source, trust=mapper is not None)
     for each in [patch] if isinstance(patch, str | os.PathLike | bytes) else patch or ():
         data = _patched(data, each, name)
-    header = Header.of(data)
+    header = _menu_header(data) or Header.of(data)
     warnings = _header_warnings(header, data)
     declared = CARTRIDGE_TYPES.get(header.type_code)
     parts = declared.parts if declared else frozenset({"ram", "battery"})
@@ -75,12 +87,19 @@ def load_cartridge(
         data=data,
         header=header,
         mapper=mapper,
-        ram_size=512 if mapper == "mbc2" else ram_size,
+        ram_size=FIXED_RAM.get(mapper, ram_size),
         battery="battery" in parts,
-        clock="clock" in parts and mapper in ("mbc3", "mbc30"),
+        clock=mapper == "huc3" or ("clock" in parts and mapper in ("mbc3", "mbc30")),
         rumble="rumble" in parts and mapper == "mbc5",
         warnings=tuple(warnings),
     )
+
+
+def _menu_header(data: bytes) -> Header | None:
+    """An MMM01 starts in its last 32 KiB. The header at the front belongs to one of its games."""
+    header = Header.of(data[-SMALLEST_ROM:])
+    declared = CARTRIDGE_TYPES.get(header.type_code)
+    return header if declared and declared.mapper == "mmm01" and has_logo(header.data) else None
 
 
 def _patched(rom: bytes, patch: Patch, rom_name: str) -> bytes:

@@ -39,7 +39,9 @@ class Addresses:
         self._regions = [
             Region("ROM", 0x0000, 0x8000, 0x4000, console.rom),
             Region("video RAM", 0x8000, 0xA000, 0x2000, vram),
-            Region("cartridge RAM", 0xA000, 0xC000, 0x2000, console.ram),
+            Region(
+                "cartridge RAM", 0xA000, 0xC000, 0x2000, console.ram[: console.cartridge.ram_size]
+            ),
             Region("work RAM", 0xC000, 0xD000, 0x1000, wram[:0x1000]),
             Region("work RAM", 0xD000, 0xE000, 0x1000, wram),
             Region("the top of memory", 0xE000, 0x10000, 0x2000, None),

@@ -24,7 +24,7 @@ class Console:
         self.gb: Any = self.machines.view(np.recarray)[0]  # slow, but reads like a kernel
         self.bytes = self.machines.view(np.uint8)
         self.rom = np.frombuffer(cartridge.image(), np.uint8).copy()
-        self.ram = np.full(cartridge.ram_size, 0xFF, np.uint8)
+        self.ram = np.full(cartridge.storage_size, 0xFF, np.uint8)
         self.traps = unwatched_traps()
         self.set_watches(np.zeros(0, np.int64))
         self.pixels = self.field("screen")

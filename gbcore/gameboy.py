@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from . import saves, snapshot, state_file
+from . import saves, sensors, snapshot, state_file
 from .addresses import Address, Addresses
 from .buttons import button_mask, button_names
 from .cartridges.cartridge import Cartridge, Patch, load_cartridge
@@ -193,6 +193,14 @@ class GameBoy:
     def rumble(self) -> bool:
         """Whether the cartridge's motor is on."""
         return bool(self._console.gb.mapper.rumbling)
+
+    def tilt(self, x: float, y: float) -> None:
+        """Tilts an MBC7 cartridge, by gravity's pull in g to the screen's right and its bottom."""
+        sensors.tilt(self._console, x, y)
+
+    def show_camera(self, picture: sensors.Picture) -> None:
+        """Puts a picture before a Pocket Camera's lens: a file, a PIL image or a uint8 array."""
+        sensors.show_camera(self._console, picture)
 
     def watch(
         self,

@@ -25,11 +25,12 @@ def advance_clock(console: Console, seconds: float) -> None:
 class SaveKeeper:
     def __init__(self, console: Console, path: Path, wall_clock: bool) -> None:
         self._console = console
+        self._kept = console.ram[: console.cartridge.save_size]
         self._process = os.getpid()
         self.file = BatterySave(path, console.cartridge)
         if self.file.ram is not None:
-            console.ram[:] = np.frombuffer(self.file.ram, np.uint8)
-        self._written = console.ram.tobytes()
+            self._kept[:] = np.frombuffer(self.file.ram, np.uint8)
+        self._written = self._kept.tobytes()
         if reading := self.file.clock:
             clock = console.gb.mapper.clock
             clock.counters[:5], clock.latched[:5] = reading.counters, reading.latched
@@ -40,11 +41,11 @@ class SaveKeeper:
     def flush_if_due(self) -> None:
         if time.monotonic() - self._checked_at >= CHECK_SECONDS:
             self._checked_at = time.monotonic()
-            if self._console.ram.tobytes() != self._written:
+            if self._kept.tobytes() != self._written:
                 self.flush()
 
     def flush(self) -> None:
-        ram, has_clock = self._console.ram.tobytes(), self._console.cartridge.clock
+        ram, has_clock = self._kept.tobytes(), self._console.cartridge.clock
         is_news = ram != self._written or has_clock or (ram and self.file.ram is None)
         # A forked child has a copy of this object, but the file is still the parent's.
         if is_news and os.getpid() == self._process:

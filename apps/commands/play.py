@@ -8,7 +8,7 @@ import typer
 
 from gbcore.errors import DisplayError, SaveInUseError, UsageError
 
-from .shared import BootRom, Mapper, Model, Patches, Rom, State
+from .shared import BootRom, Camera, Mapper, Model, Patches, Rom, State
 
 
 def play(
@@ -18,6 +18,7 @@ def play(
     mapper: Mapper = None,
     boot_rom: BootRom = None,
     state: State = None,
+    camera: Camera = None,
     save: Annotated[
         Path | None, typer.Option(help="The battery save. Default: beside the ROM.")
     ] = None,
@@ -50,4 +51,6 @@ def play(
         )
     except SaveInUseError as error:
         raise SaveInUseError(f"{error} See --save and --no-save.") from None
+    if camera:
+        game.gb.show_camera(camera)
     Player(game, bindings, scale, mute).run()

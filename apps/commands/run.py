@@ -11,7 +11,7 @@ from gbcore.buttons import button_mask
 from gbcore.cartridges.files import write_atomically
 from gbcore.errors import Error, UsageError
 
-from .shared import BootRom, Json, Mapper, Model, Patches, Rom, State, print_json, say
+from .shared import BootRom, Camera, Json, Mapper, Model, Patches, Rom, State, print_json, say
 
 TAP_FRAMES = 8
 
@@ -47,6 +47,7 @@ def run(
     patch: Patches = None,
     mapper: Mapper = None,
     boot_rom: BootRom = None,
+    camera: Camera = None,
     as_json: Json = False,
 ) -> None:
     """Run without a window, as fast as possible."""
@@ -69,6 +70,8 @@ def run(
     with GameBoy(rom, model, audio, save=save, patch=patch, mapper=mapper, boot_rom=boot_rom) as gb:
         if state:
             gb.load_state(state)
+        if camera:
+            gb.show_camera(camera)
         began, done = time.perf_counter(), 0
         for stop in (stop for stop in stops if stop <= frames):
             if presses:

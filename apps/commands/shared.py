@@ -18,6 +18,7 @@ Patches = Annotated[
 Mapper = Annotated[str | None, typer.Option(help="Use this mapper, whatever the header says.")]
 BootRom = Annotated[Path | None, typer.Option(help="Your own boot ROM, to run before the game.")]
 State = Annotated[Path | None, typer.Option(help="Start from this state file.")]
+Camera = Annotated[Path | None, typer.Option(help="A picture for a Pocket Camera to see.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

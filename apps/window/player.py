@@ -19,6 +19,7 @@ from .game import Game, Launch
 from .speaker import Speaker
 
 FAST_FORWARD = 8
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp")
 REBIND_ORDER = ("up", "down", "left", "right", "a", "b", "start", "select")
 
 
@@ -100,6 +101,8 @@ class Player:
         current = self.game
         if path.suffix == ".state":
             current.gb.load_state(path)
+        elif current.gb.cartridge.mapper == "camera" and path.suffix.lower() in PICTURE_SUFFIXES:
+            current.gb.show_camera(path)
         elif current.gb.cartridge.path and current.gb.cartridge.path.resolve() == path.resolve():
             current.gb.reset()
         else:
@@ -166,6 +169,9 @@ class Player:
             hurrying = self.controls.is_held("fast_forward") and not stepping
             self.game.rewind.record()
             gb.hold(self.controls.buttons_for_next_frame())
+            if gb.cartridge.mapper == "mbc7":
+                held = gb.held
+                gb.tilt(("right" in held) - ("left" in held), ("down" in held) - ("up" in held))
             gb.run(FAST_FORWARD if hurrying else 1)
             if not (hurrying or stepping):
                 # A frame in which the game restarts the LCD is longer than the rest.

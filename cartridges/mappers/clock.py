@@ -54,3 +54,15 @@ def write(clock: RealTimeClock, register: int, value: int, time: int) -> None:
     clock.counters[register] = value & WIDTHS >> 8 * register
     if register == SECONDS:
         clock.dots = 0
+
+
+@kernel
+def take_minutes(clock: RealTimeClock, time: int) -> int:
+    """Returns the whole minutes counted so far, and counts on from none."""
+    catch_up(clock, time)
+    counters = clock.counters
+    flags = counters[FLAGS] & 0xFF
+    days = (flags & DAYS_OVERFLOWED) << 2 | (flags & DAY_BIT_8) << 8 | counters[DAYS]
+    minutes = (days * 24 + counters[HOURS]) * 60 + counters[MINUTES]
+    counters[MINUTES] = counters[HOURS] = counters[DAYS] = counters[FLAGS] = 0
+    return minutes

@@ -26,6 +26,64 @@ class RealTimeClock:
     latched: Annotated[Array, np.uint8, 8]
 
 
+class Menu:
+    """MMM01's extra register bits, with which its menu chooses a game."""
+
+    game_started: bool
+    rom_middle: int
+    rom_high: int
+    ram_high: int
+    rom_locked_bits: int
+    ram_locked_bits: int
+    mode_locked: bool
+    multiplexed: bool
+
+
+class Flash:
+    """MBC6's two windows each on ROM or flash and on RAM, and its flash chip's commands."""
+
+    banks: Annotated[Array, np.uint8, 2]
+    selected: Annotated[Array, np.uint8, 2]
+    ram_banks: Annotated[Array, np.uint8, 2]
+    enabled: bool
+    unprotected: bool
+    unlock_step: int
+    prefix: int  # the first half of a command that has two
+    mode: int
+    buffered: int
+    buffer: Annotated[Array, np.uint8, 128]
+
+
+class Accelerometer:
+    tilt: Annotated[Array, np.int16, 2]  # the input: x and y, in the sensor's counts
+    latched: Annotated[Array, np.int16, 2]  # less 8000 hex
+    holding: bool
+
+
+class Eeprom:
+    pins: int
+    output_low: bool
+    phase: int
+    bits: int
+    bit_count: int
+    command: int
+    writable: bool
+
+
+class Mailbox:
+    """Between the CPU and the microcontroller that keeps HuC3's time."""
+
+    request: int
+    response: int
+    address: int
+
+
+class Camera:
+    done_at: int
+    dots_left: int  # of a capture that was stopped
+    registers: Annotated[Array, np.uint8, 0x40]
+
+
 class Mapper:
     board: Board
     rom_bank: int
@@ -34,6 +92,12 @@ class Mapper:
     mode: int
     rumbling: bool
     clock: RealTimeClock
+    menu: Menu
+    flash: Flash
+    accelerometer: Accelerometer
+    eeprom: Eeprom
+    mailbox: Mailbox
+    camera: Camera
 
 
 @inline

@@ -102,7 +102,7 @@ def read_contested(gb: Machine, wires: Wires, address: int, oam_effect: int) -> 
         return oam_dma.conflicting_read(gb)
     if address >> 13 == 4 and beam.vram_locked(gb, False):
         return 0xFF
-    return memory.read_unlocked(gb, wires, address)
+    return memory.read_unlocked(gb, wires, oam_dma.steered(gb, address))
 
 
 @kernel
@@ -130,7 +130,7 @@ def write_contested(gb: Machine, wires: Wires, address: int, value: int) -> None
     elif oam_dma.conflicts_with(gb, address):
         oam_dma.conflicting_write(gb, value)
     elif address >= 0xC000:
-        memory.write_plain(gb, address, value)
+        memory.write_plain(gb, oam_dma.steered(gb, address), value)
     elif address >> 13 != 4:
         memory.write_cartridge(gb, wires, address, value)
     elif not beam.vram_locked(gb, True):

@@ -8,6 +8,7 @@ from gbcore.cartridges.mappers import dispatch as mappers
 from gbcore.jit import inline, kernel
 
 from . import events, io, memory
+from .clock import cartridge_time
 from .ppu import lines
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ def is_port(address: int) -> bool:
 @kernel
 def peek_memory(gb: Machine, wires: Wires, address: int) -> int:
     if address >> 13 == 5:
-        return mappers.peek_ram(gb.mapper, wires.ram, address)
+        return mappers.peek_ram(gb.mapper, wires.ram, address, cartridge_time(gb))
     if address < 0xFE00 or address >= 0xFF80:
         return memory.read_unlocked(gb, wires, address)
     if address < 0xFEA0:

@@ -40,6 +40,14 @@ def run_due(gb: Machine) -> int:
             frame.end(gb)
 
 
+@kernel
+def catch_up_to(gb: Machine, dots: int) -> None:
+    """For what happens part of the way through a cycle, so many dots from now."""
+    gb.now += dots
+    catch_up(gb)
+    gb.now -= dots
+
+
 @inline
 def catch_up(gb: Machine) -> None:
     """For use inside an instruction: `next_event` stays past, so the inner loop still ends."""

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 EACH_HBLANK = 0x80
 BLOCK_BYTES, BLOCK_DOTS = 16, 32
-HBLANK_DELAY = 3  # dots from the end of mode 3 to the request
 
 
 class Hdma:
@@ -29,6 +28,12 @@ class Hdma:
     each_hblank: bool
     requested_until: int  # a halted CPU that wakes before this time still serves the request
     due: int
+
+
+@inline
+def request_delay(gb: Machine) -> int:
+    """Dots from the end of mode 3 to the request for a block."""
+    return cycle(gb) - 2
 
 
 @kernel
@@ -57,7 +62,7 @@ def write_control(gb: Machine, value: int) -> None:
     hdma.active = not cancelled
     hdma.each_hblank = value & EACH_HBLANK != 0
     hdma.requested_until = 0
-    if hdma.active and (not hdma.each_hblank or beam.in_hblank(gb, HBLANK_DELAY)):
+    if hdma.active and (not hdma.each_hblank or beam.in_hblank(gb, request_delay(gb))):
         hdma.requested_until = NEVER
         leave_inner_loop(gb)
     plan(gb, gb.now)
@@ -68,7 +73,7 @@ def plan(gb: Machine, after: int) -> None:
     hdma = gb.hdma
     hdma.due = NEVER
     if hdma.active and hdma.each_hblank:
-        hdma.due = beam.next_hblank(gb, after, HBLANK_DELAY)
+        hdma.due = beam.next_hblank(gb, after, request_delay(gb))
         schedule(gb, hdma.due)
 
 
@@ -76,7 +81,7 @@ def plan(gb: Machine, after: int) -> None:
 def check_hblank(gb: Machine) -> None:
     time = gb.hdma.due
     dot = beam.position(gb, time) % LINE_DOTS
-    if dot == beam.transfer_end_at(gb, time) + HBLANK_DELAY:
+    if dot == beam.transfer_end_at(gb, time) + request_delay(gb):
         gb.hdma.requested_until = NEVER if gb.cpu.mode == RUNNING else time - dot + LINE_DOTS
     plan(gb, time)
 

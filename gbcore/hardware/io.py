@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from gbcore.jit import kernel
 
-from . import divider, hdma, interrupts, joypad, memory, oam_dma, serial, timer
+from . import divider, events, hdma, interrupts, joypad, memory, oam_dma, serial, timer
 from .apu import registers as apu
 from .clock import divider as divider_count
 from .ppu import beam, stat
@@ -112,8 +112,10 @@ def write(gb: Machine, wires: Wires, port: int, value: int) -> None:
         gb.interrupts.enabled = value
         interrupts.notice(gb, gb.now)
     elif port == STAT:
+        events.catch_up_to(gb, max(stat.write_delay(gb) - 1, 0))
         stat.write(gb, value)
     elif port == LYC:
+        events.catch_up_to(gb, stat.lyc_delay(gb) - 1)
         stat.write_lyc(gb, value)
     elif port == DMA:
         oam_dma.begin(gb, wires, value)

@@ -47,7 +47,8 @@ def remap(gb: Machine) -> None:
     for window in range(4):
         banks.rom_offsets[window] = mappers.rom_offset(gb.mapper, window) - (window << 13)
     banks.wram_offsets[1] = high_wram_bank(gb) << 12
-    contested = BELOW_HIGH_PAGE if gb.memory.boot_rom_mapped or gb.oam_dma.running else 0
+    overlaid = gb.memory.boot_rom_mapped or mappers.overlays_rom(gb.mapper)
+    contested = BELOW_HIGH_PAGE if overlaid or gb.oam_dma.running else 0
     banks.read_traps = NOT_PLAIN_READ | contested
     banks.write_traps = NOT_PLAIN_WRITE | contested
 
@@ -101,14 +102,16 @@ def read_unlocked(gb: Machine, wires: Wires, address: int) -> int:
     if address >> 13 == 4:
         return gb.ppu.vram[vram_index(gb, address)]
     if address >> 13 == 5:
-        return mappers.read_ram(gb.mapper, wires.ram, address)
+        return mappers.read_ram(gb.mapper, wires.ram, address, cartridge_time(gb))
+    if address >> 14 == 1 and mappers.overlays_rom(gb.mapper):
+        return mappers.read_overlay(gb.mapper, wires.ram, address, read_plain(gb, wires, address))
     return read_plain(gb, wires, address)
 
 
 @kernel
 def write_cartridge(gb: Machine, wires: Wires, address: int, value: int) -> None:
     if address < 0x8000:
-        mappers.write_register(gb.mapper, address, value, cartridge_time(gb))
+        mappers.write_register(gb.mapper, wires.ram, address, value, cartridge_time(gb))
         remap(gb)
     else:
         mappers.write_ram(gb.mapper, wires.ram, address, value, cartridge_time(gb))

@@ -10,7 +10,7 @@ from gbcore.jit import Array, inline, kernel
 
 from . import memory
 from .clock import NEVER, cycle, schedule
-from .ppu import lines
+from .ppu import lines, objects
 
 if TYPE_CHECKING:
     from .machine import Machine
@@ -24,6 +24,7 @@ class OamDma:
     source: int  # the register: the high byte of the address
     running: bool
     holds_oam_from: int  # earlier than `start` when one transfer interrupts another
+    last_word: int  # that the picture processor read from OAM before then
     start: int
     due: int
     # The CPU cannot change the source while its bus is held, so it is read all at once.
@@ -56,6 +57,8 @@ def begin(gb: Machine, wires: Wires, value: int) -> None:
     else:
         lines.before_oam_change(gb, gb.now)
         dma.holds_oam_from = start
+        dot = lines.advance_to(gb, gb.now)
+        dma.last_word = objects.last_word_read(gb, dot + start - gb.now - 1 if dot >= 0 else dot)
     dma.source = value
     dma.running = True
     dma.start = start
@@ -96,7 +99,22 @@ def conflicts_with(gb: Machine, address: int) -> bool:
     dma = gb.oam_dma
     if not dma.running or gb.now < dma.start:
         return False
-    return bus_of(gb, address) == bus_of(gb, dma.source << 8)
+    return bus_of(gb, address) == held_bus(gb)
+
+
+@inline
+def held_bus(gb: Machine) -> int:
+    source = gb.oam_dma.source
+    return CARTRIDGE_BUS if source >= 0xE0 else bus_of(gb, source << 8)
+
+
+@inline
+def steered(gb: Machine, address: int) -> int:
+    """The Color's two buses share line A12, so DMA from the cartridge picks work RAM's half."""
+    dma = gb.oam_dma
+    if address < 0xC000 or not dma.running or gb.now < dma.start or held_bus(gb) != CARTRIDGE_BUS:
+        return address
+    return 0xC000 | (dma.source & 0x10) << 8 | address & 0xFFF
 
 
 @inline
@@ -107,7 +125,11 @@ def index_in_flight(gb: Machine) -> int:
 @kernel
 def conflicting_read(gb: Machine) -> int:
     """DMA drives the address lines, so the CPU gets the byte being copied."""
-    return gb.oam_dma.data[index_in_flight(gb)]
+    index = index_in_flight(gb)
+    value = gb.oam_dma.data[index]
+    if gb.color_hardware and held_bus(gb) == VIDEO_BUS:
+        gb.oam_dma.data[index] = 0
+    return value
 
 
 @kernel
@@ -115,7 +137,7 @@ def conflicting_write(gb: Machine, value: int) -> None:
     """The CPU's byte never arrives, but it disturbs the one being copied."""
     dma = gb.oam_dma
     index = index_in_flight(gb)
-    if dma.source < 0xC0:
-        dma.data[index] = value
-    elif not gb.color_hardware:
-        dma.data[index] &= value
+    if not gb.color_hardware:
+        dma.data[index] = value if dma.source < 0xC0 else dma.data[index] & value
+    elif held_bus(gb) != WRAM_BUS:
+        dma.data[index] = value if held_bus(gb) == CARTRIDGE_BUS else 0

@@ -53,7 +53,7 @@ def after_boot(gb: Any, header: Header) -> None:
 def _original(gb: Any, header: Header) -> None:
     flags = 0xB0 if header.checksum else 0x80
     gb.cpu.r[[A, F, B, C, D, E, H, L]] = 0x01, flags, 0x00, 0x13, 0x00, 0xD8, 0x01, 0x4D
-    _set_clocks(gb, divider=0xABCC, line=153, dot=396)
+    _set_clocks(gb, divider=0xABCC, line=153, dot=400)
     _logo_map(gb)
 
 

@@ -18,7 +18,7 @@ class Wires(NamedTuple):
 # An access leaves the inlined path when its address has one of the flags that its kind looks for.
 NOT_PLAIN_READ = 0x01
 NOT_PLAIN_WRITE = 0x02
-BELOW_HIGH_PAGE = 0x04  # looked for only while OAM DMA or the boot ROM can take the bus
+BELOW_HIGH_PAGE = 0x04  # looked for only while DMA, the boot ROM or flash can take the bus
 WATCH_READ = 0x08
 WATCH_WRITE = 0x10
 WATCH_EXECUTE = 0x20

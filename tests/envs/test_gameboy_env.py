@@ -75,9 +75,7 @@ def test_sticky_actions_repeat_at_their_rate_and_follow_the_seed():
         return [env.step(1 + step % 8) and env.unwrapped.gameboy.held for step in range(800)]
 
     buttons = held(1)
-    assert np.mean([a == b for a, b in pairwise(buttons)]) == pytest.approx(
-        0.25, abs=0.05
-    )
+    assert np.mean([a == b for a, b in pairwise(buttons)]) == pytest.approx(0.25, abs=0.05)
     assert buttons == held(1) != held(2)
 
 

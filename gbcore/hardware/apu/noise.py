@@ -64,11 +64,18 @@ def run(gb: Machine, until: int) -> None:
     channel.last_step = channel.next_step - period
 
 
+@inline
+def phase_error(apu: Apu, time: int) -> int:
+    """Dots to the next edge of the 512 kHz clock, which any divisor but 0 counts."""
+    return (apu.powered_at + 4 - time) & 4
+
+
 @kernel
 def after_write(gb: Machine) -> None:
     channel = gb.apu.channels[NOISE]
     if channel.on and channel.last_step == gb.now:
-        channel.next_step = gb.now + count_period(gb.apu.registers[NR43])
+        start = gb.now + (phase_error(gb.apu, gb.now) if gb.apu.registers[NR43] & DIVISOR else 0)
+        channel.next_step = start + count_period(gb.apu.registers[NR43])
 
 
 @kernel
@@ -76,4 +83,8 @@ def trigger(gb: Machine) -> None:
     apu, channel = gb.apu, gb.apu.channels[NOISE]
     apu.lfsr = channel.sample = 0
     start = next_megahertz_edge(apu, gb.now) + 8
+    divisor = apu.registers[NR43] & DIVISOR
+    # A divisor of 1 waits for the next edge of the slower clock; a larger one counts the last.
+    if divisor:
+        start += phase_error(apu, start) if divisor == 1 else -phase_error(apu, start)
     channel.next_step = start + count_period(apu.registers[NR43])

@@ -45,11 +45,11 @@ def run(gb: Machine, index: int, until: int) -> None:
 
 
 @kernel
-def after_frequency_write(gb: Machine, index: int) -> None:
+def after_frequency_change(gb: Machine, index: int, time: int) -> None:
     channel = gb.apu.channels[index]
     # The counter is still loading in the cycle of a step, and takes the new value.
-    if channel.on and channel.last_step == gb.now:
-        channel.next_step = gb.now + period(channel)
+    if channel.on and channel.last_step == time:
+        channel.next_step = time + period(channel)
 
 
 @kernel

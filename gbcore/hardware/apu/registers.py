@@ -129,7 +129,7 @@ def write_channel(gb: Machine, index: int, offset: int, value: int) -> None:
 def set_frequency(gb: Machine, index: int, frequency: int) -> None:
     gb.apu.channels[index].frequency = frequency
     if index <= PULSE:
-        pulse.after_frequency_write(gb, index)
+        pulse.after_frequency_change(gb, index, gb.now)
 
 
 @kernel

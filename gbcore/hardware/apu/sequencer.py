@@ -102,6 +102,7 @@ def tick(gb: Machine, time: int) -> None:
     if apu.ticks & 3 == 3:
         run_channel(gb, SWEEPING_PULSE, time)
         sweep.tick(apu, time)
+        pulse.after_frequency_change(gb, SWEEPING_PULSE, time)
 
 
 @kernel

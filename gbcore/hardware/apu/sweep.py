@@ -64,7 +64,7 @@ def trigger(apu: Apu, time: int, was_on: bool) -> None:
     sweep.subtracted = False
     if apu.registers[NR10] & SHIFT:
         start_calculation(apu, time, 2 if was_on else 3)
-    sweep.held_until = next_megahertz_edge(apu, time) + 8
+    sweep.held_until = next_megahertz_edge(apu, time) + 12
     reload(apu)
 
 

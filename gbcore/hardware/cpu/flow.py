@@ -80,6 +80,8 @@ def enter_interrupt(gb: Machine, wires: Wires) -> None:
     events.catch_up(gb)
     sources = interrupts.pending(gb)
     push_byte(gb, wires, cpu.pc)
+    # IF is cleared two dots before the cycle ends, so a request that came again by then is lost.
+    events.catch_up_to(gb, -2)
     cpu.pc = 0
     for bit in range(5):
         if sources >> bit & 1:

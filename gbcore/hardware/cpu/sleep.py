@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from gbcore.jit import kernel
 
-from .. import divider, events, interrupts, joypad
+from .. import divider, events, hdma, interrupts, joypad
 from ..clock import NEVER, cycle, leave_inner_loop
 from ..ppu import frame
 from .state import HALTED, LOCKED, RUNNING, STOPPED
@@ -49,17 +49,27 @@ def stop(gb: Machine) -> None:
         if not interrupted:
             suspend(gb, HALTED, NEVER)
     elif clock.switch_armed:
-        clock.switch_armed = False
-        gb.now += cycle(gb)
-        events.catch_up(gb)
-        divider.reset(gb, clock.double_speed ^ 1)
-        if not interrupted:
-            suspend(gb, HALTED, gb.now + SPEED_SWITCH_CYCLES * cycle(gb))
-            interrupts.notice(gb, gb.now)
+        switch_speed(gb, interrupted)
     else:
         divider.reset(gb, clock.double_speed)
         frame.freeze(gb)
         suspend(gb, STOPPED, NEVER)
+
+
+@kernel
+def switch_speed(gb: Machine, interrupted: bool) -> None:
+    """The new clock starts out of step with the old, which shifts the CPU against the picture."""
+    speeding_up = gb.clock.double_speed ^ 1
+    gb.clock.switch_armed = False
+    if not speeding_up:
+        frame.lose_dot(gb)
+        hdma.plan(gb, gb.now + 1)
+    gb.now += 6 if speeding_up else 2
+    events.catch_up(gb)
+    divider.reset(gb, speeding_up)
+    if not interrupted:
+        suspend(gb, HALTED, gb.now + (SPEED_SWITCH_CYCLES + 1 - speeding_up) * cycle(gb))
+        interrupts.notice(gb, gb.now)
 
 
 @kernel

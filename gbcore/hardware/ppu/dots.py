@@ -33,7 +33,7 @@ from .state import (
 if TYPE_CHECKING:
     from ..machine import Machine
 
-EARLY_LCDC = 0  # a port for the log only: see `apply_write`
+FETCHERS_LCDC = 0  # a port for the log only
 LAST_DOT = LINE_DOTS - 8  # a program can stall the pipeline for ever, but not the line
 
 
@@ -57,8 +57,9 @@ def replay(gb: Machine, draw: bool) -> int:
 def reset(gb: Machine) -> None:
     ppu, pipe = gb.ppu, gb.host.pipeline
     pipe.controls = ppu.line.initial if ppu.line.write_count else ppu.controls
+    pipe.fetch_lcdc = pipe.controls.lcdc
     pipe.dot = FIRST_SHIFT - 1 + start_delay(ppu, ppu.line_number)
-    pipe.next_write = pipe.next_object = pipe.lcd_lag = 0
+    pipe.next_write = pipe.next_object = 0
     pipe.wx_changed_at = pipe.tile_select_cleared_at = 0
     pipe.x = FINE_SCROLL
     # The first tile through the shifter is never shown.
@@ -89,10 +90,11 @@ def apply_write(gb: Machine, port: int, value: int) -> None:
     pipe = gb.host.pipeline
     controls = pipe.controls
     cleared = controls.lcdc & ~value
-    if port == EARLY_LCDC:
-        # On the original, some of LCDC's readers see the bus a dot before the register does.
-        controls.lcdc |= value & BACKGROUND_ON
-        if pipe.x == 0 or pipe.fetching_object:
+    if port == FETCHERS_LCDC:
+        pipe.fetch_lcdc = value
+        if pipe.x == 0:  # the first pixel is clocked into the LCD late
+            controls.lcdc &= value | ~(BACKGROUND_ON | OBJECTS_ON)
+        elif pipe.fetching_object:
             controls.lcdc &= value | ~OBJECTS_ON
         return
     if port == WX:
@@ -126,11 +128,9 @@ def match_window(gb: Machine) -> None:
         # Matching again on a tile boundary holds the shifter for one pixel.
         at_boundary = pipe.fetch_step == fetcher.MAP_ADDRESS and pipe.shift_count == 8
         if wx == pipe.x + 7 and at_boundary and not pipe.window_starting:
-            pipe.insert_blank = not gb.color_hardware or wx == 0
+            pipe.insert_blank = True
     elif window_starts_here(gb):
-        if wx == pipe.x + 6 and pipe.x > pipe.lcd_lag:
-            pipe.lcd_lag += 1  # the LCD has missed a clock
-        if wx == 0 and pipe.controls.scx & 7 and not gb.color_hardware:
+        if wx == 0 and pipe.controls.scx & 7:
             tick(gb)
         pipe.in_window = pipe.window_starting = True
         pipe.window_rows += 1
@@ -192,11 +192,11 @@ def fetch_object(gb: Machine, slot: int) -> bool:
         attributes = ppu.oam[copied | 1]
     if not stall(gb, 2):
         return False
-    low = ppu.vram[objects.row_address(gb, pipe.controls.lcdc, slot, tile, attributes)]
+    low = ppu.vram[objects.row_address(gb, pipe.fetch_lcdc, slot, tile, attributes)]
     if not stall(gb, 2):
         return False
     pipe.fetching_object = False
-    high = ppu.vram[objects.row_address(gb, pipe.controls.lcdc, slot, tile, attributes) | 1]
+    high = ppu.vram[objects.row_address(gb, pipe.fetch_lcdc, slot, tile, attributes) | 1]
     tick(gb)
     merge_object(gb, slot, low, high, attributes)
     return True
@@ -250,9 +250,4 @@ def show_pixel(gb: Machine, pixel: int) -> None:
     object_pixel = pipe.object_pixel[pipe.x + 8] & 0xFF
     if object_pixel and lcdc & OBJECTS_ON and not background.hides(lcdc, pixel, object_pixel):
         pixel = object_pixel
-    color = palettes.color_of(gb, pipe.controls, pixel)
-    first = gb.ppu.line_number * WIDTH
-    gb.screen[first + pipe.x - pipe.lcd_lag] = color
-    if pipe.x == WIDTH - 1:
-        for x in range(WIDTH - pipe.lcd_lag, WIDTH):
-            gb.screen[first + x] = color
+    gb.screen[gb.ppu.line_number * WIDTH + pipe.x] = palettes.color_of(gb, pipe.controls, pixel)

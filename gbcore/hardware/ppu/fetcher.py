@@ -30,7 +30,7 @@ def current_y(gb: Machine) -> int:
 @inline
 def point_at_map(gb: Machine) -> None:
     pipe = gb.host.pipeline
-    lcdc, scx = pipe.controls.lcdc, pipe.controls.scx
+    lcdc, scx = pipe.fetch_lcdc, pipe.controls.scx
     if not lcdc & WINDOW_ON:
         pipe.in_window = False
     pipe.fetch_y = current_y(gb)
@@ -89,8 +89,7 @@ def advance(gb: Machine) -> None:
     elif step == LOW_ADDRESS or step == HIGH_ADDRESS:
         # CPU CGB E keeps the row from the map read. The original looks at SCY for each plane.
         y = pipe.fetch_y if gb.color_hardware else current_y(gb)
-        lcdc = pipe.controls.lcdc
-        address = background.row_address(lcdc, pipe.fetch_tile, pipe.fetch_attributes, y)
+        address = background.row_address(pipe.fetch_lcdc, pipe.fetch_tile, pipe.fetch_attributes, y)
         pipe.fetch_address = address if step == LOW_ADDRESS else address | 1
     elif step == LOW_READ:
         pipe.fetch_low = read_plane(gb)

@@ -58,7 +58,7 @@ def switch_on(gb: Machine, lcdc: int) -> None:
     gb.ppu.waking = True
     gb.clock.frame_due = gb.ppu.frame_start + VBLANK_START
     schedule(gb, gb.clock.frame_due)
-    stat.after_change(gb, was_high)
+    stat.after_change(gb, was_high, gb.now)
 
 
 @kernel
@@ -69,6 +69,14 @@ def switch_off(gb: Machine, lcdc: int) -> None:
     gb.ppu.stat_due = NEVER
     gb.clock.frame_due = max(gb.clock.frame_began + FRAME_DOTS, gb.now)
     schedule(gb, gb.clock.frame_due)
+
+
+@kernel
+def lose_dot(gb: Machine) -> None:
+    if beam.lcd_on(gb):
+        gb.ppu.frame_start += 1
+        gb.clock.frame_due += 1
+        stat.plan(gb, gb.now + 1)
 
 
 @kernel

@@ -9,6 +9,7 @@ from gbcore.jit import inline, kernel
 from .state import (
     BANK,
     COLOR_PALETTE,
+    EARLIEST_END,
     FLIP_Y,
     FROM_OBJECT,
     LINE_DOTS,
@@ -17,6 +18,7 @@ from .state import (
     PRIORITY,
     SECOND_PALETTE,
     TALL_OBJECTS,
+    WIDTH,
     Line,
     start_delay,
 )
@@ -43,15 +45,38 @@ def scan(gb: Machine, dot: int) -> None:
     line.scanned = until
     if start_delay(ppu, ppu.line_number):
         return
+    readable = until
     if dma.running:
-        # While DMA holds OAM, the search finds nothing there.
         line_start = ppu.frame_start + ppu.line_number * LINE_DOTS
-        until = min(until, (dma.holds_oam_from - line_start - FIRST_ENTRY_DOT + 1) >> 1)
+        readable = min(until, (dma.holds_oam_from - line_start - FIRST_ENTRY_DOT + 1) >> 1)
     rows = height(ppu.controls.lcdc)
-    for index in range(first, until):
-        y = ppu.oam[4 * index]
-        if (ppu.line_number + 16 - y) & 0xFF < rows and line.object_count < OBJECTS_PER_LINE:
-            insert(line, index, ppu.oam[4 * index + 1], y)
+    for index in range(first, readable):
+        consider(line, ppu.line_number, rows, index, ppu.oam[4 * index], ppu.oam[4 * index + 1])
+    # While DMA holds OAM, every entry looks like the last word that was read from it.
+    for index in range(max(first, readable), until):
+        consider(
+            line, ppu.line_number, rows, index, dma.last_word & 0xFF, dma.last_word >> 8 & 0xFF
+        )
+
+
+@kernel
+def last_word_read(gb: Machine, dot: int) -> int:
+    """From OAM, by a dot of the current line: an entry's position, or a fetched object's tile."""
+    ppu, line = gb.ppu, gb.ppu.line
+    address = 4 * (OBJECTS - 1)
+    if FIRST_ENTRY_DOT <= dot < FIRST_ENTRY_DOT + 2 * OBJECTS:
+        address = 4 * ((dot - FIRST_ENTRY_DOT) >> 1)
+    elif dot >= EARLIEST_END:
+        for slot in range(count(line)):
+            if line.object_x[slot] < WIDTH + 8:
+                address = entry_address(line, slot) + 2
+    return (ppu.oam[address + 1] & 0xFF) << 8 | ppu.oam[address]
+
+
+@inline
+def consider(line: Line, ly: int, rows: int, index: int, y: int, x: int) -> None:
+    if (ly + 16 - y) & 0xFF < rows and line.object_count < OBJECTS_PER_LINE:
+        insert(line, index, x, y)
 
 
 @inline

@@ -15,7 +15,6 @@ from .state import (
     OBJECTS_ON,
     OBP1,
     SCX,
-    SCY,
     TALL_OBJECTS,
     WINDOW_ON,
     WX,
@@ -41,11 +40,14 @@ def write_delay(gb: Machine, port: int) -> int:
     """Dots from the start of the write's cycle to the first that sees it."""
     if BGP <= port <= OBP1:
         return -1 if gb.color_hardware else 0
+    fast = gb.clock.double_speed
+    if port == WY:
+        return 3 + gb.color_hardware - 2 * fast
+    if port == WX:
+        return 1 + gb.color_hardware - fast
     if gb.color_hardware:
-        return 1
-    if port == SCX:
-        return -1
-    return 0 if port == LCDC or port == SCY else 1
+        return 1 - fast
+    return 0 if port == LCDC else -1
 
 
 @kernel
@@ -62,12 +64,11 @@ def can_retime(gb: Machine, dot: int, port: int, changed: int) -> bool:
 
 @kernel
 def log_in_transfer(gb: Machine, dot: int, port: int, old: int, value: int) -> None:
-    if not gb.color_hardware:
-        if port == LCDC:
-            lines.log_write(gb, dot - 1, dots.EARLY_LCDC, value)
-        elif BGP <= port <= OBP1:
-            # For one dot the original shows both palettes' bits.
-            lines.log_write(gb, dot - 1, port, old | value)
+    if port == LCDC:
+        lines.log_write(gb, dot if gb.color_hardware else dot - 1, dots.FETCHERS_LCDC, value)
+    elif BGP <= port <= OBP1 and not gb.color_hardware:
+        # For one dot the original shows both palettes' bits.
+        lines.log_write(gb, dot - 1, port, old | value)
     lines.log_write(gb, dot, port, value)
     if can_retime(gb, dot, port, old ^ value):
         gb.ppu.line.retimed = True

@@ -115,25 +115,37 @@ def high_now(gb: Machine) -> bool:
 
 
 @kernel
-def after_change(gb: Machine, was_high: bool) -> None:
-    if not was_high and high_now(gb):
-        interrupts.request(gb, interrupts.STAT, gb.now)
-    plan(gb, gb.now)
+def after_change(gb: Machine, was_high: bool, time: int) -> None:
+    if not was_high and line_high(gb, time, gb.ppu.stat_sources):
+        interrupts.request(gb, interrupts.STAT, time)
+    plan(gb, time)
+
+
+@inline
+def write_delay(gb: Machine) -> int:
+    """Dots from the start of the write's cycle until the sources change."""
+    return 2 if gb.color_hardware and not gb.clock.double_speed else 0
+
+
+@inline
+def lyc_delay(gb: Machine) -> int:
+    return write_delay(gb) + 1
 
 
 @kernel
 def write(gb: Machine, value: int) -> None:
-    was_high = high_now(gb)
+    time = gb.now + write_delay(gb)
+    was_high = line_high(gb, max(time - 1, gb.now), gb.ppu.stat_sources)
     # On the original, every source is enabled for a moment during the write.
-    glitches = not gb.color_hardware and beam.lcd_on(gb)
-    if glitches and not was_high and line_high(gb, gb.now, ALL_SOURCES):
-        interrupts.request(gb, interrupts.STAT, gb.now)
+    if not gb.color_hardware and not was_high and line_high(gb, time, ALL_SOURCES):
+        interrupts.request(gb, interrupts.STAT, time)
     gb.ppu.stat_sources = value & ALL_SOURCES
-    after_change(gb, was_high)
+    after_change(gb, was_high, time)
 
 
 @kernel
 def write_lyc(gb: Machine, value: int) -> None:
-    was_high = high_now(gb)
+    time = gb.now + lyc_delay(gb)
+    was_high = line_high(gb, time - 1, gb.ppu.stat_sources)
     gb.ppu.lyc = value
-    after_change(gb, was_high)
+    after_change(gb, was_high, time)

@@ -36,7 +36,7 @@ FROM_OBJECT, CLAIMED = 0x20, 0x40
 
 LAST_WX = 166
 OBJECTS, OBJECTS_PER_LINE = 40, 10
-LOG_SIZE = 160  # the CPU cannot write this often in one line
+LOG_SIZE = 192  # the CPU cannot write this often in one line
 ROW_SIZE = 256  # indexed by screen x + 8
 
 
@@ -107,6 +107,7 @@ class Pipeline:
     """Working space for replaying one line dot by dot."""
 
     controls: Controls
+    fetch_lcdc: int  # the original's fetchers see a write a dot before the rest does
     dot: int
     next_write: int
     wx_changed_at: int
@@ -129,7 +130,6 @@ class Pipeline:
     window_starting: bool
     window_column: int
     window_rows: int
-    lcd_lag: int
     next_object: int
     fetching_object: bool
     object_pixel: Annotated[Array, np.uint8, ROW_SIZE]
