@@ -31,9 +31,9 @@ def cold(gb: Any, color_hardware: bool) -> None:
     gb.hdma.length = 0x7F
     gb.oam_dma.source = 0x00 if color_hardware else 0xFF
     gb.ppu.controls.obp0 = gb.ppu.controls.obp1 = 0xFF
-    # Real RAM wakes up holding noise. This noise is the same every time, so that runs repeat.
+    # Real RAM wakes up with stray bits set. These are the same every time, so that runs repeat.
     noise = np.frombuffer(hashlib.shake_128(b"gbcore").digest(0x2000), np.uint8)
-    gb.memory.wram[:0x2000] = noise
+    gb.memory.wram[:0x2000] = np.where(noise < 8, 1 << (noise & 7), 0)
 
 
 def after_boot(gb: Any, header: Header) -> None:

@@ -113,6 +113,14 @@ def test_stop_switches_speed_when_armed():
     assert result(f"{DOUBLE_SPEED} {DOUBLE_SPEED} ldh a, [KEY1]", "cgb", frames=8) == 0x7E
 
 
+@pytest.mark.parametrize(("enabled", "key1"), [(1, 0x7F), (0, 0xFE)])
+def test_a_held_button_prevents_a_speed_switch_unless_that_would_hang(enabled, key1):
+    gb = boot(f"put IF, 0; put IE, {enabled}; put KEY1, 1; stop; nop; ldh a, [KEY1]", "cgb")
+    gb.press("a")
+    gb.run(4)
+    assert gb.registers.a == key1
+
+
 def test_a_line_takes_twice_the_cycles_at_double_speed():
     setup = f"{DOUBLE_SPEED} put LCDC, 0; put LCDC, $80"
     assert read_after(setup, 10 * 228 + 100, "LY", "cgb", frames=8) == 10
