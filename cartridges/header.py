@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 HEADER_END = 0x150
 LOGO = slice(0x104, 0x134)
-LOGO_CRC32 = 0x46195417
+LOGO_CRC32, HALF_LOGO_CRC32 = 0x46195417, 0x776B6F9F
 
 RAM_SIZES = {0: 0, 1: 0x2000, 2: 0x2000, 3: 0x8000, 4: 0x20000, 5: 0x10000}
 
@@ -54,6 +54,11 @@ CARTRIDGE_TYPES = {
 
 def has_logo(rom: bytes, bank_offset: int = 0) -> bool:
     return zlib.crc32(rom[bank_offset + LOGO.start : bank_offset + LOGO.stop]) == LOGO_CRC32
+
+
+def has_half_logo(rom: bytes) -> bool:
+    """The Color checks only the top half, so the smallest demos keep code in the rest."""
+    return zlib.crc32(rom[LOGO][:24]) == HALF_LOGO_CRC32
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import re
 
-from .header import HEADER_END, Header, has_logo
+from .header import HEADER_END, Header, has_half_logo, has_logo
 
 ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 SAVE_SIZES = {
@@ -50,7 +50,7 @@ def other_format(data: bytes) -> str | None:
 
 def has_rom_header(data: bytes) -> bool:
     """Homebrew often has a wrong logo or checksum, but seldom nothing of a header at all."""
-    if has_logo(data):
+    if has_half_logo(data):
         return True
     header = Header.of(data)
     signs = header.checksum_matches + header.starts_with_jump + header.has_known_codes

@@ -25,6 +25,8 @@ class Console:
         self.bytes = self.machines.view(np.uint8)
         self.rom = np.frombuffer(cartridge.image(), np.uint8).copy()
         self.ram = np.full(cartridge.storage_size, 0xFF, np.uint8)
+        if cartridge.mapper != "mbc7":  # whose EEPROM, like flash, comes erased
+            self.ram[: cartridge.ram_size] = power_on.noise(cartridge.ram_size)
         self.traps = unwatched_traps()
         self.set_watches(np.zeros(0, np.int64))
         self.pixels = self.field("screen")

@@ -93,6 +93,7 @@ def read_color_port(gb: Machine, port: int) -> int:
 def write(gb: Machine, wires: Wires, port: int, value: int) -> None:
     if port == P1:
         joypad.update(gb, gb.joypad.held, value)
+        gb.joypad.selected_by_game = not gb.memory.boot_rom_mapped
     elif port == SB:
         serial.write_data(gb, value)
     elif port == SC:

@@ -17,6 +17,7 @@ SELECT_DIRECTIONS, SELECT_ACTIONS = 0x10, 0x20
 class Joypad:
     held: int  # bit 0 to 7: a, b, select, start, right, left, up, down
     select: int  # a row is selected while its bit is low
+    selected_by_game: bool
 
 
 @kernel

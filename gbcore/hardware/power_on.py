@@ -4,6 +4,7 @@ import hashlib
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gbcore.cartridges.header import Header
 
@@ -20,6 +21,11 @@ DEFAULT_BACKGROUND = (0x7FFF, 0x1BEF, 0x6180, 0x0000)
 DEFAULT_OBJECTS = (0x7FFF, 0x421F, 0x1CF2, 0x0000)
 
 
+def noise(size: int) -> NDArray[np.uint8]:
+    """What memory holds before it is written: the same every time, so that runs repeat."""
+    return np.frombuffer(hashlib.shake_128(b"gbcore").digest(size), np.uint8)
+
+
 def cold(gb: Any, color_hardware: bool) -> None:
     """`gb` is a zeroed `Machine` as a NumPy record."""
     gb.color_hardware = gb.color_mode = color_hardware
@@ -31,9 +37,9 @@ def cold(gb: Any, color_hardware: bool) -> None:
     gb.hdma.length = 0x7F
     gb.oam_dma.source = 0x00 if color_hardware else 0xFF
     gb.ppu.controls.obp0 = gb.ppu.controls.obp1 = 0xFF
-    # Real RAM wakes up with stray bits set. These are the same every time, so that runs repeat.
-    noise = np.frombuffer(hashlib.shake_128(b"gbcore").digest(0x2000), np.uint8)
-    gb.memory.wram[:0x2000] = np.where(noise < 8, 1 << (noise & 7), 0)
+    draws = noise(0x2000)
+    gb.memory.wram[:0x2000] = np.where(draws < 8, 1 << (draws & 7), 0)  # a few stray bits
+    gb.ppu.palettes[:] = noise(128)
 
 
 def after_boot(gb: Any, header: Header) -> None:
@@ -61,7 +67,7 @@ def _color(gb: Any) -> None:
     gb.cpu.r[[A, F, B, C, D, E, H, L]] = 0x11, 0x80, 0x00, 0x00, 0xFF, 0x56, 0x00, 0x0D
     _set_clocks(gb, divider=0x1EA0, line=144, dot=164)
     gb.serial.control = 0x03
-    gb.ppu.palettes.view("<u2")[:] = 0x7FFF
+    gb.ppu.palettes.view("<u2")[:32] = 0x7FFF  # the objects' are left as they woke
     gb.ppu.palette_index[:] = 0x80, 0x81
 
 
@@ -77,7 +83,7 @@ def _color_with_original_game(gb: Any, header: Header) -> None:
     gb.ppu.priority_register = 1
     gb.joypad.select = 0x30
     colors = gb.ppu.palettes.view("<u2")
-    colors[:] = 0x7FFF
+    colors[:32] = 0x7FFF
     colors[:4], colors[32:40] = DEFAULT_BACKGROUND, DEFAULT_OBJECTS * 2
     gb.ppu.palette_index[:] = 0x88, 0x90
 

@@ -48,6 +48,10 @@ def test_an_odd_rom_runs_with_one_warning(rom, warning):
     assert len(caught) == 1
 
 
+def test_a_tiny_demo_with_half_a_logo_is_a_rom():
+    assert load_cartridge(ROM[:0x11C] + bytes(50)).mapper == "none"
+
+
 def test_a_short_rom_is_padded_with_ones_and_mirrored():
     gb = GameBoy(load_cartridge(make_rom(kind=0x19, banks=8)[:0xC000]))
     seen = []

@@ -43,15 +43,16 @@ def test_a_save_loads_and_any_padding_survives(tmp_path, name, padding):
 
 
 def test_a_console_that_is_dropped_without_closing_still_saves(path):
+    path.write_bytes(RAM)
     GameBoy(ROM, save=path).run()
-    assert path.read_bytes() == b"\0" + b"\xff" * 0x7FFF
+    assert path.read_bytes() == PLAYED
 
 
 def test_a_long_run_saves_as_it_goes(path, monkeypatch):
     monkeypatch.setattr("gbcore.saves.CHECK_SECONDS", 0)
     with GameBoy(ROM, save=path) as gb:
         gb.run()
-        assert path.read_bytes()[0] == 0
+        assert path.read_bytes() == b"".join(gb.memory[bank, 0xA000:0xC000] for bank in range(4))
 
 
 @pytest.mark.parametrize(
@@ -138,7 +139,8 @@ def test_a_change_by_another_program_is_kept_aside(path):
     path.write_bytes(RAM)
     with pytest.warns(CartridgeWarning, match="quest.sav.other"):
         gb.close()
-    assert (path.with_name("quest.sav.other").read_bytes(), path.read_bytes()[0]) == (RAM, 0)
+    assert path.with_name("quest.sav.other").read_bytes() == RAM
+    assert path.read_bytes()[:0x2000] == gb.memory[0xA000:0xC000]
 
 
 def test_a_full_disk_leaves_the_old_save_whole_and_can_be_retried(path, monkeypatch):

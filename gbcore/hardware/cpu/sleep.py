@@ -45,11 +45,11 @@ def stop(gb: Machine) -> None:
     interrupted = interrupts.pending(gb) != 0
     if not interrupted:
         cpu.pc = (cpu.pc + 1) & 0xFFFF
-    # On hardware a held button turns even a speed switch into a HALT, and with no interrupt
-    # enabled that is a hang. Many games risk it at start-up, where people press nothing but agents
-    # do. So, departing from hardware, in that one case the switch goes ahead.
-    would_hang = clock.switch_armed and not gb.interrupts.enabled & 0x1F
-    if joypad.lines_pulled_low(gb) and not would_hang:
+    # A held button turns even a speed switch into a HALT, often for ever. Many games switch before
+    # their first write to P1, when people press nothing but agents do. So, departing from hardware,
+    # rows that only the boot ROM has selected do not count against a switch.
+    excused = clock.switch_armed and not gb.joypad.selected_by_game
+    if joypad.lines_pulled_low(gb) and not excused:
         if not interrupted:
             suspend(gb, HALTED, NEVER)
     elif clock.switch_armed:

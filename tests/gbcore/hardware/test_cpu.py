@@ -113,9 +113,9 @@ def test_stop_switches_speed_when_armed():
     assert result(f"{DOUBLE_SPEED} {DOUBLE_SPEED} ldh a, [KEY1]", "cgb", frames=8) == 0x7E
 
 
-@pytest.mark.parametrize(("enabled", "key1"), [(1, 0x7F), (0, 0xFE)])
-def test_a_held_button_prevents_a_speed_switch_unless_that_would_hang(enabled, key1):
-    gb = boot(f"put IF, 0; put IE, {enabled}; put KEY1, 1; stop; nop; ldh a, [KEY1]", "cgb")
+@pytest.mark.parametrize(("select", "key1"), [("put P1, $10", 0x7F), ("", 0xFE)])
+def test_a_held_button_prevents_a_speed_switch_once_the_game_has_selected_its_row(select, key1):
+    gb = boot(f"put IF, 0; put IE, 1; {select}; put KEY1, 1; stop; nop; ldh a, [KEY1]", "cgb")
     gb.press("a")
     gb.run(4)
     assert gb.registers.a == key1
