@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from .cartridges.cartridge import Cartridge
 from .cartridges.mappers.kinds import BY_NAME
-from .hardware import entries, power_on
+from .hardware import entries, observe, power_on
 from .hardware.machine import MACHINE, SNAPSHOT_BYTES, STATE_BYTES
 from .hardware.ppu.palettes import WHITE
 from .hardware.ppu.state import HEIGHT, WIDTH
@@ -44,7 +44,7 @@ class Console:
         return view.reshape(-1)
 
     def set_watches(self, table: NDArray[np.int64]) -> None:
-        self.parts = (self.machines, self.rom, self.ram, self.traps, table)
+        self.parts = (self.machines, self.rom, self.ram[None], self.traps, table)
 
     def power_on(self) -> None:
         """Everything but the cartridge's RAM starts afresh."""
@@ -84,26 +84,26 @@ class Console:
                 self._scratch["host"]["boot_rom"] = self.gb.host.boot_rom
             parts = (self._scratch, *parts[1:])
         out = np.empty(count, np.uint8)
-        entries.enter(parts, entries.PEEK, address, out)
+        entries.enter(parts, entries.PEEK, address, out, entries.NO_NUMBERS)
         return out
 
     def poke(self, address: int, values: Bytes) -> None:
-        entries.enter(self.parts, entries.POKE, address, values)
+        entries.enter(self.parts, entries.POKE, address, values, entries.NO_NUMBERS)
 
     def run(self, frames: int, draw_last: bool, mix: bool) -> int:
         request = (
             entries.RUN | (entries.DRAW_LAST if draw_last else 0) | (entries.MIX if mix else 0)
         )
-        return entries.enter(self.parts, request, frames, entries.NO_DATA)
+        return entries.enter(self.parts, request, frames, entries.NO_DATA, entries.NO_NUMBERS)
 
 
 def to_rgb(pixels: NDArray[np.uint16]) -> Bytes:
     picture = np.empty((HEIGHT, WIDTH, 3), np.uint8)
-    entries.to_rgb(pixels, picture.reshape(-1))
+    observe.convert(pixels, observe.COLORS, picture.reshape(-1), observe.RGB)
     return picture
 
 
 def to_grey(pixels: NDArray[np.uint16]) -> Bytes:
     picture = np.empty((HEIGHT, WIDTH), np.uint8)
-    entries.to_grey(pixels, picture.reshape(-1))
+    observe.convert(pixels, observe.COLORS, picture.reshape(-1), observe.GREY)
     return picture

@@ -25,12 +25,15 @@ import numpy as np
 from filelock import FileLock
 from llvmlite import binding, ir
 from numba import types
+from numba.core import cgutils
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+Record = TypeVar("Record")
 
 BOUNDS_CHECKED = bool(numba.config.BOUNDSCHECK)
 UNUSED_CACHE_SECONDS = 30 * 24 * 3600
@@ -108,6 +111,13 @@ class _Program(JITCodeLibrary):  # type: ignore[misc]
         passes.run(self._final_module, builder)
 
 
+class _ApartFragment(_Fragment):
+    def finalize(self) -> None:
+        for function in self.get_defined_functions():
+            function.add_function_attribute("noinline")
+        super().finalize()
+
+
 def _pipeline(library_class: type) -> type:
     class Pipeline(Compiler):  # type: ignore[misc]
         def define_pipelines(self) -> Any:
@@ -116,7 +126,7 @@ def _pipeline(library_class: type) -> type:
             )
             library.enable_object_caching()
             self.state.library = library
-            if library_class is _Fragment:
+            if issubclass(library_class, _Fragment):
                 self.state.flags.no_compile = True
             return super().define_pipelines()
 
@@ -148,9 +158,9 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
         raise TypeError(f"{self.py_func.__name__} is a kernel: only compiled code can call it")
 
 
-def _kernel(function: Function, **options: bool) -> Function:
+def _kernel(function: Function, library_class: type = _Fragment, **options: bool) -> Function:
     all_options = {**_OPTIONS, "no_cpython_wrapper": True, **options}
-    return cast(Function, _Kernel(function, {}, all_options, _pipeline(_Fragment)))
+    return cast(Function, _Kernel(function, {}, all_options, _pipeline(library_class)))
 
 
 def kernel(function: Function) -> Function:
@@ -161,6 +171,11 @@ def kernel(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """A kernel that is always copied into its caller."""
     return _kernel(function, forceinline=True)
+
+
+def apart(function: Function) -> Function:
+    """A kernel that is never copied into its caller, whose hot loop it would crowd."""
+    return _kernel(function, _ApartFragment, forceinline=False)
 
 
 def entry(function: Function) -> Function:
@@ -180,32 +195,76 @@ def _pointer(typing_context: Any, array: Any) -> Any:
     return types.CPointer(array.dtype)(array), generate
 
 
-def _switch(typing_context: Any, function: Any, first: Any, second: Any, byte: Any) -> Any:
-    """Calls `function(first, second, byte)` through a jump table with one case per value.
+def _switch(typing_context: Any, function: Any, leading: Any, byte: Any) -> Any:
+    """Calls `function(*leading, byte)` through a jump table with one case per value.
 
     The function must be `inline`: each case then keeps only the code for its own constant.
     """
-    call = typing_context.resolve_function_type(function, (first, second, types.int64), {})
+    call = typing_context.resolve_function_type(function, (*leading, types.int64), {})
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         target = context.get_function(function, call)
+        values = cgutils.unpack_tuple(builder, args[1])
         done = builder.append_basic_block("done")
-        table = builder.switch(args[3], done)
+        table = builder.switch(args[2], done)
         for value in range(256):
             constant = ir.Constant(ir.IntType(64), value)
             case = builder.append_basic_block(f"case.{value}")
             table.add_case(constant, case)
             builder.position_at_end(case)
-            target(builder, (args[1], args[2], constant))
+            target(builder, (*values, constant))
             builder.branch(done)
         builder.position_at_end(done)
         return context.get_dummy_value()
 
-    return types.none(function, first, second, types.int64), generate
+    return types.none(function, leading, types.int64), generate
+
+
+def _rarely(typing_context: Any, condition: Any) -> Any:
+    """The condition's truth, with a hint that the code for "false" should get the registers."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        truth = context.cast(builder, args[0], condition, types.boolean)
+        bit = ir.IntType(1)
+        kind = ir.FunctionType(bit, [bit, bit])
+        expect = cgutils.get_or_insert_function(builder.module, kind, "llvm.expect.i1")
+        return builder.call(expect, [truth, ir.Constant(bit, 0)])
+
+    return types.boolean(condition), generate
+
+
+def _take_ticket(typing_context: Any, counter: Any) -> Any:
+    """Returns an int64 array's first item and adds one to it, atomically."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = context.make_array(counter)(context, builder, args[0]).data
+        return builder.atomic_rmw("add", address, ir.Constant(ir.IntType(64), 1), "monotonic")
+
+    return types.int64(counter), generate
 
 
 pointer: Callable[[Any], Array] = intrinsic(_pointer)
-switch: Callable[[Callable[[Any, Any, int], None], Any, Any, int], None] = intrinsic(_switch)
+switch: Callable[[Callable[..., None], tuple[Any, ...], int], None] = intrinsic(_switch)
+rarely: Callable[[object], bool] = intrinsic(_rarely)
+take_ticket: Callable[[Any], int] = intrinsic(_take_ticket)
+
+
+def local_record(record: type[Record]) -> Callable[[], Record]:
+    """For kernels, a function that makes an uninitialised record on the caller's stack.
+
+    If only `inline` functions see it, its fields become the host CPU's registers.
+    """
+
+    def make(typing_context: Any) -> Any:
+        kind = numba.from_dtype(record_dtype(record))
+
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            words = cgutils.alloca_once(builder, ir.ArrayType(ir.IntType(64), kind.size // 8))
+            return builder.bitcast(words, context.get_value_type(kind))
+
+        return kind(), generate
+
+    return cast(Callable[[], Record], intrinsic(make))
 
 
 def source_key(folders: list[Path]) -> str:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import inline, kernel
+from gbcore.jit import apart, inline, kernel, rarely
 
 from . import debug, events, io, memory, oam_dma, watch
-from .clock import cycle
+from .cpu.core import Core
 from .ppu import beam, lines, oam_bug
 from .wires import WATCH_READ, WATCH_WRITE
 
@@ -17,66 +17,72 @@ if TYPE_CHECKING:
 
 
 @inline
-def idle(gb: Machine) -> None:
-    gb.now += cycle(gb)
+def idle(gb: Machine, core: Core) -> None:
+    core.now += gb.host.banks.cycle
 
 
 @inline
-def idle_stepping(gb: Machine, address: int) -> None:
+def leave_fast_path(gb: Machine, core: Core) -> None:
+    gb.now = core.now
+    gb.host.watcher.instruction = core.instruction
+
+
+@inline
+def idle_stepping(gb: Machine, core: Core, address: int) -> None:
     """An idle cycle in which a 16-bit register is stepped, which puts it on the address lines."""
-    if address >> 8 == 0xFE:
+    if rarely(address >> 8 == 0xFE):
+        leave_fast_path(gb, core)
         disturb_oam(gb, oam_bug.WRITE)
-    idle(gb)
+    idle(gb, core)
 
 
 @inline
-def fetch(gb: Machine, wires: Wires, address: int) -> int:
-    """A read of the program itself, which no read watch reports."""
-    if wires.traps[address] & gb.host.banks.read_traps:
-        value = read_contested(gb, wires, address, oam_bug.READ_AND_STEP)
-    else:
-        value = memory.read_plain(gb, wires, address)
-    idle(gb)
-    return value
+def fetch(gb: Machine, wires: Wires, core: Core, address: int) -> int:
+    """A read of the program itself, where it could not be prefetched. No watch reports it."""
+    gb.now = core.now
+    idle(gb, core)
+    return read_contested(gb, wires, address, oam_bug.READ_AND_STEP)
 
 
 @inline
-def read_as(gb: Machine, wires: Wires, address: int, oam_effect: int) -> int:
-    if wires.traps[address] & (gb.host.banks.read_traps | WATCH_READ):
+def read_as(gb: Machine, wires: Wires, core: Core, address: int, oam_effect: int) -> int:
+    if rarely(wires.traps[address] & gb.host.banks.read_traps):
+        leave_fast_path(gb, core)
         value = read_trapped(gb, wires, address, oam_effect)
     else:
         value = memory.read_plain(gb, wires, address)
-    idle(gb)
+    idle(gb, core)
     return value
 
 
 @inline
-def read(gb: Machine, wires: Wires, address: int) -> int:
-    return read_as(gb, wires, address, oam_bug.READ)
+def read(gb: Machine, wires: Wires, core: Core, address: int) -> int:
+    return read_as(gb, wires, core, address, oam_bug.READ)
 
 
 @inline
-def read_stepping(gb: Machine, wires: Wires, address: int) -> int:
+def read_stepping(gb: Machine, wires: Wires, core: Core, address: int) -> int:
     """A read through a register that is stepped in the same cycle."""
-    return read_as(gb, wires, address, oam_bug.READ_AND_STEP)
+    return read_as(gb, wires, core, address, oam_bug.READ_AND_STEP)
 
 
 @inline
-def write(gb: Machine, wires: Wires, address: int, value: int) -> None:
-    if wires.traps[address] & (gb.host.banks.write_traps | WATCH_WRITE):
+def write(gb: Machine, wires: Wires, core: Core, address: int, value: int) -> None:
+    if rarely(wires.traps[address] & gb.host.banks.write_traps):
+        leave_fast_path(gb, core)
         write_trapped(gb, wires, address, value)
     else:
         memory.write_plain(gb, address, value)
-    idle(gb)
+    idle(gb, core)
 
 
-@kernel
+@apart
 def disturb_oam(gb: Machine, effect: int) -> None:
     events.catch_up(gb)
     oam_bug.corrupt(gb, effect)
 
 
-@kernel
+@apart
 def read_trapped(gb: Machine, wires: Wires, address: int, oam_effect: int) -> int:
     value = read_contested(gb, wires, address, oam_effect)
     if wires.traps[address] & WATCH_READ:
@@ -84,7 +90,7 @@ def read_trapped(gb: Machine, wires: Wires, address: int, oam_effect: int) -> in
     return value
 
 
-@kernel
+@apart
 def read_contested(gb: Machine, wires: Wires, address: int, oam_effect: int) -> int:
     events.catch_up(gb)
     if address >= 0xFF00:
@@ -105,7 +111,7 @@ def read_contested(gb: Machine, wires: Wires, address: int, oam_effect: int) -> 
     return memory.read_unlocked(gb, wires, oam_dma.steered(gb, address))
 
 
-@kernel
+@apart
 def write_trapped(gb: Machine, wires: Wires, address: int, value: int) -> None:
     events.catch_up(gb)
     if not wires.traps[address] & WATCH_WRITE:

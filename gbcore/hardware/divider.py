@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from gbcore.jit import kernel
 
-from . import serial, timer
+from . import memory, serial, timer
 from .apu import sequencer
 
 if TYPE_CHECKING:
@@ -21,5 +21,6 @@ def reset(gb: Machine, double_speed: int) -> None:
     sequencer.before_divider_reset(gb)
     gb.clock.divider_origin = gb.now
     gb.clock.double_speed = double_speed
+    memory.remap(gb)
     timer.plan(gb)
     serial.plan(gb)

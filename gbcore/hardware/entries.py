@@ -13,23 +13,37 @@ from numpy.typing import NDArray
 
 from gbcore.cartridges import mappers
 from gbcore.cartridges.files import home
-from gbcore.jit import entry, kernel, pointer, prepare
+from gbcore.jit import entry, kernel, pointer, prepare, take_ticket
 
-from . import debug, joypad, memory
+from . import debug, joypad, memory, observe
 from .apu import mixer
 from .clock import leave_inner_loop
 from .loop import run_frame
 from .machine import MACHINE, Machine
-from .ppu import palettes
 from .wires import Wires
 
 Bytes = NDArray[np.uint8]
-Parts = tuple[Any, Bytes, Bytes, Bytes, NDArray[np.int64]]  # machines, then the four wires
+Numbers = NDArray[np.int64]
+Parts = tuple[Any, Bytes, Bytes, Bytes, Numbers]  # machines, then the wires; RAM has a row each
 
-RUN, PEEK, POKE = range(3)
-DRAW_LAST, MIX = 0x10, 0x20  # added to RUN
+RUN, PEEK, POKE, RUN_ALL, PEEK_ALL = range(5)
+DRAW_LAST, MIX = 0x10, 0x20  # added to a request
 
-NO_DATA = np.zeros(0, np.uint8)
+# The threads of a RUN_ALL share an array of these.
+NEXT_MACHINE, CANCELLED, HOLD, JOB_SIZE = range(4)
+
+NO_DATA, NO_NUMBERS = np.zeros(0, np.uint8), np.zeros(0, np.int64)
+
+
+@kernel
+def connect(parts: Parts, index: int) -> Wires:
+    """Python may have changed any of the state, so all that derives from it is rebuilt."""
+    machines, rom, ram, traps, watches = parts
+    gb = machines[index]
+    memory.remap(gb)
+    leave_inner_loop(gb)
+    gb.host.canvas.colors_valid = False
+    return Wires(pointer(rom), pointer(ram[index]), pointer(traps), pointer(watches))
 
 
 @kernel
@@ -45,28 +59,53 @@ def run_frames(gb: Machine, wires: Wires, frames: int, draw_last: bool) -> int:
     return frames
 
 
+@kernel
+def run_all(parts: Parts, frames: int, draw_last: bool, buttons: Bytes, job: Numbers) -> None:
+    """Each thread takes the next machine that nobody has, so uneven work balances itself."""
+    machines, _, _, _, _ = parts
+    while True:
+        index = take_ticket(job)
+        if index >= len(machines):
+            return
+        gb, wires = machines[index], connect(parts, index)
+        gb.host.mixing = False
+        if len(buttons):
+            joypad.update(gb, buttons[index], gb.joypad.select)
+        for frame in range(frames):
+            if job[CANCELLED]:
+                return
+            if frame == job[HOLD]:
+                joypad.update(gb, 0, gb.joypad.select)
+            gb.host.drawing = draw_last and frame == frames - 1
+            while not run_frame(gb, wires):
+                gb.host.serial_log.count = 0  # nobody is there to take it
+
+
 @entry
-def enter(parts: Parts, request: int, number: int, data: Bytes) -> int:
+def enter(parts: Parts, request: int, number: int, data: Bytes, job: Numbers) -> int:
     """RUN runs `number` frames and returns how many it did: fewer when it has news for Python.
 
-    PEEK fills `data` from address `number` on, and POKE writes it there.
+    PEEK fills `data` from address `number` on, and POKE writes it there. These three take the
+    first machine. RUN_ALL has the buttons in `data`, and PEEK_ALL shares `data` out evenly.
     """
-    machines, rom, ram, traps, watches = parts
-    gb = machines[0]
-    wires = Wires(pointer(rom), pointer(ram), pointer(traps), pointer(watches))
-    # Python may have changed any of the state, so all that derives from it is rebuilt.
-    memory.remap(gb)
-    leave_inner_loop(gb)
-    gb.host.canvas.colors_valid = False
-    if request == PEEK:
-        for index in range(len(data)):
-            data[index] = debug.peek(gb, wires, (number + index) & 0xFFFF)
-    elif request == POKE:
-        for index in range(len(data)):
-            debug.poke(gb, wires, (number + index) & 0xFFFF, data[index])
-    else:
-        gb.host.mixing = request & MIX != 0
-        return run_frames(gb, wires, number, request & DRAW_LAST != 0)
+    machines, _, _, _, _ = parts
+    action, draw_last = request & 0x0F, request & DRAW_LAST != 0
+    if action == RUN_ALL:
+        run_all(parts, number, draw_last, data, job)
+        return number
+    count = len(machines) if action == PEEK_ALL else 1
+    size = len(data) // count
+    for index in range(count):
+        gb, wires = machines[index], connect(parts, index)
+        if action == RUN:
+            gb.host.mixing = request & MIX != 0
+            return run_frames(gb, wires, number, draw_last)
+        for offset in range(size):
+            address = (number + offset) & 0xFFFF
+            if action == POKE:
+                debug.poke(gb, wires, address, data[offset])
+            else:
+                data[index * size + offset] = debug.peek(gb, wires, address)
     return 0
 
 
@@ -76,30 +115,15 @@ def hold_buttons(machines: Any, held: int) -> None:
     joypad.update(gb, held, gb.joypad.select)
 
 
-@entry
-def to_rgb(pixels: NDArray[np.uint16], out: Bytes) -> None:
-    for index in range(len(pixels)):
-        rgb = palettes.rgb(pixels[index])
-        out[3 * index] = rgb & 0xFF
-        out[3 * index + 1] = rgb >> 8 & 0xFF
-        out[3 * index + 2] = rgb >> 16
-
-
-@entry
-def to_grey(pixels: NDArray[np.uint16], out: Bytes) -> None:
-    for index in range(len(pixels)):
-        out[index] = palettes.grey(pixels[index])
-
-
 @cache
 def load() -> None:
     """Makes the entries ready to call, from the cache if it can."""
-    machines = np.zeros(1, MACHINE)
-    parts = (machines, NO_DATA, NO_DATA, NO_DATA, np.zeros(1, np.int64))
+    machines, rows = np.zeros(1, MACHINE), np.zeros((1, 1), np.uint8)
+    parts = (machines, NO_DATA, rows, NO_DATA, NO_NUMBERS)
     samples: dict[Any, tuple[Any, ...]] = {
-        enter: (parts, 0, 0, NO_DATA),
+        enter: (parts, 0, 0, NO_DATA, NO_NUMBERS),
         hold_buttons: (machines, 0),
-        to_rgb: (np.zeros(1, np.uint16), NO_DATA),
-        to_grey: (np.zeros(1, np.uint16), NO_DATA),
+        observe.convert: (np.zeros(1, np.uint16), observe.COLORS, NO_DATA, 0),
+        observe.observe: (NO_NUMBERS, machines, observe.COLORS, NO_DATA, rows, rows, 0, 0),
     }
     prepare(samples, [Path(__file__).parent, Path(mappers.__file__).parent], home() / "compiled")

@@ -169,5 +169,4 @@ def write_color_port(gb: Machine, port: int, value: int) -> None:
         if gb.memory.boot_rom_mapped:
             gb.ppu.priority_by_x = value & 1 != 0
     elif port == SVBK:
-        gb.memory.wram_bank = value & 7
-        memory.remap(gb)
+        memory.select_wram_bank(gb, value)

@@ -5,17 +5,18 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from gbcore.cartridges.mappers import dispatch as mappers
-from gbcore.jit import kernel, switch
+from gbcore.jit import apart, kernel, rarely, switch
 
 from . import bus, debug, events, hdma, interrupts, joypad, serial, watch
 from .apu import mixer, sequencer
-from .clock import cartridge_time, leave_inner_loop
+from .clock import cartridge_time, cycle, leave_inner_loop
 from .cpu import sleep
+from .cpu.core import check_in, check_out, new_core
 from .cpu.execute import execute
 from .cpu.flow import enter_interrupt
 from .cpu.state import RUNNING, STOPPED
-from .memory import read_plain
-from .ppu import frame
+from .memory import read_code
+from .ppu import frame, oam_bug
 from .wires import WATCH_EXECUTE
 
 if TYPE_CHECKING:
@@ -25,28 +26,31 @@ if TYPE_CHECKING:
 FRAME_OVER, PAUSED = -1, -2
 
 
-@kernel
+@apart
 def run_frame(gb: Machine, wires: Wires) -> bool:
     """Runs to the end of the frame and returns true, or pauses with news for Python."""
-    cpu, host = gb.cpu, gb.host
+    host, core = gb.host, new_core()
+    check_out(gb, core)
     leave_inner_loop(gb)
     while True:
-        pc = cpu.pc & 0xFFFF
-        if gb.now < host.next_event and not wires.traps[pc] & (
-            host.banks.read_traps | WATCH_EXECUTE
-        ):
-            host.watcher.instruction = pc
-            opcode = read_plain(gb, wires, pc)
-            cpu.pc = (pc + 1) & 0xFFFF
-            bus.idle(gb)
+        pc = core.pc
+        trapped = wires.traps[pc] & host.banks.fetch_traps
+        if not rarely(core.now >= host.next_event) and not rarely(trapped):
+            # No instruction writes before it has read its operands, so they can be taken now.
+            code = read_code(gb, wires, pc)
+            opcode, core.operands = code & 0xFF, code >> 8
+            core.instruction, core.pc = pc, pc + 1
+            bus.idle(gb, core)
         else:
+            check_in(gb, core)
             opcode = next_opcode(gb, wires)
             if opcode < 0:
                 return opcode == FRAME_OVER
-        switch(execute, gb, wires, opcode)
+            check_out(gb, core)
+        switch(execute, (gb, wires, core), opcode & 0xFF)
 
 
-@kernel
+@apart
 def next_opcode(gb: Machine, wires: Wires) -> int:
     """Does all that comes before the next instruction, then fetches its opcode."""
     cpu, host = gb.cpu, gb.host
@@ -94,7 +98,8 @@ def fetch_opcode(gb: Machine, wires: Wires) -> int:
     cpu = gb.cpu
     if gb.now < cpu.ime_from:
         leave_inner_loop(gb)
-    opcode = bus.fetch(gb, wires, cpu.pc & 0xFFFF)
+    opcode = bus.read_contested(gb, wires, cpu.pc & 0xFFFF, oam_bug.READ_AND_STEP)
+    gb.now += cycle(gb)
     if cpu.halt_bug:
         cpu.halt_bug = False
     else:

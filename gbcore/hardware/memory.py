@@ -7,10 +7,18 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 
 from gbcore.cartridges.mappers import dispatch as mappers
-from gbcore.jit import Array, inline, kernel
+from gbcore.jit import Array, inline, kernel, rarely
 
-from .clock import cartridge_time
-from .wires import BELOW_HIGH_PAGE, NOT_PLAIN_READ, NOT_PLAIN_WRITE
+from .clock import cartridge_time, cycle
+from .wires import (
+    BELOW_HIGH_PAGE,
+    NOT_PLAIN_FETCH,
+    NOT_PLAIN_READ,
+    NOT_PLAIN_WRITE,
+    WATCH_EXECUTE,
+    WATCH_READ,
+    WATCH_WRITE,
+)
 
 if TYPE_CHECKING:
     from .machine import Machine
@@ -32,13 +40,16 @@ class Banks:
 
     rom_offsets: Annotated[Array, np.int64, 4]  # by 8 KiB window, less the window's address
     wram_offsets: Annotated[Array, np.int64, 2]
+    cycle: int  # dots in an M-cycle
+    fetch_traps: int
     read_traps: int
     write_traps: int
 
 
 @inline
-def high_wram_bank(gb: Machine) -> int:
-    return max(gb.memory.wram_bank & 7, 1)
+def select_wram_bank(gb: Machine, value: int) -> None:
+    gb.memory.wram_bank = value & 7
+    gb.host.banks.wram_offsets[1] = max(value & 7, 1) << 12
 
 
 @kernel
@@ -46,11 +57,13 @@ def remap(gb: Machine) -> None:
     banks = gb.host.banks
     for window in range(4):
         banks.rom_offsets[window] = mappers.rom_offset(gb.mapper, window) - (window << 13)
-    banks.wram_offsets[1] = high_wram_bank(gb) << 12
+    select_wram_bank(gb, gb.memory.wram_bank)
+    banks.cycle = cycle(gb)
     overlaid = gb.memory.boot_rom_mapped or mappers.overlays_rom(gb.mapper)
     contested = BELOW_HIGH_PAGE if overlaid or gb.oam_dma.running else 0
-    banks.read_traps = NOT_PLAIN_READ | contested
-    banks.write_traps = NOT_PLAIN_WRITE | contested
+    banks.fetch_traps = NOT_PLAIN_FETCH | WATCH_EXECUTE | contested
+    banks.read_traps = NOT_PLAIN_READ | WATCH_READ | contested
+    banks.write_traps = NOT_PLAIN_WRITE | WATCH_WRITE | contested
 
 
 @inline
@@ -76,6 +89,22 @@ def read_plain(gb: Machine, wires: Wires, address: int) -> int:
     if address < 0xFE00:
         return gb.memory.wram[wram_index(gb, address)]
     return gb.memory.hram[address & 0x7F]
+
+
+@inline
+def little_endian(data: Array, index: int) -> int:
+    low = data[index] & 0xFF | data[index + 1] << 8
+    return low | data[index + 2] << 16 | data[index + 3] << 24
+
+
+@inline
+def read_code(gb: Machine, wires: Wires, address: int) -> int:
+    """Four bytes at once, from an address without NOT_PLAIN_FETCH."""
+    if not rarely(address >= 0x8000):
+        return little_endian(wires.rom, rom_index(gb, address))
+    if address < 0xFE00:
+        return little_endian(gb.memory.wram, wram_index(gb, address))
+    return little_endian(gb.memory.hram, address & 0x7F)
 
 
 @inline

@@ -22,6 +22,7 @@ BELOW_HIGH_PAGE = 0x04  # looked for only while DMA, the boot ROM or flash can t
 WATCH_READ = 0x08
 WATCH_WRITE = 0x10
 WATCH_EXECUTE = 0x20
+NOT_PLAIN_FETCH = 0x40  # four bytes from here are not all plain memory of one bank
 
 
 def unwatched_traps() -> NDArray[np.uint8]:
@@ -29,5 +30,8 @@ def unwatched_traps() -> NDArray[np.uint8]:
     traps[:0x8000] = NOT_PLAIN_WRITE
     traps[0xC000:0xFE00] = 0
     traps[0xFF80:0xFFFF] = 0
+    traps[traps & NOT_PLAIN_READ != 0] |= NOT_PLAIN_FETCH
+    for end in (*range(0x1000, 0x10000, 0x1000), 0xFE00, 0xFFFF):
+        traps[end - 3 : end] |= NOT_PLAIN_FETCH
     traps[:0xFF00] |= BELOW_HIGH_PAGE
     return traps

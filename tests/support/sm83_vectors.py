@@ -19,36 +19,37 @@ FlatBus = namedtuple("FlatBus", "ram cycles")
 
 
 @inline
-def log(gb, wires, address: int, value: int, kind: int) -> None:
-    wires.cycles[gb.now >> 2] = address << 16 | value << 8 | kind
-    gb.now += 4
+def log(gb, wires, core, address: int, value: int, kind: int) -> None:
+    wires.cycles[core.now >> 2] = address << 16 | value << 8 | kind
+    core.now += 4
 
 
 @inline
-def idle(gb) -> None:
-    gb.now += 4
+def idle(gb, core) -> None:
+    core.now += 4
 
 
 @inline
-def idle_stepping(gb, address: int) -> None:
-    gb.now += 4
+def idle_stepping(gb, core, address: int) -> None:
+    core.now += 4
 
 
 @inline
-def read(gb, wires, address: int) -> int:
-    log(gb, wires, address, wires.ram[address], READ)
+def read(gb, wires, core, address: int) -> int:
+    log(gb, wires, core, address, wires.ram[address], READ)
     return wires.ram[address]
 
 
 @inline
-def write(gb, wires, address: int, value: int) -> None:
+def write(gb, wires, core, address: int, value: int) -> None:
     wires.ram[address] = value
-    log(gb, wires, address, value, WRITE)
+    log(gb, wires, core, address, value, WRITE)
 
 
 fetch = read_stepping = read
 hardware.bus = sys.modules["gbcore.hardware.bus"] = sys.modules[__name__]
 
+from gbcore.hardware.cpu.core import check_in, check_out, new_core  # noqa: E402
 from gbcore.hardware.cpu.execute import execute  # noqa: E402
 from gbcore.hardware.cpu.operands import next_byte  # noqa: E402
 from gbcore.hardware.machine import MACHINE  # noqa: E402
@@ -56,8 +57,10 @@ from gbcore.hardware.machine import MACHINE  # noqa: E402
 
 @entry
 def step(machines, wires):
-    gb = machines[0]
-    switch(execute, gb, wires, next_byte(gb, wires))
+    gb, core = machines[0], new_core()
+    check_out(gb, core)
+    switch(execute, (gb, wires, core), next_byte(gb, wires, core))
+    check_in(gb, core)
 
 
 def main(path):

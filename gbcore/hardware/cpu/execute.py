@@ -12,6 +12,7 @@ from gbcore.jit import inline
 
 from .. import bus
 from . import alu, flow, sleep
+from .core import Core, check_in, check_out
 from .operands import get, next_byte, next_word, pop, push, put
 from .state import (
     AT_HL,
@@ -33,53 +34,66 @@ if TYPE_CHECKING:
     from ..wires import Wires
 
 AF = SP  # PUSH and POP give SP's number to AF
+STOP, HALT = 0x10, 0x76
 
 
 @inline
-def execute(gb: Machine, wires: Wires, opcode: int) -> None:
+def go_to_sleep(gb: Machine, core: Core, opcode: int) -> None:
+    check_in(gb, core)
+    if opcode == HALT:
+        sleep.halt(gb)
+    elif opcode == STOP:
+        sleep.stop(gb)
+    else:
+        sleep.lock(gb)
+    check_out(gb, core)
+
+
+@inline
+def execute(gb: Machine, wires: Wires, core: Core, opcode: int) -> None:
     group, row, column = opcode >> 6, opcode >> 3 & 7, opcode & 7
     if group == 0:
-        execute_low(gb, wires, row, column)
+        execute_low(gb, wires, core, row, column)
     elif group == 3:
-        execute_high(gb, wires, row, column)
+        execute_high(gb, wires, core, row, column)
     elif group == 2:  # ADD, ADC, SUB, SBC, AND, XOR, OR, CP with r
-        alu.accumulate(gb.cpu, row, get(gb, wires, column))
+        alu.accumulate(gb.cpu, row, get(gb, wires, core, column))
     elif row == AT_HL and column == AT_HL:  # HALT
-        sleep.halt(gb)
+        go_to_sleep(gb, core, HALT)
     else:  # LD r,r
-        put(gb, wires, row, get(gb, wires, column))
+        put(gb, wires, core, row, get(gb, wires, core, column))
 
 
 @inline
-def execute_low(gb: Machine, wires: Wires, row: int, column: int) -> None:
+def execute_low(gb: Machine, wires: Wires, core: Core, row: int, column: int) -> None:
     """Opcodes 00 to 3F."""
     cpu = gb.cpu
     pair, odd = row >> 1, row & 1 != 0
     if column == 0:
         if row == 1:  # LD (nn),SP
-            address = next_word(gb, wires)
-            bus.write(gb, wires, address, cpu.sp & 0xFF)
-            bus.write(gb, wires, (address + 1) & 0xFFFF, cpu.sp >> 8 & 0xFF)
+            address = next_word(gb, wires, core)
+            bus.write(gb, wires, core, address, cpu.sp & 0xFF)
+            bus.write(gb, wires, core, (address + 1) & 0xFFFF, cpu.sp >> 8 & 0xFF)
         elif row == 2:  # STOP
-            sleep.stop(gb)
+            go_to_sleep(gb, core, STOP)
         elif row != 0:  # JR e; JR cc,e. Row 0 is NOP
-            flow.jump_relative(gb, wires, row == 3 or flow.holds(gb, row & 3))
+            flow.jump_relative(gb, wires, core, row == 3 or flow.holds(gb, row & 3))
     elif column == 1:
         if odd:  # ADD HL,rr
             alu.add_to_hl(cpu, get_pair(cpu, pair))
-            bus.idle(gb)
+            bus.idle(gb, core)
         else:  # LD rr,nn
-            set_pair(cpu, pair, next_word(gb, wires))
+            set_pair(cpu, pair, next_word(gb, wires, core))
     elif column == 2:
-        move_through_pair(gb, wires, pair, odd)
+        move_through_pair(gb, wires, core, pair, odd)
     elif column == 3:  # INC rr; DEC rr
         value = get_pair(cpu, pair)
-        bus.idle_stepping(gb, value)
+        bus.idle_stepping(gb, core, value)
         set_pair(cpu, pair, value - 1 if odd else value + 1)
     elif column == 4 or column == 5:  # INC r; DEC r
-        put(gb, wires, row, alu.step(cpu, get(gb, wires, row), column == 5))
+        put(gb, wires, core, row, alu.step(cpu, get(gb, wires, core, row), column == 5))
     elif column == 6:  # LD r,n
-        put(gb, wires, row, next_byte(gb, wires))
+        put(gb, wires, core, row, next_byte(gb, wires, core))
     elif row < 4:  # RLCA, RRCA, RLA, RRA: 0 0 0 C
         cpu.r[A] = alu.shift(cpu, row, cpu.r[A])
         cpu.r[F] &= CARRY
@@ -95,99 +109,101 @@ def execute_low(gb: Machine, wires: Wires, row: int, column: int) -> None:
 
 
 @inline
-def move_through_pair(gb: Machine, wires: Wires, pair: int, load: bool) -> None:
+def move_through_pair(gb: Machine, wires: Wires, core: Core, pair: int, load: bool) -> None:
     """LD between A and (BC), (DE), (HL+) or (HL-)."""
     cpu = gb.cpu
     address = get_pair(cpu, min(pair, HL))
     if pair >= HL:
         set_pair(cpu, HL, address + 1 if pair == HL else address - 1)
     if load and pair >= HL:
-        cpu.r[A] = bus.read_stepping(gb, wires, address)
+        cpu.r[A] = bus.read_stepping(gb, wires, core, address)
     else:
-        move_a(gb, wires, address, load)
+        move_a(gb, wires, core, address, load)
 
 
 @inline
-def move_a(gb: Machine, wires: Wires, address: int, load: bool) -> None:
+def move_a(gb: Machine, wires: Wires, core: Core, address: int, load: bool) -> None:
     if load:
-        gb.cpu.r[A] = bus.read(gb, wires, address)
+        gb.cpu.r[A] = bus.read(gb, wires, core, address)
     else:
-        bus.write(gb, wires, address, gb.cpu.r[A])
+        bus.write(gb, wires, core, address, gb.cpu.r[A])
 
 
 @inline
-def execute_high(gb: Machine, wires: Wires, row: int, column: int) -> None:
+def execute_high(gb: Machine, wires: Wires, core: Core, row: int, column: int) -> None:
     """Opcodes C0 to FF."""
     cpu = gb.cpu
     if column == 6:  # ADD, ADC, SUB, SBC, AND, XOR, OR, CP with n
-        alu.accumulate(cpu, row, next_byte(gb, wires))
+        alu.accumulate(cpu, row, next_byte(gb, wires, core))
     elif column == 7:  # RST
-        flow.call_to(gb, wires, row << 3)
+        flow.call_to(gb, wires, core, row << 3)
     elif column == 1 and not row & 1:  # POP rr
-        value = pop(gb, wires)
+        value = pop(gb, wires, core)
         if row >> 1 == AF:
             cpu.r[A], cpu.r[F] = value >> 8, value & 0xF0
         else:
             set_pair(cpu, row >> 1, value)
     elif column == 5 and not row & 1:  # PUSH rr
-        push(gb, wires, cpu.r[A] << 8 | cpu.r[F] if row >> 1 == AF else get_pair(cpu, row >> 1))
+        push(
+            gb, wires, core, cpu.r[A] << 8 | cpu.r[F] if row >> 1 == AF else get_pair(cpu, row >> 1)
+        )
     elif column == 0 and row < 4:  # RET cc
-        bus.idle(gb)
+        bus.idle(gb, core)
         if flow.holds(gb, row):
-            flow.return_from_call(gb, wires)
+            flow.return_from_call(gb, wires, core)
     elif column == 2 and row < 4:  # JP cc,nn
-        flow.jump(gb, wires, flow.holds(gb, row))
+        flow.jump(gb, wires, core, flow.holds(gb, row))
     elif column == 4 and row < 4:  # CALL cc,nn
-        flow.call(gb, wires, flow.holds(gb, row))
+        flow.call(gb, wires, core, flow.holds(gb, row))
     else:
-        execute_irregular(gb, wires, 0xC0 | row << 3 | column)
+        execute_irregular(gb, wires, core, 0xC0 | row << 3 | column)
 
 
 @inline
-def execute_irregular(gb: Machine, wires: Wires, opcode: int) -> None:
+def execute_irregular(gb: Machine, wires: Wires, core: Core, opcode: int) -> None:
     cpu = gb.cpu
     load = opcode & 0x10 != 0
     if opcode == 0xC3:  # JP nn
-        flow.jump(gb, wires, True)
+        flow.jump(gb, wires, core, True)
     elif opcode == 0xE9:  # JP HL
-        cpu.pc = get_pair(cpu, HL)
+        core.pc = get_pair(cpu, HL)
     elif opcode == 0xCD:  # CALL nn
-        flow.call(gb, wires, True)
+        flow.call(gb, wires, core, True)
     elif opcode == 0xC9:  # RET
-        flow.return_from_call(gb, wires)
+        flow.return_from_call(gb, wires, core)
     elif opcode == 0xD9:  # RETI
-        flow.return_from_call(gb, wires)
-        flow.enable_interrupts(gb, False)
+        flow.return_from_call(gb, wires, core)
+        flow.enable_interrupts(gb, core, False)
     elif opcode == 0xE0 or opcode == 0xF0:  # LDH (n),A; LDH A,(n)
-        move_a(gb, wires, 0xFF00 | next_byte(gb, wires) & 0xFF, load)
+        move_a(gb, wires, core, 0xFF00 | next_byte(gb, wires, core) & 0xFF, load)
     elif opcode == 0xE2 or opcode == 0xF2:  # LDH (C),A; LDH A,(C)
-        move_a(gb, wires, 0xFF00 | cpu.r[C] & 0xFF, load)
+        move_a(gb, wires, core, 0xFF00 | cpu.r[C] & 0xFF, load)
     elif opcode == 0xEA or opcode == 0xFA:  # LD (nn),A; LD A,(nn)
-        move_a(gb, wires, next_word(gb, wires), load)
+        move_a(gb, wires, core, next_word(gb, wires, core), load)
     elif opcode == 0xE8:  # ADD SP,e
-        cpu.sp = alu.offset_sp(cpu, next_byte(gb, wires))
-        bus.idle(gb)
-        bus.idle(gb)
+        cpu.sp = alu.offset_sp(cpu, next_byte(gb, wires, core))
+        bus.idle(gb, core)
+        bus.idle(gb, core)
     elif opcode == 0xF8:  # LD HL,SP+e
-        set_pair(cpu, HL, alu.offset_sp(cpu, next_byte(gb, wires)))
-        bus.idle(gb)
+        set_pair(cpu, HL, alu.offset_sp(cpu, next_byte(gb, wires, core)))
+        bus.idle(gb, core)
     elif opcode == 0xF9:  # LD SP,HL
         cpu.sp = get_pair(cpu, HL)
-        bus.idle_stepping(gb, cpu.sp)
+        bus.idle_stepping(gb, core, cpu.sp)
     elif opcode == 0xF3:  # DI
         cpu.ime = False
     elif opcode == 0xFB:  # EI
-        flow.enable_interrupts(gb, True)
+        flow.enable_interrupts(gb, core, True)
     elif opcode == 0xCB:
-        execute_prefixed(gb, wires, next_byte(gb, wires))
+        execute_prefixed(gb, wires, core, next_byte(gb, wires, core))
     else:
-        sleep.lock(gb)
+        go_to_sleep(gb, core, opcode)
 
 
 @inline
-def execute_prefixed(gb: Machine, wires: Wires, opcode: int) -> None:
+def execute_prefixed(gb: Machine, wires: Wires, core: Core, opcode: int) -> None:
     group, row, operand = opcode >> 6, opcode >> 3 & 7, opcode & 7
-    value = get(gb, wires, operand)
+    value = get(gb, wires, core, operand)
     if group == 1:  # BIT
         alu.test_bit(gb.cpu, row, value)
         return
@@ -197,4 +213,4 @@ def execute_prefixed(gb: Machine, wires: Wires, opcode: int) -> None:
         value &= ~(1 << row)
     else:  # SET
         value |= 1 << row
-    put(gb, wires, operand, value)
+    put(gb, wires, core, operand, value)

@@ -9,6 +9,7 @@ from gbcore.jit import inline, kernel
 from .. import bus, events, interrupts
 from ..clock import leave_inner_loop
 from .alu import signed
+from .core import Core, check_in, check_out, new_core
 from .operands import next_byte, next_word, pop, push, push_byte
 from .state import CARRY, ZERO, F
 
@@ -25,61 +26,64 @@ def holds(gb: Machine, condition: int) -> bool:
 
 
 @inline
-def jump_relative(gb: Machine, wires: Wires, taken: bool) -> None:
-    offset = signed(next_byte(gb, wires))
+def jump_relative(gb: Machine, wires: Wires, core: Core, taken: bool) -> None:
+    offset = signed(next_byte(gb, wires, core))
     if taken:
-        gb.cpu.pc = (gb.cpu.pc + offset) & 0xFFFF
-        bus.idle(gb)
+        core.pc = (core.pc + offset) & 0xFFFF
+        bus.idle(gb, core)
 
 
 @inline
-def jump(gb: Machine, wires: Wires, taken: bool) -> None:
-    target = next_word(gb, wires)
+def jump(gb: Machine, wires: Wires, core: Core, taken: bool) -> None:
+    target = next_word(gb, wires, core)
     if taken:
-        gb.cpu.pc = target
-        bus.idle(gb)
+        core.pc = target
+        bus.idle(gb, core)
 
 
 @inline
-def call_to(gb: Machine, wires: Wires, target: int) -> None:
-    push(gb, wires, gb.cpu.pc)
-    gb.cpu.pc = target
+def call_to(gb: Machine, wires: Wires, core: Core, target: int) -> None:
+    push(gb, wires, core, core.pc)
+    core.pc = target
 
 
 @inline
-def call(gb: Machine, wires: Wires, taken: bool) -> None:
-    target = next_word(gb, wires)
+def call(gb: Machine, wires: Wires, core: Core, taken: bool) -> None:
+    target = next_word(gb, wires, core)
     if taken:
-        call_to(gb, wires, target)
+        call_to(gb, wires, core, target)
 
 
 @inline
-def return_from_call(gb: Machine, wires: Wires) -> None:
-    gb.cpu.pc = pop(gb, wires)
-    bus.idle(gb)
+def return_from_call(gb: Machine, wires: Wires, core: Core) -> None:
+    core.pc = pop(gb, wires, core)
+    bus.idle(gb, core)
 
 
 @inline
-def enable_interrupts(gb: Machine, delayed: bool) -> None:
+def enable_interrupts(gb: Machine, core: Core, delayed: bool) -> None:
     cpu = gb.cpu
     if not cpu.ime:
         cpu.ime = True
-        cpu.ime_from = gb.now + 1 if delayed else gb.now
+        cpu.ime_from = core.now + 1 if delayed else core.now
         leave_inner_loop(gb)
 
 
 @kernel
 def enter_interrupt(gb: Machine, wires: Wires) -> None:
-    cpu = gb.cpu
+    cpu, core = gb.cpu, new_core()
+    check_out(gb, core)
     cpu.ime = False
-    bus.idle(gb)
-    bus.idle_stepping(gb, cpu.pc)
-    bus.idle_stepping(gb, cpu.sp)
-    push_byte(gb, wires, cpu.pc >> 8)
+    bus.idle(gb, core)
+    bus.idle_stepping(gb, core, core.pc)
+    bus.idle_stepping(gb, core, cpu.sp)
+    push_byte(gb, wires, core, core.pc >> 8)
     # The source is chosen only now: the push may have landed on IE and withdrawn it.
+    check_in(gb, core)
     events.catch_up(gb)
     sources = interrupts.pending(gb)
-    push_byte(gb, wires, cpu.pc)
+    push_byte(gb, wires, core, core.pc)
+    check_in(gb, core)
     # IF is cleared two dots before the cycle ends, so a request that came again by then is lost.
     events.catch_up_to(gb, -2)
     cpu.pc = 0

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import kernel
+from gbcore.jit import apart, kernel
 
 from .. import divider, events, hdma, interrupts, joypad
 from ..clock import NEVER, cycle, leave_inner_loop
@@ -24,7 +24,7 @@ def suspend(gb: Machine, mode: int, wake_time: int) -> None:
     leave_inner_loop(gb)
 
 
-@kernel
+@apart
 def halt(gb: Machine) -> None:
     cpu = gb.cpu
     events.catch_up(gb)
@@ -38,7 +38,7 @@ def halt(gb: Machine) -> None:
         leave_inner_loop(gb)
 
 
-@kernel
+@apart
 def stop(gb: Machine) -> None:
     cpu, clock = gb.cpu, gb.clock
     events.catch_up(gb)

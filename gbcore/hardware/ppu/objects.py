@@ -50,7 +50,7 @@ def scan(gb: Machine, dot: int) -> None:
         line_start = ppu.frame_start + ppu.line_number * LINE_DOTS
         readable = min(until, (dma.holds_oam_from - line_start - FIRST_ENTRY_DOT + 1) >> 1)
     rows = height(ppu.controls.lcdc)
-    for index in range(first, readable):
+    for index in range(max(first, 0), min(readable, OBJECTS)):
         consider(line, ppu.line_number, rows, index, ppu.oam[4 * index], ppu.oam[4 * index + 1])
     # While DMA holds OAM, every entry looks like the last word that was read from it.
     for index in range(max(first, readable), until):

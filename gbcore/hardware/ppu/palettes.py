@@ -1,4 +1,4 @@
-"""From a pixel's palette and colour number to what the screen stores, and from that to RGB."""
+"""From a pixel's palette and colour number to what the screen stores."""
 
 from __future__ import annotations
 
@@ -36,21 +36,3 @@ def refresh(gb: Machine) -> None:
         canvas.colors[index] = color_of(gb, gb.ppu.controls, index)
         canvas.colors[FROM_OBJECT | index] = color_of(gb, gb.ppu.controls, FROM_OBJECT | index)
     canvas.colors_valid = True
-
-
-@inline
-def rgb(color: int) -> int:
-    """Red in the low byte."""
-    if color & SHADE:
-        return (~color & 3) * 0x555555
-    spread = color & 0x1F | (color & 0x3E0) << 3 | (color & 0x7C00) << 6
-    return spread << 3 | spread >> 2 & 0x070707
-
-
-@inline
-def grey(color: int) -> int:
-    """Luminance by ITU-R BT.601."""
-    channels = rgb(color)
-    return (
-        77 * (channels & 0xFF) + 150 * (channels >> 8 & 0xFF) + 29 * (channels >> 16) + 128
-    ) >> 8
