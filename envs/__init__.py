@@ -2,4 +2,8 @@
 
 import gymnasium
 
-gymnasium.register("gbcore/GameBoy-v0", entry_point="gbcore.envs.gameboy_env:GameBoyEnv")
+gymnasium.register(
+    "gbcore/GameBoy-v0",
+    entry_point="gbcore.envs.gameboy_env:GameBoyEnv",
+    vector_entry_point="gbcore.envs.vector_env:GameBoyVectorEnv",
+)

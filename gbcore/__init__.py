@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any
 from .errors import CartridgeWarning, Error
 
 if TYPE_CHECKING:
+    from .batch import Batch
     from .gameboy import GameBoy
     from .snapshot import Snapshot
     from .watches import Hit, Hook
 
 __version__ = "0.1.0"
-__all__ = ["CartridgeWarning", "Error", "GameBoy", "Hit", "Hook", "Snapshot"]
+__all__ = ["Batch", "CartridgeWarning", "Error", "GameBoy", "Hit", "Hook", "Snapshot"]
 
 # A wheel holds apps/, envs/ and the rest inside this package; a checkout has them beside it.
 _root = Path(__file__).resolve().parent.parent
@@ -20,7 +21,13 @@ if (_root / "pyproject.toml").is_file() and (_root / "cartridges").is_dir():
     __path__.append(str(_root))
 
 # These load numba, which `gbcore --help` and `gbcore info` must not wait for.
-_LAZY = {"GameBoy": "gameboy", "Hit": "watches", "Hook": "watches", "Snapshot": "snapshot"}
+_LAZY = {
+    "Batch": "batch",
+    "GameBoy": "gameboy",
+    "Hit": "watches",
+    "Hook": "watches",
+    "Snapshot": "snapshot",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -94,10 +94,15 @@ class Addresses:
 
     def storage(self, span: Span) -> Bytes:
         """The bytes of a span that names its bank."""
+        storage = self.region(span.start).storage
+        assert storage is not None
+        return storage[self.offsets(span)]
+
+    def offsets(self, span: Span) -> slice:
         region = self.region(span.start)
         assert region.storage is not None
         assert span.bank is not None
         first = span.bank * region.window + span.start % region.window
         if first + span.stop - span.start > len(region.storage):
             raise UsageError(f"{region.name} has only {len(region.storage):,} bytes.")
-        return region.storage[first : first + span.stop - span.start]
+        return slice(first, first + span.stop - span.start)

@@ -1,6 +1,6 @@
 """One machine's arrays, and the calls into compiled code that take them."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,22 +11,46 @@ from .hardware import entries, observe, power_on
 from .hardware.machine import MACHINE, SNAPSHOT_BYTES, STATE_BYTES
 from .hardware.ppu.palettes import WHITE
 from .hardware.ppu.state import HEIGHT, WIDTH
+from .hardware.watch import COLUMNS
 from .hardware.wires import unwatched_traps
 
 Bytes = NDArray[np.uint8]
 
 
+class Place(NamedTuple):
+    machines: NDArray[np.void]  # of length 1
+    rom: Bytes
+    ram: Bytes
+
+
+def field_of(machines: NDArray[np.void], name: str) -> NDArray[Any]:
+    view: NDArray[Any] = machines
+    for part in name.split("."):
+        view = view[part]
+    return view
+
+
+def touches_ports(address: int, count: int) -> bool:
+    return address + count > 0xFF00 and (address < 0xFF80 or address + count > 0xFFFF)
+
+
+def _new_place(cartridge: Cartridge) -> Place:
+    ram = np.full(cartridge.storage_size, 0xFF, np.uint8)
+    if cartridge.mapper != "mbc7":  # whose EEPROM, like flash, comes erased
+        ram[: cartridge.ram_size] = power_on.noise(cartridge.ram_size)
+    return Place(np.zeros(1, MACHINE), np.frombuffer(cartridge.image(), np.uint8).copy(), ram)
+
+
 class Console:
-    def __init__(self, cartridge: Cartridge, model: str, boot_rom: bytes | None) -> None:
+    def __init__(
+        self, cartridge: Cartridge, model: str, boot_rom: bytes | None, place: Place | None = None
+    ) -> None:
+        """A new console is switched on. Given a place, it is the one that is already there."""
         entries.load()
         self.cartridge, self.model, self.boot_rom = cartridge, model, boot_rom
-        self.machines = np.zeros(1, MACHINE)
+        self.machines, self.rom, self.ram = place or _new_place(cartridge)
         self.gb: Any = self.machines.view(np.recarray)[0]  # slow, but reads like a kernel
         self.bytes = self.machines.view(np.uint8)
-        self.rom = np.frombuffer(cartridge.image(), np.uint8).copy()
-        self.ram = np.full(cartridge.storage_size, 0xFF, np.uint8)
-        if cartridge.mapper != "mbc7":  # whose EEPROM, like flash, comes erased
-            self.ram[: cartridge.ram_size] = power_on.noise(cartridge.ram_size)
         self.traps = unwatched_traps()
         self.set_watches(np.zeros(0, np.int64))
         self.pixels = self.field("screen")
@@ -34,16 +58,15 @@ class Console:
         self._in_step = self.field("host.mixer.in_step")
         self._reported_time = self.field("host.watcher.reported_time")
         self._scratch: NDArray[np.void] | None = None
-        self.power_on()
+        if not place:
+            self.power_on()
 
     def field(self, name: str) -> NDArray[Any]:
         """A flat view of a field of the record, by its dotted name."""
-        view: NDArray[Any] = self.machines
-        for part in name.split("."):
-            view = view[part]
-        return view.reshape(-1)
+        return field_of(self.machines, name).reshape(-1)
 
     def set_watches(self, table: NDArray[np.int64]) -> None:
+        self.field("host.watcher.count")[0] = len(table) // COLUMNS
         self.parts = (self.machines, self.rom, self.ram[None], self.traps, table)
 
     def power_on(self) -> None:
@@ -75,7 +98,7 @@ class Console:
 
     def peek(self, address: int, count: int) -> Bytes:
         parts = self.parts
-        if address + count > 0xFF00 and (address < 0xFF80 or address + count > 0xFFFF):
+        if touches_ports(address, count):
             # Reading a port wakes its chip, so a copy of the machine is asked instead.
             if self._scratch is None:
                 self._scratch = np.zeros(1, MACHINE)

@@ -3,7 +3,7 @@
 import warnings
 import weakref
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +25,7 @@ from .memory import Memory
 from .registers import Registers, checked
 from .snapshot import Snapshot
 from .symbols import Symbols
-from .watches import Callback, Hook, Watches
+from .watches import Callback, Hook, Kind, Watches
 
 FRAME_RATE = DOTS_PER_SECOND / FRAME_DOTS
 MODELS = ("auto", "dmg", "cgb")
@@ -72,9 +72,20 @@ class GameBoy:
             boot_code, model = _read_boot_rom(boot_rom, model)
         elif model == "auto":
             model = "cgb" if cartridge.header.color else "dmg"
-        self.cartridge, self.model = cartridge, model
-        self.symbols = Symbols(None if symbols is None else as_path(symbols), cartridge.rom_path)
-        self._console = console = Console(cartridge, model, boot_code)
+        names = Symbols(None if symbols is None else as_path(symbols), cartridge.rom_path)
+        self._attach(Console(cartridge, model, boot_code), names, audio)
+        if save is not None:
+            self._keep_save(saves.SaveKeeper(self._console, as_path(save), wall_clock))
+
+    @classmethod
+    def _around(cls, console: Console, symbols: Symbols, audio: bool = False) -> Self:
+        gb = cls.__new__(cls)
+        gb._attach(console, symbols, audio)
+        return gb
+
+    def _attach(self, console: Console, symbols: Symbols, audio: bool) -> None:
+        self._console, self.symbols = console, symbols
+        self.cartridge, self.model = console.cartridge, console.model
         self._addresses = Addresses(console, self.symbols)
         self.memory = Memory(console, self._addresses)
         self.registers = Registers(console)
@@ -84,16 +95,17 @@ class GameBoy:
         self._serial = bytearray()
         self._running = False
         self._whole_picture = console.pixels
-        wram = console.field("memory.wram")[: 0x8000 if model == "cgb" else 0x2000]
+        wram = console.field("memory.wram")[: 0x8000 if self.model == "cgb" else 0x2000]
         self._work_ram = wram, console.field("memory.hram")[:0x7F]
         self._frame = console.field("clock.frame")
         self._samples = console.field("host.mixer.samples").reshape(-1, 2)
         self._sample_count = console.field("host.mixer.sample_count")
         self._serial_count = console.field("host.serial_log.count")
-        self._save = None
-        if save is not None:
-            self._save = saves.SaveKeeper(console, as_path(save), wall_clock)
-            self._close_save = weakref.finalize(self, self._save.close)
+        self._save: saves.SaveKeeper | None = None
+
+    def _keep_save(self, keeper: saves.SaveKeeper) -> None:
+        self._save = keeper
+        self._close_save = weakref.finalize(self, keeper.close)
 
     def press(self, *buttons: str) -> None:
         """Holds buttons down until `release`: a, b, select, start, right, left, up, down."""
@@ -165,7 +177,7 @@ class GameBoy:
         """The sound of the last `run`, as (samples, 2) at `sample_rate`."""
         if not self._mixing:
             raise UsageError("No sound is being mixed. Create the GameBoy with audio=True.")
-        return np.concatenate([self._samples[:0], *self._sound])
+        return np.concatenate(self._sound or [self._samples[:0]])
 
     @property
     def frame(self) -> int:
@@ -206,7 +218,7 @@ class GameBoy:
         self,
         address: Address,
         callback: Callback,
-        on: Literal["read", "write", "change", "execute"] = "write",
+        on: Kind = "write",
     ) -> Hook:
         """Calls `callback(hit)` when the CPU accesses an address, a range or a symbol.
 
@@ -279,8 +291,7 @@ def _rebuild(
     symbols: Symbols,
     taken: Snapshot,
 ) -> GameBoy:
-    gb = GameBoy(cartridge, model, audio, boot_rom=boot_rom)
-    vars(gb.symbols).update(vars(symbols))
+    gb = GameBoy._around(Console(cartridge, model, boot_rom), symbols, audio)
     gb.restore(taken)
     return gb
 

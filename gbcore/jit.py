@@ -29,6 +29,7 @@ from numba.core import cgutils
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
+from numba.cpython.unsafe import numbers as unsafe_numbers
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -246,6 +247,7 @@ def _take_ticket(typing_context: Any, counter: Any) -> Any:
 pointer: Callable[[Any], Array] = intrinsic(_pointer)
 switch: Callable[[Callable[..., None], tuple[Any, ...], int], None] = intrinsic(_switch)
 rarely: Callable[[object], bool] = intrinsic(_rarely)
+trailing_zeros: Callable[[int], int] = unsafe_numbers.trailing_zeros
 take_ticket: Callable[[Any], int] = intrinsic(_take_ticket)
 
 

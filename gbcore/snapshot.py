@@ -55,10 +55,15 @@ def take(console: Console) -> Snapshot:
     return Snapshot(Identity.of(console), machine, console.ram.tobytes())
 
 
-def restore(console: Console, snapshot: Snapshot, name: str = "The snapshot") -> None:
+def check(console: Console, snapshot: Snapshot) -> None:
+    name = "The snapshot"
     if not isinstance(snapshot, Snapshot):
         raise StateError(f"Expected a snapshot, not {type(snapshot).__name__}.")
     snapshot.identity.check_fits(console, name)
     if len(snapshot.machine) != SNAPSHOT_BYTES or len(snapshot.cartridge_ram) != len(console.ram):
         raise StateError(f"{name}: taken by another release of gbcore. Use state files for that.")
+
+
+def restore(console: Console, snapshot: Snapshot) -> None:
+    check(console, snapshot)
     console.load(snapshot.machine, snapshot.cartridge_ram)

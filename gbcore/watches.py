@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -38,6 +38,7 @@ class Hit(NamedTuple):
     on: str
 
 
+Kind = Literal["read", "write", "change", "execute"]
 Callback = Callable[[Hit], object]
 
 
@@ -102,7 +103,6 @@ class Watches:
             )
         traps[ECHO.start : ECHO.stop] |= traps[0xC000 : 0xC000 + len(ECHO)]
         self._console.set_watches(np.array(rows, np.int64).reshape(-1))
-        self._console.field("host.watcher.count")[0] = len(hooks)
 
     def deliver(self) -> None:
         accesses = self._queue[: self._queued[0]].tolist()

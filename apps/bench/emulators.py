@@ -5,8 +5,10 @@ import tempfile
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -21,16 +23,17 @@ AGENT, PICTURE, PLAY = "agent", "picture", "play"
 Step = Callable[[str], object]  # takes the button's name
 
 
+def agent_step(gb: GameBoy, button: str) -> object:
+    gb.press(button)
+    gb.run(HELD, render=False)
+    gb.release(button)
+    gb.run(RELEASED)
+    return gb.screen
+
+
 def gbcore_step(cartridge: Cartridge, mode: str) -> Step:
     """Reads `screen` for every frame drawn, since the peers draw straight into RGB."""
     gb = GameBoy(cartridge, audio=mode == PLAY)
-
-    def agent(button: str) -> object:
-        gb.press(button)
-        gb.run(HELD, render=False)
-        gb.release(button)
-        gb.run(RELEASED)
-        return gb.screen
 
     def every_frame(button: str) -> object:
         gb.press(button)
@@ -41,24 +44,29 @@ def gbcore_step(cartridge: Cartridge, mode: str) -> Step:
             output = gb.screen, gb.audio if mode == PLAY else None
         return output
 
-    return agent if mode == AGENT else every_frame
+    return partial(agent_step, gb) if mode == AGENT else every_frame
 
 
-def pyboy_step(cartridge: Cartridge, mode: str) -> Step:
+def start_pyboy(cartridge: Cartridge) -> Any:
     with warnings.catch_warnings(action="ignore"):  # it announces which SDL it found
         from pyboy import PyBoy
 
-    rom = io.BytesIO(cartridge.data)
-    color = cartridge.header.color
+    rom, color = io.BytesIO(cartridge.data), cartridge.header.color
     pyboy = PyBoy(rom, window="null", cgb=color, sound_emulated=False, log_level="ERROR")
     pyboy.set_emulation_speed(0)
+    return pyboy
 
-    def agent(button: str) -> object:
-        pyboy.button_press(button)
-        pyboy.tick(HELD, False, False)
-        pyboy.button_release(button)
-        pyboy.tick(RELEASED, True, False)
-        return pyboy.screen.ndarray
+
+def pyboy_agent_step(pyboy: Any, button: str) -> object:
+    pyboy.button_press(button)
+    pyboy.tick(HELD, False, False)
+    pyboy.button_release(button)
+    pyboy.tick(RELEASED, True, False)
+    return pyboy.screen.ndarray
+
+
+def pyboy_step(cartridge: Cartridge, mode: str) -> Step:
+    pyboy = start_pyboy(cartridge)
 
     def every_frame(button: str) -> object:
         pyboy.button_press(button)
@@ -68,7 +76,7 @@ def pyboy_step(cartridge: Cartridge, mode: str) -> Step:
             pyboy.tick(1, True, False)
         return pyboy.screen.ndarray
 
-    return agent if mode == AGENT else every_frame
+    return partial(pyboy_agent_step, pyboy) if mode == AGENT else every_frame
 
 
 def gambatte_step(cartridge: Cartridge, mode: str) -> Step:
@@ -113,4 +121,4 @@ class Peer:
 
 
 PYBOY = Peer("PyBoy", "pyboy", pyboy_step)
-PEERS = {AGENT: PYBOY, PICTURE: PYBOY, PLAY: Peer("Gambatte", "gambaterm", gambatte_step)}
+GAMBATTE = Peer("Gambatte", "gambaterm", gambatte_step)

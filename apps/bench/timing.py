@@ -1,29 +1,56 @@
-"""Times emulators in turns, so that whatever else slows the computer slows them all."""
+"""Times rivals in turns, so that whatever else slows the computer slows them all."""
 
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
 
 from gbcore.buttons import BUTTONS
+from gbcore.cartridges.cartridge import Cartridge
+from gbcore.gameboy import GameBoy
+from gbcore.snapshot import Snapshot
 
-from .emulators import STEP_FRAMES, Step
+from .emulators import STEP_FRAMES, Step, agent_step
 
 TURN_STEPS = 25
 
+Input = TypeVar("Input")
 
-def frames_per_second(
-    emulators: Sequence[Step], warm_up: int, steps: int, seed: int
+
+@dataclass(frozen=True)
+class Plan:
+    warm_up: int
+    steps: int
+    seed: int
+
+    def buttons(self) -> list[str]:
+        return random.Random(self.seed).choices(BUTTONS, k=self.warm_up + self.steps)
+
+
+def seconds_each(
+    rivals: Sequence[Callable[[Input], object]], inputs: Sequence[Input], turn: int
 ) -> list[float]:
-    """Every emulator gets the same seeded buttons."""
-    buttons = random.Random(seed).choices(BUTTONS, k=warm_up + steps)
-    for step in emulators:
-        for button in buttons[:warm_up]:
-            step(button)
-    seconds = [0.0] * len(emulators)
-    for first in range(warm_up, len(buttons), TURN_STEPS):
-        for index, step in enumerate(emulators):
+    seconds = [0.0] * len(rivals)
+    for first in range(0, len(inputs), turn):
+        for index, rival in enumerate(rivals):
             began = time.perf_counter()
-            for button in buttons[first : first + TURN_STEPS]:
-                step(button)
+            for each in inputs[first : first + turn]:
+                rival(each)
             seconds[index] += time.perf_counter() - began
-    return [steps * STEP_FRAMES / spent for spent in seconds]
+    return seconds
+
+
+def frames_per_second(emulators: Sequence[Step], plan: Plan, turn: int = TURN_STEPS) -> list[float]:
+    """Every emulator gets the same seeded buttons."""
+    buttons = plan.buttons()
+    seconds_each(emulators, buttons[: plan.warm_up], turn)
+    seconds = seconds_each(emulators, buttons[plan.warm_up :], turn)
+    return [plan.steps * STEP_FRAMES / spent for spent in seconds]
+
+
+def warmed_snapshot(cartridge: Cartridge, plan: Plan) -> Snapshot:
+    gb = GameBoy(cartridge)
+    for button in plan.buttons()[: plan.warm_up]:
+        agent_step(gb, button)
+    return gb.snapshot()

@@ -1,7 +1,9 @@
 """`gbcore bench`."""
 
+from __future__ import annotations
+
 from statistics import geometric_mean
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -11,6 +13,11 @@ from gbcore.errors import UsageError, suggestion
 
 from .shared import Json, print_json, progress_bar, say, table, terminal
 
+if TYPE_CHECKING:
+    from ..bench.measures import Measure
+
+MODES = "agent, picture, play, vector, threads, scale, snapshot, restore, memory or watches"
+
 
 def bench(
     roms: Annotated[
@@ -18,40 +25,38 @@ def bench(
         typer.Argument(help="ROMs or library ids. Default: the benchmark's eight."),
     ] = None,
     mode: Annotated[
-        list[str] | None,
-        typer.Option(help="agent, picture or play. May be repeated. Default: all."),
+        list[str] | None, typer.Option(help=f"{MODES}. May be repeated. Default: all.")
     ] = None,
     steps: Annotated[int, typer.Option(min=1, help="Timed steps of 24 frames.")] = 250,
     warm_up: Annotated[int, typer.Option(min=0, help="Steps before the timing starts.")] = 400,
-    seed: Annotated[int, typer.Option(help="Chooses the buttons.")] = 0,
+    seed: Annotated[int, typer.Option(min=0, help="Chooses the buttons.")] = 0,
     as_json: Json = False,
 ) -> None:
     """Measure speed, beside PyBoy and Gambatte if they are installed."""
-    from ..bench.emulators import PEERS, gbcore_step
-    from ..bench.timing import frames_per_second
+    from ..bench.measures import MEASURES
+    from ..bench.timing import Plan
 
-    modes = mode or list(PEERS)
+    modes, plan = mode or list(MEASURES), Plan(warm_up, steps, seed)
     for each in modes:
-        if each not in PEERS:
-            raise UsageError(f"There is no mode {each!r}. {suggestion(each, PEERS)}")
+        if each not in MEASURES:
+            raise UsageError(f"There is no mode {each!r}. {suggestion(each, MEASURES)}")
     cartridges = {rom: load_cartridge(rom) for rom in roms or _benchmark_games()}
     report = {}
-    with progress_bar() as bar:
-        task = bar.add_task("", total=len(modes) * len(cartridges))
-        for each in modes:
-            peer, rows = PEERS[each], []
-            for name, cartridge in cartridges.items():
-                bar.update(task, description=f"{each}: {name}")
-                starts = [gbcore_step, peer.start] if peer.version else [gbcore_step]
-                emulators = [start(cartridge, each) for start in starts]
-                ours, *theirs = frames_per_second(emulators, warm_up, steps, seed)
-                rows.append({"game": name, **_figures(ours, theirs[0] if theirs else None)})
-                bar.advance(task)
-            means = (_mean([row[key] for row in rows]) for key in ("gbcore_fps", "peer_fps"))
-            about = {"peer": peer.name, "package": peer.package, "peer_version": peer.version}
-            report[each] = {**about, "games": rows, "geometric_mean": _figures(*means)}
-            if not as_json:
-                _print_mode(each, report[each])
+    for each in modes:
+        measure, rows = MEASURES[each], []
+        with progress_bar() as bar:
+            for name, cartridge in bar.track(cartridges.items(), description=each):
+                rows.append({"game": name, **_figures(*measure.take(cartridge, plan))})
+        means = (_mean([row[key] for row in rows]) for key in ("ours", "theirs"))
+        report[each] = {
+            "measure": measure.heading,
+            "labels": {"ours": measure.ours, "theirs": measure.theirs},
+            "peer_version": measure.peer and measure.peer.version,
+            "games": rows,
+            "geometric_mean": _figures(*means),
+        }
+        if not as_json:
+            _print_measure(measure, report[each])
     if as_json:
         print_json(report)
 
@@ -72,15 +77,17 @@ def _mean(values: list[Any]) -> Any:
 
 
 def _figures(ours: float, theirs: float | None) -> dict[str, Any]:
-    return {"gbcore_fps": ours, "peer_fps": theirs, "ratio": theirs and ours / theirs}
+    return {"ours": ours, "theirs": theirs, "ratio": theirs and ours / theirs}
 
 
-def _print_mode(mode: str, figures: dict[str, Any]) -> None:
-    listing = table(f"{mode.title()} mode, frames/s", numbers=("gbcore", figures["peer"], "Ratio"))
+def _print_measure(measure: Measure, figures: dict[str, Any]) -> None:
+    compared = figures["geometric_mean"]["ratio"]
+    columns = (measure.ours, measure.theirs, "Ratio") if compared else (measure.ours,)
+    listing = table(measure.heading, numbers=columns)
     for row in (*figures["games"], {"game": "Geometric mean", **figures["geometric_mean"]}):
-        peer = (f"{row['peer_fps']:,.0f}", f"{row['ratio']:.2f}x") if row["ratio"] else ("-", "-")
-        listing.add_row(row["game"], f"{row['gbcore_fps']:,.0f}", *peer)
+        rest = (f"{row['theirs']:,.0f}", f"{row['ratio']:,.2f}x") if compared else ()
+        listing.add_row(row["game"], f"{row['ours']:,.0f}", *rest)
     terminal().print(listing)
-    if not figures["peer_version"]:
-        say(f"To compare with {figures['peer']}: pip install {figures['package']}")
+    if measure.peer and not measure.peer.version:
+        say(f"To compare with {measure.peer.name}: pip install {measure.peer.package}")
     say("")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from gbcore.jit import apart, inline, kernel, rarely
 
-from . import debug, events, io, memory, oam_dma, watch
+from . import debug, events, io, memory, oam_dma, waiting, watch
 from .cpu.core import Core
 from .ppu import beam, lines, oam_bug
 from .wires import WATCH_READ, WATCH_WRITE
@@ -49,6 +49,7 @@ def read_as(gb: Machine, wires: Wires, core: Core, address: int, oam_effect: int
     if rarely(wires.traps[address] & gb.host.banks.read_traps):
         leave_fast_path(gb, core)
         value = read_trapped(gb, wires, address, oam_effect)
+        core.now = gb.now
     else:
         value = memory.read_plain(gb, wires, address)
     idle(gb, core)
@@ -68,6 +69,7 @@ def read_stepping(gb: Machine, wires: Wires, core: Core, address: int) -> int:
 
 @inline
 def write(gb: Machine, wires: Wires, core: Core, address: int, value: int) -> None:
+    gb.host.poll.undisturbed = False
     if rarely(wires.traps[address] & gb.host.banks.write_traps):
         leave_fast_path(gb, core)
         write_trapped(gb, wires, address, value)
@@ -78,12 +80,17 @@ def write(gb: Machine, wires: Wires, core: Core, address: int, value: int) -> No
 
 @apart
 def disturb_oam(gb: Machine, effect: int) -> None:
+    gb.host.poll.undisturbed = False
     events.catch_up(gb)
     oam_bug.corrupt(gb, effect)
 
 
 @apart
 def read_trapped(gb: Machine, wires: Wires, address: int, oam_effect: int) -> int:
+    if address == waiting.LY_ADDRESS and not wires.traps[address] & WATCH_READ:
+        events.catch_up(gb)
+        return waiting.read_ly(gb)
+    gb.host.poll.undisturbed = False
     value = read_contested(gb, wires, address, oam_effect)
     if wires.traps[address] & WATCH_READ:
         watch.report(gb, wires, watch.READ, address, value, value)
@@ -144,7 +151,7 @@ def write_contested(gb: Machine, wires: Wires, address: int, value: int) -> None
         gb.ppu.vram[memory.vram_index(gb, address)] = value
 
 
-@kernel
+@apart
 def write_oam(gb: Machine, index: int, value: int) -> None:
     if oam_dma.holds_oam(gb):
         return

@@ -124,6 +124,6 @@ def load() -> None:
         enter: (parts, 0, 0, NO_DATA, NO_NUMBERS),
         hold_buttons: (machines, 0),
         observe.convert: (np.zeros(1, np.uint16), observe.COLORS, NO_DATA, 0),
-        observe.observe: (NO_NUMBERS, machines, observe.COLORS, NO_DATA, rows, rows, 0, 0),
+        observe.observe: (NO_NUMBERS, machines, observe.COLORS, NO_DATA, rows, 0, rows, 0, 0),
     }
     prepare(samples, [Path(__file__).parent, Path(mappers.__file__).parent], home() / "compiled")

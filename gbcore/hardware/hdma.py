@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import inline, kernel
+from gbcore.jit import apart, inline, kernel
 
 from . import memory
 from .clock import NEVER, cycle, leave_inner_loop, schedule
@@ -54,7 +54,7 @@ def read_control(gb: Machine) -> int:
     return gb.hdma.length & 0x7F | (0 if gb.hdma.active else 0x80)
 
 
-@kernel
+@apart
 def write_control(gb: Machine, value: int) -> None:
     hdma = gb.hdma
     cancelled = hdma.active and not value & EACH_HBLANK
@@ -68,7 +68,7 @@ def write_control(gb: Machine, value: int) -> None:
     plan(gb, gb.now)
 
 
-@kernel
+@apart
 def plan(gb: Machine, after: int) -> None:
     hdma = gb.hdma
     hdma.due = NEVER
@@ -91,7 +91,7 @@ def wants_bus(gb: Machine) -> bool:
     return gb.hdma.active and gb.now < gb.hdma.requested_until
 
 
-@kernel
+@apart
 def copy_block(gb: Machine, wires: Wires) -> None:
     hdma = gb.hdma
     lines.before_picture_change(gb, gb.now)

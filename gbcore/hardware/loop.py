@@ -54,6 +54,7 @@ def run_frame(gb: Machine, wires: Wires) -> bool:
 def next_opcode(gb: Machine, wires: Wires) -> int:
     """Does all that comes before the next instruction, then fetches its opcode."""
     cpu, host = gb.cpu, gb.host
+    host.poll.undisturbed = False
     while True:
         if host.watcher.queued or serial.log_is_full(gb):
             return PAUSED

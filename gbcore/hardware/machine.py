@@ -19,6 +19,7 @@ from .oam_dma import OamDma
 from .ppu.state import HEIGHT, WIDTH, Canvas, Pipeline, Ppu
 from .serial import Serial, SerialLog
 from .timer import Timer
+from .waiting import Poll
 from .watch import Watcher
 
 
@@ -29,6 +30,7 @@ class Host:
     drawing: bool
     mixing: bool
     banks: Banks
+    poll: Poll
     watcher: Watcher
     serial_log: SerialLog
     pipeline: Pipeline

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 
 from gbcore.cartridges.mappers import dispatch as mappers
-from gbcore.jit import Array, inline, kernel, rarely
+from gbcore.jit import Array, apart, inline, kernel, rarely
 
 from .clock import cartridge_time, cycle
 from .wires import (
@@ -52,7 +52,7 @@ def select_wram_bank(gb: Machine, value: int) -> None:
     gb.host.banks.wram_offsets[1] = max(value & 7, 1) << 12
 
 
-@kernel
+@apart
 def remap(gb: Machine) -> None:
     banks = gb.host.banks
     for window in range(4):
@@ -137,7 +137,7 @@ def read_unlocked(gb: Machine, wires: Wires, address: int) -> int:
     return read_plain(gb, wires, address)
 
 
-@kernel
+@apart
 def write_cartridge(gb: Machine, wires: Wires, address: int, value: int) -> None:
     if address < 0x8000:
         mappers.write_register(gb.mapper, wires.ram, address, value, cartridge_time(gb))

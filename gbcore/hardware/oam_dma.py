@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
-from gbcore.jit import Array, inline, kernel
+from gbcore.jit import Array, apart, inline, kernel
 
 from . import memory
 from .clock import NEVER, cycle, schedule
@@ -48,7 +48,7 @@ def store(gb: Machine, count: int, time: int) -> None:
         gb.ppu.oam[index] = gb.oam_dma.data[index]
 
 
-@kernel
+@apart
 def begin(gb: Machine, wires: Wires, value: int) -> None:
     dma = gb.oam_dma
     start = gb.now + 2 * cycle(gb)
@@ -78,7 +78,7 @@ def begin(gb: Machine, wires: Wires, value: int) -> None:
             dma.data[index] = memory.read_unlocked(gb, wires, value << 8 | index)
 
 
-@kernel
+@apart
 def finish(gb: Machine) -> None:
     dma = gb.oam_dma
     store(gb, LENGTH, dma.due)

@@ -12,7 +12,8 @@ from .ppu.palettes import SHADE
 from .ppu.state import HEIGHT, WIDTH
 
 RGB, GREY, RAM = range(3)
-SKIP, PUSH, FILL = range(3)  # for each machine: leave it, add to its stack, or start its stack
+# What to do for each machine: nothing, add to its stack, start its stack, or repeat it as it is.
+SKIP, PUSH, FILL, AGAIN = range(4)
 HIGH_RAM = 0x7F
 
 
@@ -106,25 +107,26 @@ def observe(
     machines: Any,
     colors: Any,
     steps: Any,
-    older: Any,
+    stacks: Any,
+    depth: int,
     out: Any,
     kind: int,
     shift: int,
 ) -> None:
-    """Fills a row of `out` for each machine. `older` keeps all of each stack but its oldest."""
-    kept = older.shape[1]
-    size = out.shape[1] - kept
+    """Fills a row of `out` for each machine. `stacks` keeps the last ones, if they are stacks."""
+    size = out.shape[1] // depth
+    older = out.shape[1] - size
     while True:
         index = take_ticket(tickets)
         if index >= len(machines):
             return
         if steps[index] == SKIP:
             continue
-        stack, history = pointer(out[index]), pointer(older[index])
-        write(machines[index], pointer(colors), pointer(out[index, kept:]), kind, shift)
-        if steps[index] == PUSH:
-            copy(history, 0, stack, 0, kept)
+        stack, history = pointer(out[index]), pointer(stacks[index])
+        write(machines[index], pointer(colors), pointer(out[index, older:]), kind, shift)
+        if steps[index] == FILL:
+            for at in range(0, older, size):
+                copy(stack, older, stack, at, size)
         else:
-            for at in range(0, kept, size):
-                copy(stack, kept, stack, at, size)
-        copy(stack, size, history, 0, kept)
+            copy(history, size if steps[index] == PUSH else 0, stack, 0, older)
+        copy(stack, 0, history, 0, stacks.shape[1])

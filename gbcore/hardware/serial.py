@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
-from gbcore.jit import Array, inline, kernel
+from gbcore.jit import Array, apart, inline, kernel
 
 from . import interrupts
 from .clock import NEVER, divider, divider_edge_time, divider_edges, leave_inner_loop, schedule
@@ -50,7 +50,7 @@ def count_edges(gb: Machine, edges: int, time: int) -> None:
         interrupts.request(gb, interrupts.SERIAL, time)
 
 
-@kernel
+@apart
 def catch_up(gb: Machine, time: int) -> None:
     count_edges(gb, divider_edges(gb, clock_bit(gb), gb.serial.synced, time), time)
     gb.serial.synced = time
@@ -89,7 +89,7 @@ def read_control(gb: Machine) -> int:
     return gb.serial.control | (0x7C if gb.color_mode else 0x7E)
 
 
-@kernel
+@apart
 def write_control(gb: Machine, value: int) -> None:
     serial = gb.serial
     catch_up(gb, gb.now)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import inline, kernel
+from gbcore.jit import apart, inline, kernel
 
 from . import interrupts
 from .clock import NEVER, cycle, divider, divider_edge_time, divider_edges, schedule
@@ -44,7 +44,7 @@ def catch_up(gb: Machine) -> None:
     timer.synced = gb.now
 
 
-@kernel
+@apart
 def plan(gb: Machine) -> None:
     timer = gb.timer
     if timer.tima >= OVERFLOWED:

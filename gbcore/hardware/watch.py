@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Annotated
 
-from gbcore.jit import kernel
+from gbcore.jit import apart
 
 from .clock import leave_inner_loop
 from .memory import bank_at
@@ -40,7 +40,7 @@ class Watcher:
     queue: Annotated[list[Access], QUEUE_SIZE]
 
 
-@kernel
+@apart
 def report(gb: Machine, wires: Wires, kind: int, address: int, old: int, new: int) -> None:
     watcher = gb.host.watcher
     if 0xE000 <= address < 0xFE00:

@@ -106,9 +106,12 @@ def test_roms_add_and_list(gbcore, tmp_path):
     assert "gbcore roms fetch" in gbcore("roms list")
 
 
-def test_bench_runs_every_mode_beside_the_peers_that_are_installed(gbcore):
+def test_bench_takes_every_measure_beside_the_peers_that_are_installed(gbcore, monkeypatch):
+    monkeypatch.setattr("gbcore.apps.bench.environments.ENVIRONMENTS", 2)
+    monkeypatch.setattr("gbcore.apps.bench.measures.LARGE_BATCH", 128)
     report = gbcore("bench demo --steps 2 --warm-up 1 --json")
-    assert list(report) == ["agent", "picture", "play"]
-    for mode in report.values():
-        assert mode["games"][0]["gbcore_fps"] > 0
-        assert (mode["geometric_mean"]["ratio"] is None) == (mode["peer_version"] is None)
+    assert len(report) == 10
+    assert all(measure["geometric_mean"]["ours"] > 0 for measure in report.values())
+    for name in ("agent", "picture", "play", "vector", "snapshot", "restore"):
+        assert bool(report[name]["geometric_mean"]["ratio"]) == bool(report[name]["peer_version"])
+    assert report["memory"]["geometric_mean"]["ours"] <= 128

@@ -64,3 +64,9 @@ def busy_console(seed, audio=False):
         gb.memory[bank, 0x8000:0xA000] = rng.randbytes(0x2000)
     gb.memory[0xFE00:0xFEA0] = [rng.randrange(176) for _ in range(160)]
     return gb
+
+
+def run_and_report(batch, sender):
+    """For a child process, which must be able to import it."""
+    batch.run(10)
+    sender.send(batch.snapshot(3))

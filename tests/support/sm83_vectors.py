@@ -15,7 +15,7 @@ from gbcore.jit import entry, inline, switch
 
 IDLE, READ, WRITE = range(3)
 REGISTERS = "bcdehlfa"
-FlatBus = namedtuple("FlatBus", "ram cycles")
+FlatBus = namedtuple("FlatBus", "ram cycles traps")
 
 
 @inline
@@ -78,7 +78,7 @@ def main(path):
             cpu["pc"], cpu["sp"], cpu["ime"] = start["pc"], start["sp"], start["ime"]
             for address, value in start["ram"]:
                 ram[address] = value
-            step(machines, FlatBus(ram, bus))
+            step(machines, FlatBus(ram, bus, ram))
             got = dict(zip(REGISTERS, cpu["r"][0].tolist(), strict=True))
             got |= {name: int(cpu[name][0]) for name in ("pc", "sp", "ime")}
             got["ram"] = [[address, int(ram[address])] for address, _ in end["ram"]]

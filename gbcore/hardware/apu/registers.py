@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gbcore.jit import inline, kernel
+from gbcore.jit import apart, inline, kernel
 
 from ..clock import NEVER
 from . import envelope, mixer, noise, pulse, sequencer, sweep, wave
@@ -41,7 +41,7 @@ UNREADABLE = np.frombuffer(
 ).astype(np.int64)
 
 
-@kernel
+@apart
 def read(gb: Machine, port: int) -> int:
     apu = gb.apu
     if port >= WAVE_PORT:
@@ -58,14 +58,14 @@ def read(gb: Machine, port: int) -> int:
     return value
 
 
-@kernel
+@apart
 def read_outputs(gb: Machine, first_channel: int) -> int:
     """PCM12 and PCM34."""
     sequencer.catch_up(gb)
     return (output(gb.apu, first_channel) | output(gb.apu, first_channel + 1) << 4) & 0xFF
 
 
-@kernel
+@apart
 def write(gb: Machine, port: int, value: int) -> None:
     apu = gb.apu
     number = (port - FIRST_PORT) & 0x1F

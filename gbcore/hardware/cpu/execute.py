@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import inline
+from gbcore.jit import inline, switch
 
-from .. import bus
+from .. import bus, waiting
 from . import alu, flow, sleep
 from .core import Core, check_in, check_out
 from .operands import get, next_byte, next_word, pop, push, put
@@ -91,6 +91,8 @@ def execute_low(gb: Machine, wires: Wires, core: Core, row: int, column: int) ->
         bus.idle_stepping(gb, core, value)
         set_pair(cpu, pair, value - 1 if odd else value + 1)
     elif column == 4 or column == 5:  # INC r; DEC r
+        if column == 5 and row != AT_HL:
+            waiting.skip_delay(gb, wires, core, row)
         put(gb, wires, core, row, alu.step(cpu, get(gb, wires, core, row), column == 5))
     elif column == 6:  # LD r,n
         put(gb, wires, core, row, next_byte(gb, wires, core))
@@ -195,7 +197,7 @@ def execute_irregular(gb: Machine, wires: Wires, core: Core, opcode: int) -> Non
     elif opcode == 0xFB:  # EI
         flow.enable_interrupts(gb, core, True)
     elif opcode == 0xCB:
-        execute_prefixed(gb, wires, core, next_byte(gb, wires, core))
+        switch(execute_prefixed, (gb, wires, core), next_byte(gb, wires, core))
     else:
         go_to_sleep(gb, core, opcode)
 

@@ -58,6 +58,15 @@ def ly(gb: Machine) -> int:
     return line
 
 
+@inline
+def next_ly_change(gb: Machine) -> int:
+    """No later than the next change."""
+    if not lcd_on(gb):
+        return NEVER
+    line, dot = line_and_dot(gb, gb.now)
+    return gb.now if line == LAST_LINE and dot < 5 else gb.now - dot + LINE_DOTS
+
+
 @kernel
 def transfer_end_at(gb: Machine, time: int) -> int:
     """For a time late in a visible line: the dot at which its mode 3 ends."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import inline, kernel
+from gbcore.jit import apart, inline, kernel
 
 from . import dots, objects, tiles
 from .state import (
@@ -84,7 +84,7 @@ def transfer_end(gb: Machine) -> int:
     return line.end
 
 
-@kernel
+@apart
 def finish(gb: Machine) -> None:
     ppu, line = gb.ppu, gb.ppu.line
     note_window_line(ppu.controls, ppu.line_number)

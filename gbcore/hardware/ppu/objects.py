@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import inline, kernel
+from gbcore.jit import inline, kernel, trailing_zeros
 
 from .state import (
     BANK,
@@ -50,7 +50,14 @@ def scan(gb: Machine, dot: int) -> None:
         line_start = ppu.frame_start + ppu.line_number * LINE_DOTS
         readable = min(until, (dma.holds_oam_from - line_start - FIRST_ENTRY_DOT + 1) >> 1)
     rows = height(ppu.controls.lcdc)
-    for index in range(max(first, 0), min(readable, OBJECTS)):
+    # A first pass with no branches, since most lines have few objects or none.
+    candidates = 0
+    for index in range(OBJECTS):
+        candidates |= is_on_line(ppu.line_number, rows, ppu.oam[4 * index]) << index
+    candidates &= (1 << max(readable, 0)) - 1 & -(1 << first)
+    while candidates:
+        index = trailing_zeros(candidates)
+        candidates &= candidates - 1
         consider(line, ppu.line_number, rows, index, ppu.oam[4 * index], ppu.oam[4 * index + 1])
     # While DMA holds OAM, every entry looks like the last word that was read from it.
     for index in range(max(first, readable), until):
@@ -74,8 +81,13 @@ def last_word_read(gb: Machine, dot: int) -> int:
 
 
 @inline
+def is_on_line(ly: int, rows: int, y: int) -> int:
+    return (ly + 16 - y) & 0xFF < rows
+
+
+@inline
 def consider(line: Line, ly: int, rows: int, index: int, y: int, x: int) -> None:
-    if (ly + 16 - y) & 0xFF < rows and line.object_count < OBJECTS_PER_LINE:
+    if is_on_line(ly, rows, y) and line.object_count < OBJECTS_PER_LINE:
         insert(line, index, x, y)
 
 

@@ -35,4 +35,8 @@ def refresh(gb: Machine) -> None:
     for index in range(32 if gb.color_mode else 8):
         canvas.colors[index] = color_of(gb, gb.ppu.controls, index)
         canvas.colors[FROM_OBJECT | index] = color_of(gb, gb.ppu.controls, FROM_OBJECT | index)
+    for index in range(128 if gb.color_mode else 16):
+        palette = index >> 4 << 2
+        left, right = canvas.colors[palette | index & 3], canvas.colors[palette | index >> 2 & 3]
+        canvas.pairs[index] = right << 16 | left
     canvas.colors_valid = True

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import inline, kernel
+from gbcore.jit import apart, inline, kernel
 
 from . import beam, dots, frame, lines, objects
 from .state import (
@@ -75,7 +75,7 @@ def log_in_transfer(gb: Machine, dot: int, port: int, old: int, value: int) -> N
         gb.ppu.line.end = 0
 
 
-@kernel
+@apart
 def write_control(gb: Machine, port: int, value: int) -> bool:
     """Returns whether the next HBlank may have moved."""
     ppu, controls = gb.ppu, gb.ppu.controls
@@ -105,7 +105,7 @@ def write_control(gb: Machine, port: int, value: int) -> bool:
     return ppu.line.retimed
 
 
-@kernel
+@apart
 def read_palette(gb: Machine, register: int) -> int:
     """Registers 0 to 3 are BCPS, BCPD, OCPS and OCPD."""
     bank = register >> 1 & 1
@@ -117,7 +117,7 @@ def read_palette(gb: Machine, register: int) -> int:
     return gb.ppu.palettes[bank << 6 | index & 0x3F]
 
 
-@kernel
+@apart
 def write_palette(gb: Machine, register: int, value: int) -> None:
     ppu = gb.ppu
     bank = register >> 1 & 1

@@ -99,7 +99,9 @@ class Canvas:
 
     colors_valid: bool
     colors: Annotated[Array, np.uint16, 64]
-    row: Annotated[Array, np.uint8, ROW_SIZE]
+    pairs: Annotated[Array, np.uint32, 128]  # two background pixels' colours, 16 for each palette
+    row: Annotated[Array, np.uint8, ROW_SIZE + 8]  # the pixels, kept only under objects
+    row_colors: Annotated[Array, np.uint16, ROW_SIZE + 8]
     spare_line: Line
 
 

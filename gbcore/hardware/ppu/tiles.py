@@ -13,6 +13,7 @@ from .state import (
     BACKGROUND_MAP,
     BACKGROUND_ON,
     CLAIMED,
+    COLOR_PALETTE,
     EARLIEST_END,
     FLIP_X,
     LAST_WX,
@@ -28,15 +29,21 @@ from .state import (
 if TYPE_CHECKING:
     from ..machine import Machine
 
-# A byte's bits, one to a byte with the leftmost pixel lowest; then the same mirrored.
-SPREAD = np.array(
-    [
-        sum((byte >> bit & 1) << 8 * place for place, bit in enumerate(order))
-        for order in (range(7, -1, -1), range(8))
-        for byte in range(256)
-    ],
-    np.int64,
-)
+
+def _spread(bits_apart: int) -> np.ndarray:
+    """Each byte's bits with gaps between, the leftmost pixel lowest; then the same mirrored."""
+    orders = range(7, -1, -1), range(8)
+    return np.array(
+        [
+            sum((byte >> bit & 1) << bits_apart * place for place, bit in enumerate(order))
+            for order in orders
+            for byte in range(256)
+        ],
+        np.int64,
+    )
+
+
+PACKED, SPREAD = _spread(2), _spread(8)
 EACH_BYTE = 0x0101010101010101
 NO_WINDOW = WIDTH + 8
 FETCH_DOTS = 6
@@ -93,26 +100,35 @@ def eight_pixels(gb: Machine, address: int, attributes: int) -> int:
     return low | high << 1
 
 
-@kernel
+@inline
 def draw_tiles(gb: Machine, high_map: int, column: int, y: int, start: int, stop: int) -> None:
-    lcdc, row = gb.ppu.controls.lcdc, gb.host.canvas.row
+    lcdc, canvas, vram = gb.ppu.controls.lcdc, gb.host.canvas, gb.ppu.vram
+    row, row_colors, pairs = canvas.row, canvas.row_colors, canvas.pairs
+    under_objects = gb.ppu.line.object_count != 0
     x = start
     while x < stop:
         address = background.map_address(high_map, column, y)
         attributes = background.attributes_at(gb, address)
-        address = background.row_address(lcdc, gb.ppu.vram[address], attributes, y)
-        pixels = eight_pixels(gb, address, attributes)
-        pixels |= background.pixel_flags(attributes) * EACH_BYTE
-        first = x & 0xFF
-        for offset in range(8):
-            row[first + offset] = pixels >> 8 * offset & 0xFF
+        address = background.row_address(lcdc, vram[address], attributes, y)
+        mirror, first = (attributes & FLIP_X) << 3, x & 0xFF
+        packed = PACKED[mirror | vram[address]] & 0xFFFF | PACKED[mirror | vram[address | 1]] << 1
+        palette = (attributes & COLOR_PALETTE) << 4
+        for pair in range(4):
+            both = pairs[palette | packed >> 4 * pair & 15]
+            row_colors[first + 2 * pair] = both & 0xFFFF
+            row_colors[first + 2 * pair + 1] = both >> 16
+        if under_objects:
+            pixels = eight_pixels(gb, address, attributes)
+            pixels |= background.pixel_flags(attributes) * EACH_BYTE
+            for offset in range(8):
+                row[first + offset] = pixels >> 8 * offset & 0xFF
         column += 1
         x += 8
 
 
 @kernel
 def draw_object(gb: Machine, slot: int) -> None:
-    ppu, row = gb.ppu, gb.host.canvas.row
+    ppu, canvas, row = gb.ppu, gb.host.canvas, gb.host.canvas.row
     x = ppu.line.object_x[slot] & 0xFF
     if x >= WIDTH + 8:
         return
@@ -125,8 +141,9 @@ def draw_object(gb: Machine, slot: int) -> None:
         under = row[x] & 0xFF
         # The first object to cover a pixel keeps it, even from behind the background.
         if pixels & 3 and not under & CLAIMED:
-            hidden = background.hides(ppu.controls.lcdc, under, flags)
-            row[x] = CLAIMED | (under if hidden else flags | pixels & 3)
+            row[x] = CLAIMED
+            if not background.hides(ppu.controls.lcdc, under, flags):
+                canvas.row_colors[x] = canvas.colors[flags & 0x3C | pixels & 3]
         pixels >>= 8
         x += 1
 
@@ -150,8 +167,10 @@ def draw_objects(gb: Machine) -> None:
 @kernel
 def draw_line(gb: Machine, ly: int) -> None:
     controls, canvas = gb.ppu.controls, gb.host.canvas
-    row, colors, screen = canvas.row, canvas.colors, gb.screen
+    row_colors, screen = canvas.row_colors, gb.screen
     lcdc = controls.lcdc
+    if not canvas.colors_valid:
+        palettes.refresh(gb)
     if lcdc & BACKGROUND_ON or gb.color_mode:
         window = window_start(gb, controls)
         start = 8 - (controls.scx & 7)
@@ -159,11 +178,9 @@ def draw_line(gb: Machine, ly: int) -> None:
         draw_tiles(gb, lcdc & WINDOW_MAP, 0, gb.ppu.window_rows, window, WIDTH + 8)
     else:
         for x in range(WIDTH + 8):
-            row[x] = 0
-    if lcdc & OBJECTS_ON:
+            canvas.row[x], row_colors[x] = 0, canvas.colors[0]
+    if lcdc & OBJECTS_ON and gb.ppu.line.object_count:
         draw_objects(gb)
-    if not canvas.colors_valid:
-        palettes.refresh(gb)
     first = (ly & 0xFF) * WIDTH
     for x in range(WIDTH):
-        screen[first + x] = colors[row[8 + x] & 0x3F]
+        screen[first + x] = row_colors[8 + x]

@@ -1,0 +1,68 @@
+"""Vector environments: ours, and PyBoy in each of Gymnasium's set-ups."""
+
+import io
+from functools import partial
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AsyncVectorEnv, SyncVectorEnv, VectorEnv
+
+from gbcore.buttons import BUTTONS
+from gbcore.cartridges.cartridge import Cartridge
+from gbcore.envs.vector_env import GameBoyVectorEnv
+
+from .emulators import HELD, STEP_FRAMES, pyboy_agent_step, start_pyboy
+from .timing import Plan, seconds_each, warmed_snapshot
+
+ENVIRONMENTS, CORES = 64, 2
+TURN_STEPS = 3
+
+
+class PyBoyEnv(gymnasium.Env[Any, Any]):
+    """The least that a PyBoy environment can do: the benchmark's step, and an RGB picture."""
+
+    def __init__(self, cartridge: Cartridge, state: bytes) -> None:
+        self._pyboy, self._state = start_pyboy(cartridge), state
+        self.action_space = gymnasium.spaces.Discrete(len(BUTTONS))
+        self.observation_space = gymnasium.spaces.Box(0, 255, (144, 160, 3), np.uint8)
+
+    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
+        self._pyboy.load_state(io.BytesIO(self._state))
+        return self._pyboy.screen.ndarray[..., :3], {}
+
+    def step(self, action: int) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        pyboy_agent_step(self._pyboy, BUTTONS[action])
+        return self._pyboy.screen.ndarray[..., :3], 0.0, False, False, {}
+
+
+def _pyboy_setups(cartridge: Cartridge, plan: Plan) -> list[VectorEnv[Any, Any, Any]]:
+    pyboy, state = start_pyboy(cartridge), io.BytesIO()
+    for button in plan.buttons()[: plan.warm_up]:
+        pyboy_agent_step(pyboy, button)
+    pyboy.save_state(state)
+    makers = [partial(PyBoyEnv, cartridge, state.getvalue())] * ENVIRONMENTS
+    return [AsyncVectorEnv(makers, shared_memory=True), SyncVectorEnv(makers)]
+
+
+def steps_per_second(
+    cartridge: Cartridge, plan: Plan, with_peer: bool
+) -> tuple[float, float | None]:
+    """Ours, and the better of PyBoy's. All start from where the warm-up ends."""
+    peers = _pyboy_setups(cartridge, plan) if with_peer else []
+    settings: dict[str, Any] = {"actions": BUTTONS, "frame_skip": STEP_FRAMES, "hold": HELD}
+    start = warmed_snapshot(cartridge, plan)
+    ours = GameBoyVectorEnv(cartridge, ENVIRONMENTS, threads=CORES, start_state=start, **settings)
+    setups = [ours, *peers]
+    shape = max(plan.steps // 20, 1), ENVIRONMENTS
+    actions = np.random.default_rng(plan.seed).integers(len(BUTTONS), size=shape)
+    try:
+        for setup in setups:
+            setup.reset()
+            setup.step(actions[0])
+        seconds = seconds_each([setup.step for setup in setups], list(actions), TURN_STEPS)
+    finally:
+        for setup in setups:
+            setup.close()
+    rates = [actions.size / spent for spent in seconds]
+    return rates[0], max(rates[1:], default=None)

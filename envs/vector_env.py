@@ -1,0 +1,197 @@
+"""What `gymnasium.make_vec` returns: many environments on one `Batch`, with no subprocesses."""
+
+import inspect
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
+
+from gbcore.batch import Batch
+from gbcore.cartridges.cartridge import Cartridge
+from gbcore.cartridges.rom_file import RomSource
+from gbcore.console import Bytes
+from gbcore.errors import UsageError
+from gbcore.gameboy import FRAME_RATE
+from gbcore.hardware.observe import AGAIN, FILL, PUSH, SKIP
+from gbcore.registers import checked
+
+from .actions import Stickiness, action_name
+from .settings import Settings, check_choice, start_snapshot
+
+Mask = NDArray[np.bool_]
+Infos = dict[str, Any]
+
+
+class GameBoyVectorEnv(VectorEnv[Bytes, Any, Any]):
+    """Gives exactly what `num_envs` single environments would.
+
+    It takes their options, except that `reward` and `terminated` are called with the whole Batch
+    and return an array, and their `reset` methods are called with the Batch and a mask.
+
+    Args:
+        threads: By default, one for each core.
+        copy: If false, every step returns the same observation array, filled anew.
+    """
+
+    def __init__(
+        self,
+        rom: RomSource | Cartridge = "demo",
+        num_envs: int = 1,
+        *,
+        threads: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+        copy: bool = True,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        if render_mode is not None:
+            check_choice("render_mode for a vector environment", render_mode, ["rgb_array"])
+        if not isinstance(autoreset_mode, AutoresetMode):
+            check_choice("autoreset_mode", autoreset_mode, [mode.value for mode in AutoresetMode])
+        self.settings, console = Settings.split(options)
+        _check_listeners(self.settings)
+        self.batch = Batch(rom, num_envs, threads, **console)
+        self.num_envs, self.render_mode, self.copy = num_envs, render_mode, copy
+        self.autoreset_mode = AutoresetMode(autoreset_mode)
+        self.metadata = {
+            "autoreset_mode": self.autoreset_mode,
+            "render_modes": ["rgb_array"],
+            "render_fps": FRAME_RATE / self.settings.frame_skip,
+        }
+        self._step_limit = checked(max_episode_steps or 0, 1 << 62, "max_episode_steps") or 1 << 62
+        self._start = start_snapshot(self.batch._model, self.settings.start_state)
+        self._masks = np.array(self.settings.masks, np.uint8)
+        self._observer = self.settings.observer(num_envs, self.batch.model)
+        self._stickiness = Stickiness(num_envs, self.settings.sticky_actions)
+        self._reused = None if copy else self._observer.new_array()
+        self._episode_steps = np.zeros(num_envs, np.int64)
+        self._ended = np.zeros(num_envs, np.bool_)
+        self._started = np.zeros(num_envs, np.bool_)
+        self.single_action_space = spaces.Discrete(len(self._masks))
+        self.single_observation_space = spaces.Box(0, 255, self._observer.shape, np.uint8)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+
+    @property
+    def action_names(self) -> list[str]:
+        return [action_name(mask) for mask in self.settings.masks]
+
+    def reset(
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> tuple[Bytes, Infos]:
+        """The options are `start_state`, and `reset_mask` to reset only some environments."""
+        options = options or {}
+        for option in options:
+            check_choice("option of reset", option, ["start_state", "reset_mask"])
+        which = np.array(options.get("reset_mask", np.ones(self.num_envs, np.bool_)))
+        if which.shape != (self.num_envs,) or which.dtype != np.bool_:
+            raise UsageError(f"reset_mask must be {self.num_envs} booleans.")
+        if not (self._started | which).all():
+            raise UsageError("The first reset must be of every environment.")
+        start = self._start
+        if options.get("start_state"):
+            start = start_snapshot(self.batch._model, options["start_state"])
+        self._seed(seed, which)
+        self._start_episodes(which, start)
+        return self._observe(np.where(which, FILL, AGAIN)), self._infos(which)
+
+    def _seed(self, seed: int | Sequence[int | None] | None, which: Mask) -> None:
+        if seed is None:
+            return
+        if not isinstance(seed, Sequence):
+            super().reset(seed=int(seed))
+            seed = range(seed, seed + self.num_envs)
+        if len(seed) != self.num_envs:
+            raise UsageError(f"{len(seed)} seeds were given for {self.num_envs} environments.")
+        for index, each in enumerate(seed):
+            if each is not None and which[index]:
+                self._stickiness.seed(index, each)
+
+    def step(self, actions: ArrayLike) -> tuple[Bytes, NDArray[np.float64], Mask, Mask, Infos]:
+        settings, batch, resetting = self.settings, self.batch, self._ended.copy()
+        if not self._started.all() or (
+            self.autoreset_mode == AutoresetMode.DISABLED and resetting.any()
+        ):
+            raise UsageError("An environment must be reset before it is stepped.")
+        masks = self._stickiness.apply(self._button_masks(actions), ~resetting)
+        draw = self._observer.needs_pictures or self.render_mode is not None
+        batch.run(settings.frame_skip, masks, settings.frames_held, render=draw)
+        self._episode_steps += 1
+        rewards = np.where(resetting, 0, self._ask("reward", np.float64))
+        terminated = self._ask("terminated", np.bool_) & ~resetting
+        truncated = (self._episode_steps >= self._step_limit) & ~resetting
+        # An environment that ended last time ran with the rest, but that step is thrown away.
+        self._start_episodes(resetting, self._start)
+        observations = self._observe(np.where(resetting, FILL, PUSH))
+        self._ended = terminated | truncated
+        final = {}
+        if self.autoreset_mode == AutoresetMode.SAME_STEP and self._ended.any():
+            final = self._reset_at_once(observations, self._ended.copy())
+        infos = self._infos(np.ones(self.num_envs, np.bool_)) | final
+        return observations, rewards, terminated, truncated, infos
+
+    def render(self) -> Any:
+        return tuple(self.batch.screens) if self.render_mode else None
+
+    def _button_masks(self, actions: ArrayLike) -> Bytes:
+        given, highest = np.asarray(actions), len(self._masks) - 1
+        fits = given.shape == (self.num_envs,) and given.dtype.kind in "iu"
+        if not fits or given.min() < 0 or given.max() > highest:
+            raise UsageError(f"The actions must be {self.num_envs} integers from 0 to {highest}.")
+        masks: Bytes = self._masks[given]
+        return masks
+
+    def _ask(self, name: str, dtype: type) -> NDArray[Any]:
+        function = getattr(self.settings, name)
+        answer: NDArray[Any] = np.asarray(function(self.batch) if function else 0, dtype)
+        if answer.shape not in ((), (self.num_envs,)):
+            raise UsageError(
+                f"{name} must return {self.num_envs} values, not shape {answer.shape}."
+            )
+        return np.broadcast_to(answer, self.num_envs)
+
+    def _start_episodes(self, which: Mask, start: Any) -> None:
+        if not which.any():
+            return
+        self.batch.restore(start, which)
+        self._episode_steps[which] = self._stickiness.last[which] = 0
+        self._ended[which], self._started[which] = False, True
+        for listener in self.settings.episode_listeners():
+            listener(self.batch, which)
+
+    def _reset_at_once(self, observations: Bytes, ended: Mask) -> Infos:
+        last = np.full(self.num_envs, None, object)
+        last[ended] = np.fromiter(observations[ended], object)
+        final = {"final_obs": last, "final_info": self._infos(ended)}
+        self._start_episodes(ended, self._start)
+        self._observe(np.where(ended, FILL, SKIP), observations)
+        return final | {"_final_obs": ended.copy(), "_final_info": ended.copy()}
+
+    def _observe(self, steps: NDArray[Any], out: Bytes | None = None) -> Bytes:
+        if out is None:
+            out = self._observer.new_array() if self._reused is None else self._reused
+        batch = self.batch
+        return self._observer.fill(out, batch._machines, steps.astype(np.uint8), batch._workers)
+
+    def _infos(self, which: Mask) -> Infos:
+        return {"frame": self.batch.frame * which, "_frame": which.copy()}
+
+
+def _check_listeners(settings: Settings) -> None:
+    for listener in settings.episode_listeners():
+        try:
+            inspect.signature(listener).bind(None, None)
+        except TypeError:
+            raise UsageError(
+                "In a vector environment, a reward's `reset` takes the Batch and a mask of the "
+                "machines that were reset. For one written for a single GameBoy, pass "
+                'vectorization_mode="sync".'
+            ) from None

@@ -1,0 +1,220 @@
+"""`Batch`: many consoles with one ROM, in one array, stepped together on several threads."""
+
+from collections.abc import Iterator, Sequence
+from operator import index as as_index
+from typing import Any
+from weakref import WeakValueDictionary
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import snapshot
+from .batch_memory import BatchMemory
+from .cartridges.cartridge import Cartridge, Patch
+from .cartridges.files import PathLike
+from .cartridges.rom_file import RomSource
+from .console import Bytes, Console, Place, field_of
+from .errors import UsageError
+from .gameboy import GameBoy
+from .hardware import entries, observe
+from .hardware.cpu.state import LOCKED
+from .hardware.machine import MACHINE, SNAPSHOT_BYTES
+from .hardware.wires import unwatched_traps
+from .observer import Observer
+from .registers import checked
+from .snapshot import Snapshot
+from .workers import Workers
+
+MOST_MACHINES = 1 << 20
+SHORT_RUN = 1024  # frames for each thread: over well within a second, so Ctrl-C can wait
+
+# Machines, by any index that NumPy takes: a number, a slice, a list or a mask. None is all of them.
+Which = int | slice | ArrayLike | None
+
+
+class NoSuchMachineError(UsageError, IndexError):
+    pass
+
+
+class Batch:
+    """Each machine behaves exactly as a `GameBoy` would, whatever the number of threads.
+
+    Args:
+        rom: As for GameBoy, and so are the keywords after `threads`.
+        size: How many machines. All start from power-on.
+        threads: By default, one for each core.
+    """
+
+    def __init__(
+        self,
+        rom: RomSource | Cartridge,
+        size: int,
+        threads: int | None = None,
+        *,
+        model: str = "auto",
+        patch: Patch | Sequence[Patch] | None = None,
+        symbols: PathLike | None = None,
+        boot_rom: PathLike | bytes | None = None,
+        mapper: str | None = None,
+    ) -> None:
+        if checked(size, MOST_MACHINES, "A batch's size") == 0:
+            raise UsageError("A batch needs at least one machine.")
+        workers = Workers(threads)
+        first = GameBoy(rom, model, patch=patch, symbols=symbols, boot_rom=boot_rom, mapper=mapper)
+        self._fill(first, size, workers)
+
+    def _fill(self, model: GameBoy, size: int, workers: Workers) -> None:
+        self._model, self._workers = model, workers
+        self.cartridge, self.model, self.symbols = model.cartridge, model.model, model.symbols
+        console = model._console
+        try:
+            self._machines = np.zeros(size, MACHINE)
+            self._ram = np.tile(console.ram, (size, 1))
+        except MemoryError:
+            raise UsageError(f"There is not enough memory for {size:,} machines.") from None
+        self._bytes = self._machines.view(np.uint8).reshape(size, -1)
+        self._states = self._bytes[:, :SNAPSHOT_BYTES]
+        self._states[:] = console.bytes[:SNAPSHOT_BYTES]
+        if console.boot_rom:
+            field_of(self._machines, "host.boot_rom")[:] = console.field("host.boot_rom")
+        self._rom = console.rom
+        self._parts = (self._machines, self._rom, self._ram, unwatched_traps(), entries.NO_NUMBERS)
+        self._views: WeakValueDictionary[int, GameBoy] = WeakValueDictionary()
+        self._consoles: WeakValueDictionary[int, Console] = WeakValueDictionary()
+        self._reported_times = field_of(self._machines, "host.watcher.reported_time")
+        self._reported_times[:] = -1
+
+    def __len__(self) -> int:
+        return len(self._machines)
+
+    def __getitem__(self, index: int) -> GameBoy:
+        """One machine as a GameBoy: not a copy. Its watches are heard only in its own `run`."""
+        index = self._one(index)
+        if (view := self._views.get(index)) is None:
+            view = self._views[index] = GameBoy._around(self._console(index), self.symbols)
+        return view
+
+    def __iter__(self) -> Iterator[GameBoy]:
+        return (self[index] for index in range(len(self)))
+
+    def _console(self, index: int) -> Console:
+        if (console := self._consoles.get(index)) is None:
+            place = Place(self._machines[index : index + 1], self._rom, self._ram[index])
+            console = Console(self.cartridge, self.model, self._model._console.boot_rom, place)
+            self._consoles[index] = console
+        return console
+
+    def _one(self, index: Any) -> int:
+        try:
+            return range(len(self))[as_index(index)]
+        except (IndexError, TypeError):
+            raise NoSuchMachineError(f"A batch of {len(self)} has no machine {index!r}.") from None
+
+    def _many(self, which: Any) -> NDArray[np.intp]:
+        try:
+            return np.atleast_1d(np.arange(len(self))[slice(None) if which is None else which])
+        except IndexError as cause:
+            raise NoSuchMachineError(f"Not machines of a batch of {len(self)}: {cause}.") from None
+
+    @property
+    def threads(self) -> int:
+        return self._workers.count
+
+    def run(
+        self,
+        frames: int = 1,
+        buttons: ArrayLike | None = None,
+        hold: int | None = None,
+        render: bool = True,
+    ) -> None:
+        """Runs every machine, and draws the last frame unless `render` is false.
+
+        Args:
+            buttons: A byte for each machine, or one for all. Bits 0 to 7 are a, b, select, start,
+                right, left, up and down. By default, those already held stay held.
+            hold: After this many frames all buttons are released. By default they stay down.
+
+        Ctrl-C leaves each machine at the end of some frame, not all at the same one.
+        """
+        frames = checked(frames, 1 << 48, "The number of frames")
+        job = np.zeros(entries.JOB_SIZE, np.int64)
+        job[entries.HOLD] = -1 if hold is None else checked(hold, 1 << 48, "hold")
+        masks = entries.NO_DATA if buttons is None else self._button_masks(buttons)
+        request = entries.RUN_ALL | (entries.DRAW_LAST if render else 0)
+
+        def cancel() -> None:
+            job[entries.CANCELLED] = 1
+
+        is_long = frames * -(-len(self) // self.threads) > SHORT_RUN
+        self._workers.run(
+            lambda: entries.enter(self._parts, request, frames, masks, job),
+            cancel if is_long else None,
+        )
+
+    def _button_masks(self, buttons: ArrayLike) -> Bytes:
+        given = np.asarray(buttons)
+        if given.dtype.kind not in "iu" or given.shape not in ((), (len(self),)):
+            raise UsageError(
+                f"buttons must be one integer, or one for each of {len(self)} machines."
+            )
+        masks = np.full(len(self), given).astype(np.uint8)
+        if (masks != given).any():
+            raise UsageError("Each machine's buttons must be from 0 to 255.")
+        return masks
+
+    @property
+    def screens(self) -> Bytes:
+        """The last frame that each machine drew, as a new (size, 144, 160, 3) array."""
+        observer = Observer(len(self), self.model)
+        steps = np.full(len(self), observe.FILL, np.uint8)
+        return observer.fill(observer.new_array(), self._machines, steps, self._workers)
+
+    @property
+    def memory(self) -> BatchMemory:
+        return BatchMemory(self)
+
+    @property
+    def frame(self) -> NDArray[np.int64]:
+        return field_of(self._machines, "clock.frame").copy()
+
+    @property
+    def locked(self) -> NDArray[np.bool_]:
+        return np.asarray(field_of(self._machines, "cpu.mode") == LOCKED)
+
+    def snapshot(self, index: int) -> Snapshot:
+        index = self._one(index)
+        identity = snapshot.Identity.of(self._model._console)
+        return Snapshot(identity, self._states[index].tobytes(), self._ram[index].tobytes())
+
+    def restore(self, snapshots: Snapshot | Sequence[Snapshot], which: Which = None) -> None:
+        """Puts one snapshot into each of the chosen machines, or the same one into all of them."""
+        chosen = self._many(which)
+        if not isinstance(snapshots, Sequence):
+            pairs = [(chosen, snapshots)]
+        elif len(snapshots) == len(chosen):
+            pairs = list(zip(chosen, snapshots, strict=True))
+        else:
+            raise UsageError(f"{len(snapshots)} snapshots were given for {len(chosen)} machines.")
+        for _, taken in pairs:
+            snapshot.check(self._model._console, taken)
+        for rows, taken in pairs:
+            self._states[rows] = np.frombuffer(taken.machine, np.uint8)
+            self._ram[rows] = np.frombuffer(taken.cartridge_ram, np.uint8)
+        self._reported_times[chosen] = -1
+
+    def clone(self, source: int, which: Which = None) -> None:
+        """Copies one machine into the chosen ones."""
+        self.restore(self.snapshot(source), which)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuild, (self._model, self._workers, np.array(self._states), self._ram)
+
+    def __repr__(self) -> str:
+        return f"<Batch of {len(self)} {self.cartridge.title!r} {self.model}>"
+
+
+def _rebuild(model: GameBoy, workers: Workers, states: Bytes, ram: Bytes) -> Batch:
+    batch = Batch.__new__(Batch)
+    batch._fill(model, len(states), workers)
+    batch._states[:], batch._ram[:] = states, ram
+    return batch

@@ -1,0 +1,57 @@
+"""Threads that each make the same compiled call, which shares the work out among them."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+
+from .errors import UsageError
+from .registers import checked
+
+MOST_THREADS = 1024
+POLL_SECONDS = 0.1  # on Windows, Ctrl-C cannot interrupt an endless wait
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Workers:
+    def __init__(self, threads: int | None) -> None:
+        self.count = (
+            available_cores() if threads is None else checked(threads, MOST_THREADS, "threads")
+        )
+        if self.count == 0:
+            raise UsageError("threads must be at least 1.")
+        self._pool: ThreadPoolExecutor | None = None
+        self._process = os.getpid()
+
+    def run(self, work: Callable[[], object], cancel: Callable[[], None] | None = None) -> None:
+        """Long work needs `cancel`. This thread then only waits, so that it can hear Ctrl-C."""
+        helpers = self.count if cancel else self.count - 1
+        if helpers and (
+            self._pool is None or self._process != os.getpid()
+        ):  # a fork has no threads
+            self._pool, self._process = ThreadPoolExecutor(self.count, "gbcore"), os.getpid()
+        calls = []
+        try:
+            for _ in range(helpers):
+                assert self._pool
+                calls.append(self._pool.submit(work))
+            if not cancel:
+                work()
+            while wait(calls, POLL_SECONDS).not_done:
+                pass
+        except BaseException:
+            if cancel:
+                cancel()
+            # No thread may still be writing to the machines when the caller gets them back.
+            while not all(call.done() for call in calls):
+                with suppress(KeyboardInterrupt):
+                    wait(calls)
+            raise
+        for call in calls:
+            call.result()
+
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        return Workers, (self.count,)
