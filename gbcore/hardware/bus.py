@@ -121,9 +121,14 @@ def read_contested(gb: Machine, wires: Wires, address: int, oam_effect: int) -> 
 @apart
 def write_trapped(gb: Machine, wires: Wires, address: int, value: int) -> None:
     events.catch_up(gb)
-    if not wires.traps[address] & WATCH_WRITE:
+    if wires.traps[address] & WATCH_WRITE:
+        write_watched(gb, wires, address, value)
+    else:
         write_contested(gb, wires, address, value)
-        return
+
+
+@apart
+def write_watched(gb: Machine, wires: Wires, address: int, value: int) -> None:
     old = debug.peek(gb, wires, address)
     write_contested(gb, wires, address, value)
     # Memory may have refused the byte. A register has no such single answer.
@@ -132,11 +137,17 @@ def write_trapped(gb: Machine, wires: Wires, address: int, value: int) -> None:
     watch.report(gb, wires, watch.WRITE, address, old, new)
 
 
-@kernel
+@inline
 def write_contested(gb: Machine, wires: Wires, address: int, value: int) -> None:
     if debug.is_port(address):
         io.write(gb, wires, address & 0xFF, value)
-    elif address >= 0xFF00:
+    else:
+        write_memory(gb, wires, address, value)
+
+
+@apart
+def write_memory(gb: Machine, wires: Wires, address: int, value: int) -> None:
+    if address >= 0xFF00:
         memory.write_plain(gb, address, value)
     elif address >= 0xFE00:
         write_oam(gb, address & 0xFF, value)

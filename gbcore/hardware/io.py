@@ -91,7 +91,10 @@ def read_color_port(gb: Machine, port: int) -> int:
 
 @kernel
 def write(gb: Machine, wires: Wires, port: int, value: int) -> None:
-    if port == P1:
+    if port == SVBK:
+        if gb.color_mode:
+            memory.select_wram_bank(gb, value)
+    elif port == P1:
         joypad.update(gb, gb.joypad.held, value)
         gb.joypad.selected_by_game = not gb.memory.boot_rom_mapped
     elif port == SB:
@@ -168,5 +171,3 @@ def write_color_port(gb: Machine, port: int, value: int) -> None:
         # The picture processor takes the setting from the boot ROM only.
         if gb.memory.boot_rom_mapped:
             gb.ppu.priority_by_x = value & 1 != 0
-    elif port == SVBK:
-        memory.select_wram_bank(gb, value)

@@ -72,7 +72,7 @@ def read_tima(gb: Machine) -> int:
     return gb.timer.tima & 0xFF
 
 
-@kernel
+@apart
 def write_tima(gb: Machine, value: int) -> None:
     catch_up(gb)
     # A write in the cycle of the overflow cancels it; in the cycle of the reload, TMA wins.
@@ -81,7 +81,7 @@ def write_tima(gb: Machine, value: int) -> None:
     plan(gb)
 
 
-@kernel
+@apart
 def write_tma(gb: Machine, value: int) -> None:
     catch_up(gb)
     gb.timer.tma = value
@@ -90,7 +90,7 @@ def write_tma(gb: Machine, value: int) -> None:
     plan(gb)
 
 
-@kernel
+@apart
 def write_tac(gb: Machine, value: int) -> None:
     catch_up(gb)
     was_high = input_high(gb)

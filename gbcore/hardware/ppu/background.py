@@ -24,7 +24,8 @@ def attributes_at(gb: Machine, address: int) -> int:
 
 @inline
 def row_address(lcdc: int, tile: int, attributes: int, y: int) -> int:
-    number = tile & 0xFF if lcdc & UNSIGNED_TILES else (tile & 0xFF ^ 0x80) + 0x80
+    sign = 0 if lcdc & UNSIGNED_TILES else 0x80
+    number = (tile & 0xFF ^ sign) + sign
     row = (~y if attributes & FLIP_Y else y) & 7
     return (attributes & BANK) << 10 | number << 4 | row << 1
 

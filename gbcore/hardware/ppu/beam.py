@@ -100,7 +100,7 @@ def mode(gb: Machine) -> int:
     return SEARCH
 
 
-@kernel
+@inline
 def held_between(gb: Machine, first_dot: int, release_delay: int) -> bool:
     """Whether the beam is in a visible line, past a dot, and not yet past the end of mode 3."""
     if not lcd_on(gb):

@@ -46,6 +46,14 @@ def advance_to(gb: Machine, time: int) -> int:
     if elapsed < 0:
         return NOT_VISIBLE
     target = min(elapsed // LINE_DOTS, HEIGHT)
+    if ppu.line_number < target:
+        complete_lines(gb, target)
+    return elapsed - ppu.line_number * LINE_DOTS if 0 <= ppu.line_number < HEIGHT else NOT_VISIBLE
+
+
+@apart
+def complete_lines(gb: Machine, target: int) -> None:
+    ppu = gb.ppu
     while 0 <= ppu.line_number < target:
         if not ppu.line.finished:
             finish(gb)
@@ -53,7 +61,6 @@ def advance_to(gb: Machine, time: int) -> int:
         ppu.line_number += 1
         if not is_drawn(gb) and not ppu.window_carried and not window_wraps(gb):
             skip_to(gb, target)
-    return elapsed - ppu.line_number * LINE_DOTS if 0 <= ppu.line_number < HEIGHT else NOT_VISIBLE
 
 
 @inline

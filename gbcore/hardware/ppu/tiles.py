@@ -101,27 +101,35 @@ def eight_pixels(gb: Machine, address: int, attributes: int) -> int:
 
 
 @inline
+def draw_tile(gb: Machine, address: int, attributes: int, x: int, under_objects: bool) -> None:
+    canvas, vram = gb.host.canvas, gb.ppu.vram
+    mirror, palette = (attributes & FLIP_X) << 3, (attributes & COLOR_PALETTE) << 4
+    packed = PACKED[mirror | vram[address]] | PACKED[mirror | vram[address | 1]] << 1
+    for pair in range(4):
+        both = canvas.pairs[palette | packed >> 4 * pair & 15]
+        canvas.row_colors[x + 2 * pair] = both & 0xFFFF
+        canvas.row_colors[x + 2 * pair + 1] = both >> 16
+    if under_objects:
+        pixels = eight_pixels(gb, address, attributes)
+        pixels |= background.pixel_flags(attributes) * EACH_BYTE
+        for offset in range(8):
+            canvas.row[x + offset] = pixels >> 8 * offset & 0xFF
+
+
+@kernel
 def draw_tiles(gb: Machine, high_map: int, column: int, y: int, start: int, stop: int) -> None:
-    lcdc, canvas, vram = gb.ppu.controls.lcdc, gb.host.canvas, gb.ppu.vram
-    row, row_colors, pairs = canvas.row, canvas.row_colors, canvas.pairs
-    under_objects = gb.ppu.line.object_count != 0
+    lcdc, under_objects = gb.ppu.controls.lcdc, gb.ppu.line.object_count != 0
     x = start
     while x < stop:
         address = background.map_address(high_map, column, y)
-        attributes = background.attributes_at(gb, address)
-        address = background.row_address(lcdc, vram[address], attributes, y)
-        mirror, first = (attributes & FLIP_X) << 3, x & 0xFF
-        packed = PACKED[mirror | vram[address]] & 0xFFFF | PACKED[mirror | vram[address | 1]] << 1
-        palette = (attributes & COLOR_PALETTE) << 4
-        for pair in range(4):
-            both = pairs[palette | packed >> 4 * pair & 15]
-            row_colors[first + 2 * pair] = both & 0xFFFF
-            row_colors[first + 2 * pair + 1] = both >> 16
-        if under_objects:
-            pixels = eight_pixels(gb, address, attributes)
-            pixels |= background.pixel_flags(attributes) * EACH_BYTE
-            for offset in range(8):
-                row[first + offset] = pixels >> 8 * offset & 0xFF
+        tile, attributes = gb.ppu.vram[address], background.attributes_at(gb, address)
+        # The same call twice: most tiles have a palette at most, and get a much shorter copy.
+        if attributes & ~COLOR_PALETTE:
+            address = background.row_address(lcdc, tile, attributes, y)
+            draw_tile(gb, address, attributes, x & 0xFF, under_objects)
+        else:
+            address = background.row_address(lcdc, tile, 0, y)
+            draw_tile(gb, address, attributes & COLOR_PALETTE, x & 0xFF, under_objects)
         column += 1
         x += 8
 
