@@ -161,3 +161,25 @@ def test_retriggering_the_wave_channel_mid_fetch_corrupts_wave_ram_on_the_origin
         return gb.memory[0xFF30:0xFF34].hex()
 
     assert (first_bytes("dmg"), first_bytes("cgb")) == ("8899aabb", "00112233")
+
+
+@pytest.mark.parametrize(
+    ("nr43", "delays"), [(0x18, (28, 28)), (0x09, (29, 28)), (0x0A, (53, 54))], ids=["0", "1", "2"]
+)
+def test_a_noise_divisor_counts_a_512_khz_clock_so_its_start_depends_on_phase(nr43, delays):
+    # From SameSuite's channel_4_frequency_alignment.
+    for nops, delay in zip((1, 2), delays, strict=True):
+        setup = f"wait {nops}; put NR42, $F0; put NR43, {nr43}; put NR44, $80"
+        assert outputs(setup, (delay - 1, delay), "PCM34") == [0, 0xF0]
+
+
+def test_a_new_duty_is_heard_only_from_the_next_step():
+    assert outputs(f"{pulse(1948, duty=3)}; wait 110; put NR11, 0", (5, 100)) == [15, 0]
+
+
+def test_the_sweep_cannot_read_the_frequency_just_after_a_trigger():
+    def survives(cycles_before_tick):
+        setup = f"put NR10, $10; {pulse(0x3FF)}; wait {3 * TICK - 45 - cycles_before_tick}"
+        return is_on(f"{setup}; put NR14, $87", 20)
+
+    assert [survives(cycles) for cycles in (3, 2)] == [False, True]

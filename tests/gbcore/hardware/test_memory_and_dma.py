@@ -121,3 +121,21 @@ def test_a_boot_rom_of_the_wrong_size_or_model_is_an_error():
         GameBoy("demo", boot_rom=bytes(100))
     with pytest.raises(Error, match="for model dmg, not cgb"):
         GameBoy("demo", "cgb", boot_rom=bytes(256))
+
+
+def test_on_the_color_dma_from_the_cartridge_chooses_the_half_of_work_ram():
+    gb = boot(f"{LCD_OFF} put $C000, 1; put $D000, 2; ld a, $10; jp $FF80", "cgb")
+    gb.memory[0xFF80:0xFF88] = assemble("ldh [DMA], a; nop; ld a, [$C000]; end:; jr end", 0xFF80)
+    gb.run(2)
+    assert gb.registers.a == 2
+
+
+def test_a_search_during_dma_sees_the_last_entry_read_before_it():
+    def mode_late_in_line_2(last_y):
+        gb = boot(f"{LCD_OFF} put LCDC, $82; wait 200; put DMA, $90; wait 90; ldh a, [STAT]")
+        gb.memory[0xFE9C:0xFE9E] = last_y, 8
+        gb.run(2)
+        return gb.registers.a & 3
+
+    # At y = 18 the last object begins on line 2, where DMA turns it into ten.
+    assert (mode_late_in_line_2(0), mode_late_in_line_2(18)) == (0, 3)

@@ -135,3 +135,16 @@ def test_the_first_frame_after_switching_on_is_not_shown():
     assert (gb.screen == WHITE).all()
     gb.run()
     assert (gb.screen == BLACK).all()
+
+
+def test_a_new_tile_map_shows_from_the_next_tile_to_be_fetched():
+    # Tile N's map address is formed at dot 86 + 8 * N, a whole tile before it is shown.
+    def first_new_tile(cycles):
+        return line_5_with("put LCDC, $9B", cycles).index(DARK) // 8
+
+    assert [first_new_tile(cycles) for cycles in (39, 40, 41, 42)] == [9, 10, 10, 11]
+
+
+def test_a_disabled_window_still_inserts_a_pixel_on_a_tile_boundary():
+    line = line_5_with("put LCDC, $93", 5, setup="put WX, 15; put WY, 4", lcdc=0xB3)
+    assert line[:26] == [WHITE] * 9 + [BLACK] * 8 + [WHITE] * 8 + [BLACK]

@@ -162,3 +162,22 @@ def test_an_oam_address_in_mode_2_corrupts_the_row_being_searched(instruction, m
 
 def test_oam_is_not_corrupted_outside_mode_2_or_on_the_color():
     assert oam_after("inc hl", 30) == oam_after("inc hl", 5, "cgb") == OAM
+
+
+def test_a_write_to_lyc_as_ly_changes_misses_the_line_that_is_ending():
+    def interrupts(cycles):
+        setup = f"{LCD_OFF} put LYC, 99; put STAT, $40; put IF, 0; put LCDC, $80"
+        return result(f"{setup}; wait {cycles - 5}; put LYC, 1; ldh a, [IF]") & 2
+
+    assert [interrupts(LINE_2 + late) for late in (-1, 0)] == [2, 0]
+
+
+def test_a_halted_color_wakes_for_vblank_a_cycle_later_than_an_original():
+    program = f"{LCD_OFF} put IE, 1; put IF, 0; put LCDC, $80; halt; wait {LINE - 4}; ldh a, [LY]"
+    assert (result(program), result(program, "cgb")) == (144, 145)
+
+
+def test_a_switch_to_double_speed_pauses_the_cpu_for_32768_cycles():
+    setup = f"{LCD_OFF} put P1, $30; put KEY1, 1; put LCDC, $80; stop; nop"
+    assert result(f"{setup}; ldh a, [LY]", "cgb") == 32_768 * 2 // 456
+    assert result(f"{setup}; ldh a, [DIV]", "cgb") == 0
