@@ -29,7 +29,7 @@ from .emulators import (
     gbcore_step,
     start_pyboy,
 )
-from .timing import Plan, frames_per_second, seconds_each, warmed_snapshot
+from .timing import Plan, frames_per_second, seconds_each, seconds_for, warmed_snapshot
 
 Figures = tuple[float, float | None]
 
@@ -62,40 +62,31 @@ def _threads(cartridge: Cartridge, plan: Plan) -> Figures:
 
 
 def _scale(cartridge: Cartridge, plan: Plan) -> Figures:
-    """Both do the same work: the small batch takes the large one's step a part at a time."""
+    """The small batch takes the large one's step a part at a time."""
     start = warmed_snapshot(cartridge, plan)
     large, small = Batch(cartridge, LARGE_BATCH, 2), Batch(cartridge, SMALL_BATCH, 2)
     large.restore(start)
-    large_seconds, small_seconds = (
-        seconds_each([partial(_batch_step, large)], [plan.seed], 1)[0],
-        0.0,
-    )
+    large_seconds, small_seconds = seconds_for(partial(_batch_step, large, plan.seed)), 0.0
     for part in range(LARGE_BATCH // SMALL_BATCH):
         small.restore(start)
-        small_seconds += seconds_each([partial(_batch_step, small)], [part], 1)[0]
+        small_seconds += seconds_for(partial(_batch_step, small, part))
     return large_seconds / LARGE_BATCH * 1e6, small_seconds / LARGE_BATCH * 1e6
 
 
 def _states(restoring: bool, cartridge: Cartridge, plan: Plan) -> Figures:
-    gb, repeats = GameBoy(cartridge), 4 * plan.steps
-    taken = warmed_snapshot(cartridge, plan)
-    ours = (
-        repeats
-        / seconds_each(
-            [lambda _: gb.restore(taken) if restoring else gb.snapshot()], range(repeats), repeats
-        )[0]
-    )
+    gb, taken = GameBoy(cartridge), warmed_snapshot(cartridge, plan)
+    ours = 1 / seconds_for(partial(gb.restore, taken) if restoring else gb.snapshot, 4 * plan.steps)
     if not PYBOY.version:
         return ours, None
     pyboy, state = start_pyboy(cartridge), io.BytesIO()
     pyboy.tick(plan.warm_up + 1)
     pyboy.save_state(state)
 
-    def theirs(_: int) -> None:
+    def theirs() -> None:
         state.seek(0)
         (pyboy.load_state if restoring else pyboy.save_state)(state)
 
-    return ours, 5 / seconds_each([theirs], range(5), 5)[0]
+    return ours, 1 / seconds_for(theirs, 5)
 
 
 def _memory(cartridge: Cartridge, plan: Plan) -> Figures:
@@ -116,7 +107,7 @@ def _untouched_places(gb: GameBoy, buttons: list[str], seed: int) -> list[tuple[
     """Watches of each kind, spread over ROM and RAM, that these buttons never hit."""
     rng, hooks = np.random.default_rng(seed), dict[tuple[int, str], Hook]()
     addresses = rng.choice(0x2000, 16 * WATCHES, replace=False).tolist()
-    places = [
+    places: list[tuple[int, Kind]] = [
         (4 * offset if kind == "execute" else 0xC000 + offset, kind)
         for offset, kind in zip(addresses, cycle(get_args(Kind)))
     ]

@@ -28,6 +28,13 @@ class Plan:
         return random.Random(self.seed).choices(BUTTONS, k=self.warm_up + self.steps)
 
 
+def seconds_for(work: Callable[[], object], repeats: int = 1) -> float:
+    began = time.perf_counter()
+    for _ in range(repeats):
+        work()
+    return (time.perf_counter() - began) / repeats
+
+
 def seconds_each(
     rivals: Sequence[Callable[[Input], object]], inputs: Sequence[Input], turn: int
 ) -> list[float]:
@@ -41,11 +48,11 @@ def seconds_each(
     return seconds
 
 
-def frames_per_second(emulators: Sequence[Step], plan: Plan, turn: int = TURN_STEPS) -> list[float]:
+def frames_per_second(emulators: Sequence[Step], plan: Plan) -> list[float]:
     """Every emulator gets the same seeded buttons."""
     buttons = plan.buttons()
-    seconds_each(emulators, buttons[: plan.warm_up], turn)
-    seconds = seconds_each(emulators, buttons[plan.warm_up :], turn)
+    seconds_each(emulators, buttons[: plan.warm_up], TURN_STEPS)
+    seconds = seconds_each(emulators, buttons[plan.warm_up :], TURN_STEPS)
     return [plan.steps * STEP_FRAMES / spent for spent in seconds]
 
 

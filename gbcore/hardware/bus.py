@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import apart, inline, kernel, rarely
+from gbcore.jit import apart, inline, rarely
 
 from . import debug, events, io, memory, oam_dma, waiting, watch
 from .cpu.core import Core

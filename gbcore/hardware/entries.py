@@ -78,7 +78,7 @@ def run_all(parts: Parts, frames: int, draw_last: bool, buttons: Bytes, job: Num
                 joypad.update(gb, 0, gb.joypad.select)
             gb.host.drawing = draw_last and frame == frames - 1
             while not run_frame(gb, wires):
-                gb.host.serial_log.count = 0  # nobody is there to take it
+                gb.host.serial_log.count = gb.host.watcher.queued = 0  # news for nobody
 
 
 @entry

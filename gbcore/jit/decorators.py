@@ -1,0 +1,137 @@
+"""The compile decorators.
+
+numba would optimise and emit machine code for each function together with everything it calls,
+once per level of the call tree. Here a `kernel` is only lowered, and each `entry` links, optimises
+and emits its whole tree once.
+"""
+
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from llvmlite import binding
+from numba import types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.registry import CPUDispatcher
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {
+    "nopython": True,
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "no_rewrites": True,
+}
+_SCALARS = {"int": types.int64, "bool": types.boolean, "None": types.none}
+
+
+class _Fragment(JITCodeLibrary):  # type: ignore[misc]
+    """One kernel's LLVM code, left as it is until an entry links it."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def finalize(self) -> None:
+        self._finalized = True
+
+    def _get_module_for_linking(self) -> Any:
+        return self._final_module
+
+
+class _Program(JITCodeLibrary):  # type: ignore[misc]
+    """An entry's code with every fragment that it reaches, optimised as a whole."""
+
+    def finalize(self) -> None:
+        reached = list(dict.fromkeys(self._linking_libraries))  # type: ignore[has-type]
+        for library in reached:
+            if isinstance(library, _Fragment):
+                callees = dict.fromkeys(library._linking_libraries)
+                reached += [callee for callee in callees if callee not in reached]
+        # numba's own helpers link only if already referred to, so they go last.
+        self._linking_libraries = sorted(reached, key=lambda each: not isinstance(each, _Fragment))
+        self._exported = {function.name for function in self.get_defined_functions()}
+        super().finalize()
+
+    def _optimize_final_module(self) -> None:
+        # Private functions lose their unused arguments and their checks for exceptions.
+        for function in self.get_defined_functions():
+            if function.name not in self._exported and function.linkage == binding.Linkage.external:
+                function.linkage = "internal"
+        # One round: numba's first is there to prune reference counts, and we have none.
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
+
+class _ApartFragment(_Fragment):
+    def finalize(self) -> None:
+        for function in self.get_defined_functions():
+            function.add_function_attribute("noinline")
+        super().finalize()
+
+
+def _pipeline(library_class: type) -> type:
+    class Pipeline(Compiler):  # type: ignore[misc]
+        def define_pipelines(self) -> Any:
+            library = library_class(
+                self.state.targetctx.codegen(), self.state.func_id.func_qualname
+            )
+            library.enable_object_caching()
+            self.state.library = library
+            if issubclass(library_class, _Fragment):
+                self.state.flags.no_compile = True
+            return super().define_pipelines()
+
+    return Pipeline
+
+
+def _annotated_type(annotation: object) -> Any:
+    return _SCALARS.get(getattr(annotation, "__name__", str(annotation)))
+
+
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    """Compiles once, with the annotated scalar types, whatever integers its callers pass."""
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        signature = inspect.signature(self.py_func)
+        declared = tuple(
+            _annotated_type(parameter.annotation) or given
+            for parameter, given in zip(signature.parameters.values(), args, strict=True)
+        )
+        if declared not in self.overloads:
+            result = self._compiler.compile(declared, _annotated_type(signature.return_annotation))
+            # With no machine code there is no entry point, which numba uses as a key.
+            result = result._replace(entry_point=object())
+            self.overloads[declared] = result
+            self.targetctx.insert_user_function(result.entry_point, result.fndesc, [result.library])
+        return super().get_call_template(declared, kws)
+
+    def __call__(self, *args: Any) -> Any:
+        raise TypeError(f"{self.py_func.__name__} is a kernel: only compiled code can call it")
+
+
+def _kernel(function: Function, library_class: type = _Fragment, **options: bool) -> Function:
+    all_options = {**_OPTIONS, "no_cpython_wrapper": True, **options}
+    return cast(Function, _Kernel(function, {}, all_options, _pipeline(library_class)))
+
+
+def kernel(function: Function) -> Function:
+    """Compiled code that allocates nothing, raises nothing and touches no Python object."""
+    return _kernel(function, forceinline=False)
+
+
+def inline(function: Function) -> Function:
+    """A kernel that is always copied into its caller."""
+    return _kernel(function, forceinline=True)
+
+
+def apart(function: Function) -> Function:
+    """A kernel that is never copied into its caller, whose hot loop it would crowd."""
+    return _kernel(function, _ApartFragment, forceinline=False)
+
+
+def entry(function: Function) -> Function:
+    """Compiled code that Python calls. It runs without the GIL."""
+    options = {**_OPTIONS, "nogil": True, "forceinline": False}
+    return cast(Function, CPUDispatcher(function, {}, options, _pipeline(_Program)))
