@@ -52,11 +52,11 @@ def _batch_step(batch: Batch, seed: int) -> None:
 
 
 def _threads(cartridge: Cartridge, plan: Plan) -> Figures:
-    start, turns = warmed_snapshot(cartridge, plan), max(plan.steps // 10, 1)
+    start, turns = warmed_snapshot(cartridge, plan), max(plan.steps // 5, 1)
     batches = [Batch(cartridge, SMALL_BATCH, threads) for threads in (2, 1)]
     for batch in batches:
         batch.restore(start)
-    two, one = seconds_each([partial(_batch_step, batch) for batch in batches], range(turns), 1)
+    two, one = seconds_each([partial(_batch_step, batch) for batch in batches], range(turns), 5)
     frames = turns * SMALL_BATCH * STEP_FRAMES
     return frames / two, frames / one
 

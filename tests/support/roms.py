@@ -29,10 +29,9 @@ def make_rom(source="", *, kind=0, banks=2, ram_code=0, color=False, title="TEST
     rom[0x147:0x14A] = kind, banks.bit_length() - 2, ram_code
     handler_code = "".join(f"on_{name}:; {code}; jp end;" for name, code in handlers.items())
     program = f"{source}; end:; jr end; {handler_code}"
-    for name in handlers:
-        code = assemble(f"{program}; jp on_{name}", START)
-        rom[VECTORS[name] : VECTORS[name] + 3] = code[-3:]
-    code = assemble(program, START)
+    code = assemble(program + "".join(f"; jp on_{name}" for name in handlers), START)
+    for name in reversed(handlers):  # each of those jumps moves to its vector
+        code, rom[VECTORS[name] : VECTORS[name] + 3] = code[:-3], code[-3:]
     rom[START : START + len(code)] = code
     return fix_checksum(rom)
 
