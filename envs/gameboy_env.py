@@ -10,12 +10,13 @@ from gymnasium import spaces
 
 from gbcore.cartridges.rom_file import RomSource
 from gbcore.console import Bytes
+from gbcore.errors import check_choice
 from gbcore.gameboy import FRAME_RATE, GameBoy
 from gbcore.hardware.observe import FILL, PUSH
 from gbcore.registers import checked
 
 from .actions import Stickiness, action_name
-from .settings import Settings, check_choice, start_snapshot
+from .settings import Settings, load_start, start_snapshot
 
 if TYPE_CHECKING:
     from .viewer import Viewer
@@ -61,7 +62,7 @@ class GameBoyEnv(gymnasium.Env[Bytes, int]):
         super().reset(seed=seed)
         for option in options or {}:
             check_choice("option of reset", option, ["start_state"])
-        start_snapshot(self.gameboy, (options or {}).get("start_state") or self._start)
+        load_start(self.gameboy, (options or {}).get("start_state") or self._start)
         if seed is not None:
             self._stickiness.seed(0, seed)
         self._stickiness.last[:] = 0

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any
 
 from gbcore.cartridges.files import PathLike
-from gbcore.errors import UsageError, suggestion
+from gbcore.errors import UsageError, check_choice
 from gbcore.gameboy import GameBoy
 from gbcore.observer import Observer
 from gbcore.registers import checked
@@ -18,11 +18,6 @@ from .actions import Actions, action_masks
 CONSOLE_OPTIONS = ("model", "patch", "symbols", "boot_rom", "mapper")
 
 StartState = PathLike | Snapshot
-
-
-def check_choice(what: str, value: str, choices: Iterable[str]) -> None:
-    if value not in choices:
-        raise UsageError(f"There is no {what} {value!r}. {suggestion(value, choices)}")
 
 
 @dataclass
@@ -70,10 +65,14 @@ class Settings:
         return [method for method in found if method]
 
 
-def start_snapshot(gb: GameBoy, state: StartState | None) -> Snapshot:
-    """Loads the state, if there is one, and returns it as a snapshot."""
+def load_start(gb: GameBoy, state: StartState | None) -> None:
     if isinstance(state, Snapshot):
         gb.restore(state)
     elif state is not None:
         gb.load_state(state)
+
+
+def start_snapshot(gb: GameBoy, state: StartState | None) -> Snapshot:
+    """Loads the state, if there is one, and returns it as a snapshot."""
+    load_start(gb, state)
     return gb.snapshot()

@@ -14,13 +14,13 @@ from gbcore.batch import Batch
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.rom_file import RomSource
 from gbcore.console import Bytes
-from gbcore.errors import UsageError
+from gbcore.errors import UsageError, check_choice
 from gbcore.gameboy import FRAME_RATE
 from gbcore.hardware.observe import AGAIN, FILL, PUSH, SKIP
 from gbcore.registers import checked
 
 from .actions import Stickiness, action_name
-from .settings import Settings, check_choice, start_snapshot
+from .settings import Settings, start_snapshot
 
 Mask = NDArray[np.bool_]
 Infos = dict[str, Any]

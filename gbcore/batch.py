@@ -72,8 +72,7 @@ class Batch:
             self._ram = np.tile(console.ram, (size, 1))
         except MemoryError:
             raise UsageError(f"There is not enough memory for {size:,} machines.") from None
-        self._bytes = self._machines.view(np.uint8).reshape(size, -1)
-        self._states = self._bytes[:, :SNAPSHOT_BYTES]
+        self._states = self._machines.view(np.uint8).reshape(size, -1)[:, :SNAPSHOT_BYTES]
         self._states[:] = console.bytes[:SNAPSHOT_BYTES]
         if console.boot_rom:
             field_of(self._machines, "host.boot_rom")[:] = console.field("host.boot_rom")

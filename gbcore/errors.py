@@ -1,6 +1,6 @@
 """Every failure that a user can cause. Each message names the file and the cause."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 
@@ -55,3 +55,8 @@ def suggestion(wrong: object, valid: Iterable[str]) -> str:
     if nearest := get_close_matches(str(wrong).lower(), by_lower_case, n=1):
         return f"Did you mean {by_lower_case[nearest[0]]!r}?"
     return f"Choose from: {', '.join(names)}." if 0 < len(names) <= 40 else ""
+
+
+def check_choice(what: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise UsageError(f"There is no {what} {value!r}. {suggestion(value, choices)}")

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .console import Bytes
-from .errors import UsageError, suggestion
+from .errors import UsageError, check_choice
 from .hardware import observe
 from .hardware.ppu.state import HEIGHT, WIDTH
 from .registers import checked
@@ -25,8 +25,7 @@ class Observer:
         self, count: int, model: str, kind: str = "rgb", downscale: int = 1, frame_stack: int = 1
     ) -> None:
         kind = OTHER_SPELLINGS.get(kind, kind)
-        if kind not in KINDS:
-            raise UsageError(f"There is no obs_type {kind!r}. {suggestion(kind, KINDS)}")
+        check_choice("obs_type", kind, KINDS)
         if downscale not in DOWNSCALES[: 1 if kind == "ram" else None]:
             raise UsageError(f"downscale is for pictures, and is one of {DOWNSCALES}.")
         if checked(frame_stack, DEEPEST_STACK, "frame_stack") == 0:

@@ -9,7 +9,7 @@ import typer
 
 from gbcore.cartridges import library
 from gbcore.cartridges.cartridge import load_cartridge
-from gbcore.errors import UsageError, suggestion
+from gbcore.errors import check_choice
 
 from .shared import Json, print_json, progress_bar, say, table, terminal
 
@@ -38,8 +38,7 @@ def bench(
 
     modes, plan = mode or list(MEASURES), Plan(warm_up, steps, seed)
     for each in modes:
-        if each not in MEASURES:
-            raise UsageError(f"There is no mode {each!r}. {suggestion(each, MEASURES)}")
+        check_choice("mode", each, MEASURES)
     cartridges = {rom: load_cartridge(rom) for rom in roms or _benchmark_games()}
     report = {}
     for each in modes:
