@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from gbcore import __version__
-from gbcore.errors import CartridgeWarning, Error
+from gbcore.errors import CartridgeWarning, Error, PackWarning
 
-from .commands import bench, info, play, roms, run, test_roms
+from .commands import bench, evaluate, info, pack, play, roms, run, tasks, test_roms
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(play.play)
@@ -17,7 +17,10 @@ app.command()(run.run)
 app.command()(info.info)
 app.command("test-roms")(test_roms.run_test_roms)
 app.command()(bench.bench)
+app.command()(evaluate.evaluate)
 app.add_typer(roms.app, name="roms")
+app.add_typer(tasks.app, name="tasks")
+app.add_typer(pack.app, name="pack")
 
 
 def _print_version(asked: bool) -> None:
@@ -39,7 +42,7 @@ def main() -> None:
     default_format = warnings.formatwarning
 
     def format_warning(message, category, *place):  # type: ignore[no-untyped-def]
-        if issubclass(category, CartridgeWarning):
+        if issubclass(category, CartridgeWarning | PackWarning):
             return f"warning: {message}\n"
         return default_format(message, category, *place)
 

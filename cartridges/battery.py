@@ -21,15 +21,15 @@ SECTOR = 512  # flash carts pad to a multiple of this, so what is left over is a
 
 
 class BatterySave:
-    """Holds the file against other consoles from opening until `close`."""
+    """Holds the file against other consoles from opening until `close`, unless `read_only`."""
 
-    def __init__(self, path: Path, cartridge: Cartridge) -> None:
+    def __init__(self, path: Path, cartridge: Cartridge, read_only: bool = False) -> None:
         self.path = path
         self.ram: bytes | None = None  # as last read or written
         self.clock: ClockReading | None = None
         self._cartridge = cartridge
         self._padding = b""
-        self._lock = self._acquire_lock()
+        self._lock = None if read_only else self._acquire_lock()
         try:
             self._on_disk = self._read()
             if self._on_disk is not None:
@@ -51,7 +51,8 @@ class BatterySave:
         self.ram, self.clock, self._on_disk = ram, clock, data
 
     def close(self) -> None:
-        self._lock.release()
+        if self._lock:
+            self._lock.release()
 
     def _acquire_lock(self) -> FileLock:
         target = Path(os.path.realpath(self.path))
@@ -70,7 +71,7 @@ class BatterySave:
         return lock
 
     def _read(self) -> bytes | None:
-        if not os.path.lexists(self.path):
+        if self._lock and not os.path.lexists(self.path):
             return None
         return read_limited(self.path, SAVE_LIMIT, "a battery save", SaveError)
 

@@ -1,5 +1,6 @@
 """The header at 0100 to 014F of every ROM."""
 
+import re
 import zlib
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -54,6 +55,12 @@ CARTRIDGE_TYPES = {
 
 def has_logo(rom: bytes, bank_offset: int = 0) -> bool:
     return zlib.crc32(rom[bank_offset + LOGO.start : bank_offset + LOGO.stop]) == LOGO_CRC32
+
+
+def holds_logo(data: bytes) -> bool:
+    """Anywhere in it, as in an archive of ROMs or a patch that is a whole ROM."""
+    starts = (match.start() - LOGO.start for match in re.finditer(b"\xce\xed", data))
+    return any(has_logo(data, start) for start in starts)
 
 
 def has_half_logo(rom: bytes) -> bool:

@@ -1,7 +1,66 @@
-"""Gymnasium environments. Importing this registers them."""
+"""Gymnasium environments. Importing this registers them: one for any ROM, and one for each pack."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
+from gbcore.cartridges.files import PathLike
+from gbcore.errors import PackError
+
+from .packs import catalog
+
+if TYPE_CHECKING:
+    from .packs.pack import Pack, load_pack
+    from .skills import Blocked, Control, Free, Interrupted, Skill
+    from .tasks.trackers import Tracker
+
+__all__ = [
+    "Blocked",
+    "Control",
+    "Free",
+    "Interrupted",
+    "Pack",
+    "Skill",
+    "Tracker",
+    "load_pack",
+    "register_pack",
+]
+
+# These load numba, which `gbcore info` must not wait for.
+_LAZY = {"Pack": "packs.pack", "load_pack": "packs.pack", "Tracker": "tasks.trackers"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'gbcore.envs' has no attribute {name!r}")
+    return getattr(import_module(f".{_LAZY.get(name, 'skills')}", __name__), name)
+
+
+def _register(name: str, **options: Any) -> str:
+    env_id = f"gbcore/{name}-v0"
+    gymnasium.registry.pop(env_id, None)
+    gymnasium.register(
+        env_id,
+        entry_point="gbcore.envs.pack_env:PackEnv",
+        vector_entry_point="gbcore.envs.pack_vector_env:PackVectorEnv",
+        kwargs=options,
+    )
+    return env_id
+
+
+def register_pack(path: PathLike) -> str:
+    """Registers the pack in a folder under the folder's name, and returns the environment's id."""
+    folder = catalog.find(path)
+    if not catalog.is_id(folder.name) or folder.name in ("GameBoy", "Pack"):
+        raise PackError(f"{folder}: its name cannot be an id. Use gbcore/Pack-v0 with pack=.")
+    return _register(folder.name, pack=folder)
+
+
+for _name in catalog.ids():
+    _register(_name, pack=_name)
+_register("Pack")
+gymnasium.registry.pop("gbcore/GameBoy-v0", None)
 gymnasium.register(
     "gbcore/GameBoy-v0",
     entry_point="gbcore.envs.gameboy_env:GameBoyEnv",

@@ -32,27 +32,40 @@ def action_name(mask: int) -> str:
     return "+".join(button_names(mask)) or NOTHING
 
 
-class Stickiness:
-    """Repeats actions by chance, for one environment or many at once.
+class Dice:
+    """Random numbers for one environment or many at once.
 
     Each environment's draws are a hash of its own key and count (SplitMix64), so that they do not
     depend on how many others there are, and need no generator for each.
     """
 
-    def __init__(self, count: int, probability: float) -> None:
-        self.probability = probability
-        self.last = np.zeros(count, np.uint8)
+    def __init__(self, count: int, stream: int = 0) -> None:
+        """Dice of different streams roll differently from the same seed."""
+        self._stream = stream
         self._states = np.random.default_rng().integers(1 << 64, size=count, dtype=np.uint64)
 
     def seed(self, index: int, seed: int) -> None:
-        self._states[index] = np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]
+        keys = np.random.SeedSequence(seed).generate_state(self._stream + 1, np.uint64)
+        self._states[index] = keys[-1]
+
+    def roll(self, which: NDArray[np.bool_] | bool = True) -> NDArray[np.float64]:
+        """From 0 up to 1, and new for the chosen environments."""
+        self._states += np.uint64(0x9E3779B97F4A7C15) * which
+        mixed = (self._states ^ self._states >> 30) * np.uint64(0xBF58476D1CE4E5B9)
+        mixed = (mixed ^ mixed >> 27) * np.uint64(0x94D049BB133111EB)
+        return np.asarray(((mixed ^ mixed >> 31) >> 11) / (1 << 53))
+
+
+class Stickiness(Dice):
+    """Repeats actions by chance."""
+
+    def __init__(self, count: int, probability: float) -> None:
+        super().__init__(count)
+        self.probability = probability
+        self.last = np.zeros(count, np.uint8)
 
     def apply(self, masks: Bytes, stepping: NDArray[np.bool_] | bool = True) -> Bytes:
         if not self.probability:
             return masks
-        self._states += np.uint64(0x9E3779B97F4A7C15) * stepping
-        mixed = (self._states ^ self._states >> 30) * np.uint64(0xBF58476D1CE4E5B9)
-        mixed = (mixed ^ mixed >> 27) * np.uint64(0x94D049BB133111EB)
-        draws = ((mixed ^ mixed >> 31) >> 11) / (1 << 53)
-        self.last = np.where(draws < self.probability, self.last, masks)
+        self.last = np.where(self.roll(stepping) < self.probability, self.last, masks)
         return self.last

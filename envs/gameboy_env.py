@@ -8,15 +8,15 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
+from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.rom_file import RomSource
-from gbcore.console import Bytes
 from gbcore.errors import check_choice
 from gbcore.gameboy import FRAME_RATE, GameBoy
 from gbcore.hardware.observe import FILL, PUSH
 from gbcore.registers import checked
 
 from .actions import Stickiness, action_name
-from .settings import Settings, load_start, start_snapshot
+from .settings import Settings, StartState, load_start, start_snapshot
 
 if TYPE_CHECKING:
     from .viewer import Viewer
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 RENDER_MODES = ["rgb_array", "human"]
 
 
-class GameBoyEnv(gymnasium.Env[Bytes, int]):
+class GameBoyEnv(gymnasium.Env[Any, Any]):
     """Any ROM, with no reward and no end unless you give it them.
 
     Args:
@@ -36,7 +36,7 @@ class GameBoyEnv(gymnasium.Env[Bytes, int]):
     metadata = {"render_modes": RENDER_MODES, "render_fps": FRAME_RATE / 4}  # noqa: RUF012
 
     def __init__(
-        self, rom: RomSource = "demo", *, render_mode: str | None = None, **options: Any
+        self, rom: RomSource | Cartridge = "demo", *, render_mode: str | None = None, **options: Any
     ) -> None:
         if render_mode is not None:
             check_choice("render_mode", render_mode, RENDER_MODES)
@@ -47,8 +47,9 @@ class GameBoyEnv(gymnasium.Env[Bytes, int]):
         self._start = start_snapshot(self.gameboy, self.settings.start_state)
         self._observer = self.settings.observer(1, self.gameboy.model)
         self._stickiness = Stickiness(1, self.settings.sticky_actions)
+        self._draws = self._observer.needs_pictures or render_mode is not None
         self._viewer: Viewer | None = None
-        self.action_space = spaces.Discrete(len(self.settings.masks))  # type: ignore[assignment]
+        self.action_space = spaces.Discrete(len(self.settings.masks))
         self.observation_space = spaces.Box(0, 255, self._observer.shape, np.uint8)
 
     @property
@@ -57,36 +58,48 @@ class GameBoyEnv(gymnasium.Env[Bytes, int]):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Bytes, dict[str, Any]]:
+    ) -> tuple[Any, dict[str, Any]]:
         """`options={"start_state": ...}` starts this one episode elsewhere."""
         super().reset(seed=seed)
         for option in options or {}:
             check_choice("option of reset", option, ["start_state"])
-        load_start(self.gameboy, (options or {}).get("start_state") or self._start)
+        self._begin(seed, (options or {}).get("start_state"))
         if seed is not None:
             self._stickiness.seed(0, seed)
         self._stickiness.last[:] = 0
+        self._show()
+        return self._observe(FILL), self._info()
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        self._act(action)
+        reward, terminated, truncated = self._judge()
+        self._show()
+        return self._observe(PUSH), reward, terminated, truncated, self._info()
+
+    def _begin(self, seed: int | None, start: StartState | None) -> None:
+        load_start(self.gameboy, start or self._start)
         for listener in self.settings.episode_listeners():
             listener(self.gameboy)
-        self._show()
-        return self._observe(FILL), {"frame": self.gameboy.frame}
 
-    def step(self, action: int) -> tuple[Bytes, float, bool, bool, dict[str, Any]]:
+    def _act(self, action: Any) -> None:
         gb, settings = self.gameboy, self.settings
         mask = settings.masks[checked(action, len(settings.masks) - 1, "The action")]
         if settings.sticky_actions:
             mask = self._stickiness.apply(np.array([mask], np.uint8))[0]
-        draw = self._observer.needs_pictures or self.render_mode is not None
         released = settings.frame_skip - settings.frames_held
         gb.hold(mask)
-        gb.run(settings.frames_held, render=draw and not released)
+        gb.run(settings.frames_held, render=self._draws and not released)
         if released:
             gb.release()
-            gb.run(released, render=draw)
+            gb.run(released, render=self._draws)
+
+    def _judge(self) -> tuple[float, bool, bool]:
+        gb, settings = self.gameboy, self.settings
         reward = float(settings.reward(gb)) if settings.reward else 0.0
-        terminated = bool(settings.terminated(gb)) if settings.terminated else False
-        self._show()
-        return self._observe(PUSH), reward, terminated, False, {"frame": gb.frame}
+        return reward, bool(settings.terminated(gb)) if settings.terminated else False, False
+
+    def _info(self) -> dict[str, Any]:
+        return {"frame": self.gameboy.frame}
 
     def render(self) -> Any:
         return self.gameboy.screen if self.render_mode == "rgb_array" else self._show()
@@ -100,7 +113,7 @@ class GameBoyEnv(gymnasium.Env[Bytes, int]):
         """A copy goes on from the same step, and opens a window of its own."""
         return {**vars(self), "_viewer": None}
 
-    def _observe(self, step: int) -> Bytes:
+    def _observe(self, step: int) -> Any:
         out, steps = self._observer.new_array(), np.array([step], np.uint8)
         return self._observer.fill(out, self.gameboy._console.machines, steps).reshape(
             out.shape[1:]

@@ -76,3 +76,10 @@ def start_snapshot(gb: GameBoy, state: StartState | None) -> Snapshot:
     """Loads the state, if there is one, and returns it as a snapshot."""
     load_start(gb, state)
     return gb.snapshot()
+
+
+def row_of(observations: Any, index: int) -> Any:
+    """One environment's part of a batch of observations."""
+    if isinstance(observations, dict):
+        return {key: row_of(each, index) for key, each in observations.items()}
+    return observations[index]

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -20,13 +21,13 @@ from gbcore.hardware.observe import AGAIN, FILL, PUSH, SKIP
 from gbcore.registers import checked
 
 from .actions import Stickiness, action_name
-from .settings import Settings, start_snapshot
+from .settings import Settings, StartState, row_of, start_snapshot
 
 Mask = NDArray[np.bool_]
 Infos = dict[str, Any]
 
 
-class GameBoyVectorEnv(VectorEnv[Bytes, Any, Any]):
+class GameBoyVectorEnv(VectorEnv[Any, Any, Any]):
     """Gives exactly what `num_envs` single environments would.
 
     It takes their options, except that `reward` and `terminated` are called with the whole Batch
@@ -64,10 +65,11 @@ class GameBoyVectorEnv(VectorEnv[Bytes, Any, Any]):
             "render_fps": FRAME_RATE / self.settings.frame_skip,
         }
         self._step_limit = checked(max_episode_steps or 0, 1 << 62, "max_episode_steps") or 1 << 62
-        self._start = start_snapshot(self.batch._model, self.settings.start_state)
+        self._start = start_snapshot(self.batch._template, self.settings.start_state)
         self._masks = np.array(self.settings.masks, np.uint8)
         self._observer = self.settings.observer(num_envs, self.batch.model)
         self._stickiness = Stickiness(num_envs, self.settings.sticky_actions)
+        self._draws = self._observer.needs_pictures or render_mode is not None
         self._reused = None if copy else self._observer.new_array()
         self._episode_steps = np.zeros(num_envs, np.int64)
         self._ended = np.zeros(num_envs, np.bool_)
@@ -86,7 +88,7 @@ class GameBoyVectorEnv(VectorEnv[Bytes, Any, Any]):
         *,
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
-    ) -> tuple[Bytes, Infos]:
+    ) -> tuple[Any, Infos]:
         """The options are `start_state`, and `reset_mask` to reset only some environments."""
         options = options or {}
         for option in options:
@@ -96,9 +98,7 @@ class GameBoyVectorEnv(VectorEnv[Bytes, Any, Any]):
             raise UsageError(f"reset_mask must be {self.num_envs} booleans.")
         if not (self._started | which).all():
             raise UsageError("The first reset must be of every environment.")
-        start = self._start
-        if options.get("start_state"):
-            start = start_snapshot(self.batch._model, options["start_state"])
+        start = self._chosen_start(options.get("start_state"))
         self._seed(seed, which)
         self._start_episodes(which, start)
         return self._observe(np.where(which, FILL, AGAIN)), self._infos(which)
@@ -113,30 +113,40 @@ class GameBoyVectorEnv(VectorEnv[Bytes, Any, Any]):
             raise UsageError(f"{len(seed)} seeds were given for {self.num_envs} environments.")
         for index, each in enumerate(seed):
             if each is not None and which[index]:
-                self._stickiness.seed(index, each)
+                self._seed_one(index, each)
 
-    def step(self, actions: ArrayLike) -> tuple[Bytes, NDArray[np.float64], Mask, Mask, Infos]:
-        settings, batch, resetting = self.settings, self.batch, self._ended.copy()
+    def _seed_one(self, index: int, seed: int) -> None:
+        self._stickiness.seed(index, seed)
+
+    def step(self, actions: ArrayLike) -> tuple[Any, NDArray[np.float64], Mask, Mask, Infos]:
+        resetting = self._ended.copy()
+        is_resetting = resetting.any()
         if not self._started.all() or (
-            self.autoreset_mode == AutoresetMode.DISABLED and resetting.any()
+            self.autoreset_mode == AutoresetMode.DISABLED and is_resetting
         ):
             raise UsageError("An environment must be reset before it is stepped.")
-        masks = self._stickiness.apply(self._button_masks(actions), ~resetting)
-        draw = self._observer.needs_pictures or self.render_mode is not None
-        batch.run(settings.frame_skip, masks, settings.frames_held, render=draw)
-        self._episode_steps += 1
-        rewards = np.where(resetting, 0, self._ask("reward", np.float64))
-        terminated = self._ask("terminated", np.bool_) & ~resetting
-        truncated = (self._episode_steps >= self._step_limit) & ~resetting
-        # An environment that ended last time ran with the rest, but that step is thrown away.
-        self._start_episodes(resetting, self._start)
+        self._act(actions, ~resetting)
+        rewards, terminated, truncated = self._judge()
+        if is_resetting:
+            # An environment that ended last time ran with the rest, but that step is thrown away.
+            rewards[resetting] = terminated[resetting] = truncated[resetting] = 0
+            self._start_episodes(resetting, self._chosen_start(None))
         observations = self._observe(np.where(resetting, FILL, PUSH))
         self._ended = terminated | truncated
-        final = {}
+        final: Infos = {}
         if self.autoreset_mode == AutoresetMode.SAME_STEP and self._ended.any():
-            final = self._reset_at_once(observations, self._ended.copy())
-        infos = self._infos(np.ones(self.num_envs, np.bool_)) | final
-        return observations, rewards, terminated, truncated, infos
+            observations, final = self._reset_at_once(observations, self._ended.copy())
+        return observations, rewards, terminated, truncated, self._infos(self._started) | final
+
+    def _act(self, actions: ArrayLike, stepping: Mask) -> None:
+        settings = self.settings
+        masks = self._stickiness.apply(self._button_masks(actions), stepping)
+        self.batch.run(settings.frame_skip, masks, settings.frames_held, render=self._draws)
+
+    def _judge(self) -> tuple[NDArray[np.float64], Mask, Mask]:
+        self._episode_steps += 1
+        rewards, terminated = self._ask("reward", np.float64), self._ask("terminated", np.bool_)
+        return rewards, terminated, self._episode_steps >= self._step_limit
 
     def render(self) -> Any:
         return tuple(self.batch.screens) if self.render_mode else None
@@ -156,26 +166,32 @@ class GameBoyVectorEnv(VectorEnv[Bytes, Any, Any]):
             raise UsageError(
                 f"{name} must return {self.num_envs} values, not shape {answer.shape}."
             )
-        return np.broadcast_to(answer, self.num_envs)
+        return np.full(self.num_envs, answer)
+
+    def _chosen_start(self, state: StartState | None) -> Any:
+        return start_snapshot(self.batch._template, state) if state else self._start
 
     def _start_episodes(self, which: Mask, start: Any) -> None:
-        if not which.any():
-            return
+        if which.any():
+            self._begin(which, start)
+            self._episode_steps[which] = self._stickiness.last[which] = 0
+            self._ended[which], self._started[which] = False, True
+
+    def _begin(self, which: Mask, start: Any) -> None:
         self.batch.restore(start, which)
-        self._episode_steps[which] = self._stickiness.last[which] = 0
-        self._ended[which], self._started[which] = False, True
         for listener in self.settings.episode_listeners():
             listener(self.batch, which)
 
-    def _reset_at_once(self, observations: Bytes, ended: Mask) -> Infos:
+    def _reset_at_once(self, observations: Any, ended: Mask) -> tuple[Any, Infos]:
         last = np.full(self.num_envs, None, object)
-        last[ended] = np.fromiter(observations[ended], object)
+        for index in np.flatnonzero(ended):
+            last[index] = deepcopy(row_of(observations, int(index)))
         final = {"final_obs": last, "final_info": self._infos(ended)}
-        self._start_episodes(ended, self._start)
-        self._observe(np.where(ended, FILL, SKIP), observations)
-        return final | {"_final_obs": ended.copy(), "_final_info": ended.copy()}
+        self._start_episodes(ended, self._chosen_start(None))
+        observations = self._observe(np.where(ended, FILL, SKIP), observations)
+        return observations, final | {"_final_obs": ended.copy(), "_final_info": ended.copy()}
 
-    def _observe(self, steps: NDArray[Any], out: Bytes | None = None) -> Bytes:
+    def _observe(self, steps: NDArray[Any], out: Any = None) -> Any:
         if out is None:
             out = self._observer.new_array() if self._reused is None else self._reused
         batch = self.batch

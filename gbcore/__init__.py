@@ -9,11 +9,22 @@ from .errors import CartridgeWarning, Error
 if TYPE_CHECKING:
     from .batch import Batch
     from .gameboy import GameBoy
+    from .movie import Movie, Recorder
     from .snapshot import Snapshot
     from .watches import Hit, Hook
 
 __version__ = "0.1.0"
-__all__ = ["Batch", "CartridgeWarning", "Error", "GameBoy", "Hit", "Hook", "Snapshot"]
+__all__ = [
+    "Batch",
+    "CartridgeWarning",
+    "Error",
+    "GameBoy",
+    "Hit",
+    "Hook",
+    "Movie",
+    "Recorder",
+    "Snapshot",
+]
 
 # A wheel holds apps/, envs/ and the rest inside this package; a checkout has them beside it.
 _root = Path(__file__).resolve().parent.parent
@@ -26,6 +37,8 @@ _LAZY = {
     "GameBoy": "gameboy",
     "Hit": "watches",
     "Hook": "watches",
+    "Movie": "movie",
+    "Recorder": "movie",
     "Snapshot": "snapshot",
 }
 

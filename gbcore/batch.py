@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import snapshot
-from .batch_memory import BatchMemory
 from .cartridges.cartridge import Cartridge, Patch
 from .cartridges.files import PathLike
 from .cartridges.rom_file import RomSource
@@ -19,10 +18,11 @@ from .gameboy import GameBoy
 from .hardware import entries, observe
 from .hardware.cpu.state import LOCKED
 from .hardware.machine import MACHINE, SNAPSHOT_BYTES
-from .hardware.wires import unwatched_traps
+from .machines import BatchMemory, Machines
 from .observer import Observer
 from .registers import checked
 from .snapshot import Snapshot
+from .tallies import Tallies
 from .workers import Workers
 
 MOST_MACHINES = 1 << 20
@@ -63,10 +63,10 @@ class Batch:
         first = GameBoy(rom, model, patch=patch, symbols=symbols, boot_rom=boot_rom, mapper=mapper)
         self._fill(first, size, workers)
 
-    def _fill(self, model: GameBoy, size: int, workers: Workers) -> None:
-        self._model, self._workers = model, workers
-        self.cartridge, self.model, self.symbols = model.cartridge, model.model, model.symbols
-        console = model._console
+    def _fill(self, template: GameBoy, size: int, workers: Workers) -> None:
+        self._template, self._workers = template, workers
+        self.cartridge, self.model = template.cartridge, template.model
+        self.symbols, console = template.symbols, template._console
         try:
             self._machines = np.zeros(size, MACHINE)
             self._ram = np.tile(console.ram, (size, 1))
@@ -77,11 +77,15 @@ class Batch:
         if console.boot_rom:
             field_of(self._machines, "host.boot_rom")[:] = console.field("host.boot_rom")
         self._rom = console.rom
-        self._parts = (self._machines, self._rom, self._ram, unwatched_traps(), entries.NO_NUMBERS)
+        self._tallies = Tallies()
+        self._tallies.connect(self)
         self._views: WeakValueDictionary[int, GameBoy] = WeakValueDictionary()
         self._consoles: WeakValueDictionary[int, Console] = WeakValueDictionary()
         self._reported_times = field_of(self._machines, "host.watcher.reported_time")
         self._reported_times[:] = -1
+
+    def _rewire(self) -> None:
+        self._parts = (self._machines, self._rom, self._ram, *self._tallies.wiring())
 
     def __len__(self) -> int:
         return len(self._machines)
@@ -90,7 +94,8 @@ class Batch:
         """One machine as a GameBoy: not a copy. Its watches are heard only in its own `run`."""
         index = self._one(index)
         if (view := self._views.get(index)) is None:
-            view = self._views[index] = GameBoy._around(self._console(index), self.symbols)
+            view = GameBoy._around(self._console(index), self.symbols, tallies=self._tallies)
+            self._views[index] = view
         return view
 
     def __iter__(self) -> Iterator[GameBoy]:
@@ -99,7 +104,7 @@ class Batch:
     def _console(self, index: int) -> Console:
         if (console := self._consoles.get(index)) is None:
             place = Place(self._machines[index : index + 1], self._rom, self._ram[index])
-            console = Console(self.cartridge, self.model, self._model._console.boot_rom, place)
+            console = Console(self.cartridge, self.model, self._template._console.boot_rom, place)
             self._consoles[index] = console
         return console
 
@@ -170,7 +175,7 @@ class Batch:
 
     @property
     def memory(self) -> BatchMemory:
-        return BatchMemory(self)
+        return BatchMemory(Machines(self))
 
     @property
     def frame(self) -> NDArray[np.int64]:
@@ -182,7 +187,7 @@ class Batch:
 
     def snapshot(self, index: int) -> Snapshot:
         index = self._one(index)
-        identity = snapshot.Identity.of(self._model._console)
+        identity = snapshot.Identity.of(self._template._console)
         return Snapshot(identity, self._states[index].tobytes(), self._ram[index].tobytes())
 
     def restore(self, snapshots: Snapshot | Sequence[Snapshot], which: Which = None) -> None:
@@ -195,7 +200,7 @@ class Batch:
         else:
             raise UsageError(f"{len(snapshots)} snapshots were given for {len(chosen)} machines.")
         for _, taken in pairs:
-            snapshot.check(self._model._console, taken)
+            snapshot.check(self._template._console, taken)
         for rows, taken in pairs:
             self._states[rows] = np.frombuffer(taken.machine, np.uint8)
             self._ram[rows] = np.frombuffer(taken.cartridge_ram, np.uint8)
@@ -206,14 +211,14 @@ class Batch:
         self.restore(self.snapshot(source), which)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuild, (self._model, self._workers, np.array(self._states), self._ram)
+        return _rebuild, (self._template, self._workers, np.array(self._states), self._ram)
 
     def __repr__(self) -> str:
         return f"<Batch of {len(self)} {self.cartridge.title!r} {self.model}>"
 
 
-def _rebuild(model: GameBoy, workers: Workers, states: Bytes, ram: Bytes) -> Batch:
+def _rebuild(template: GameBoy, workers: Workers, states: Bytes, ram: Bytes) -> Batch:
     batch = Batch.__new__(Batch)
-    batch._fill(model, len(states), workers)
+    batch._fill(template, len(states), workers)
     batch._states[:], batch._ram[:] = states, ram
     return batch

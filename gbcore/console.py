@@ -8,13 +8,11 @@ from numpy.typing import NDArray
 from .cartridges.cartridge import Cartridge
 from .cartridges.mappers.kinds import BY_NAME
 from .hardware import entries, observe, power_on
+from .hardware.entries import Bytes as Bytes
 from .hardware.machine import MACHINE, SNAPSHOT_BYTES, STATE_BYTES
 from .hardware.ppu.palettes import WHITE
 from .hardware.ppu.state import HEIGHT, WIDTH
-from .hardware.watch import COLUMNS
 from .hardware.wires import unwatched_traps
-
-Bytes = NDArray[np.uint8]
 
 
 class Place(NamedTuple):
@@ -51,8 +49,7 @@ class Console:
         self.machines, self.rom, self.ram = place or _new_place(cartridge)
         self.gb: Any = self.machines.view(np.recarray)[0]  # slow, but reads like a kernel
         self.bytes = self.machines.view(np.uint8)
-        self.traps = unwatched_traps()
-        self.set_watches(np.zeros(0, np.int64))
+        self.set_watches(unwatched_traps(), entries.NO_NUMBERS)
         self.pixels = self.field("screen")
         self.held = self.field("joypad.held")
         self._in_step = self.field("host.mixer.in_step")
@@ -65,9 +62,8 @@ class Console:
         """A flat view of a field of the record, by its dotted name."""
         return field_of(self.machines, name).reshape(-1)
 
-    def set_watches(self, table: NDArray[np.int64]) -> None:
-        self.field("host.watcher.count")[0] = len(table) // COLUMNS
-        self.parts = (self.machines, self.rom, self.ram[None], self.traps, table)
+    def set_watches(self, traps: Bytes, table: NDArray[np.int64]) -> None:
+        self.parts = (self.machines, self.rom, self.ram[None], traps, table)
 
     def power_on(self) -> None:
         """Everything but the cartridge's RAM starts afresh."""

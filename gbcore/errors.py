@@ -40,12 +40,43 @@ class LibraryError(Error):
     """A ROM that cannot be brought into the library."""
 
 
+class MovieError(Error):
+    """A movie that cannot be read, or does not fit this console."""
+
+
+class DivergenceError(MovieError):
+    """A replay that stopped matching what was recorded."""
+
+    def __init__(self, message: str, frame: int) -> None:
+        super().__init__(message, frame)
+        self.frame = frame
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class PackError(Error):
+    """A game pack that cannot be found, read or run."""
+
+
+class ExpressionError(UsageError):
+    """An expression that is not allowed, or makes no sense for this game."""
+
+
+class ExtraError(Error):
+    """An optional library that is not installed."""
+
+
 class DisplayError(Error):
     """A window that cannot be opened."""
 
 
 class CartridgeWarning(UserWarning):
     """Something odd about a ROM or a save that does not stop the game from running."""
+
+
+class PackWarning(UserWarning):
+    """A pack that was passed over."""
 
 
 def suggestion(wrong: object, valid: Iterable[str]) -> str:

@@ -25,6 +25,7 @@ from .memory import Memory
 from .registers import Registers, checked
 from .snapshot import Snapshot
 from .symbols import Symbols
+from .tallies import Tallies
 from .watches import Callback, Hook, Kind, Watches
 
 FRAME_RATE = DOTS_PER_SECOND / FRAME_DOTS
@@ -78,22 +79,27 @@ class GameBoy:
             self._keep_save(saves.SaveKeeper(self._console, as_path(save), wall_clock))
 
     @classmethod
-    def _around(cls, console: Console, symbols: Symbols, audio: bool = False) -> Self:
+    def _around(
+        cls, console: Console, symbols: Symbols, audio: bool = False, tallies: Tallies | None = None
+    ) -> Self:
         gb = cls.__new__(cls)
-        gb._attach(console, symbols, audio)
+        gb._attach(console, symbols, audio, tallies)
         return gb
 
-    def _attach(self, console: Console, symbols: Symbols, audio: bool) -> None:
+    def _attach(
+        self, console: Console, symbols: Symbols, audio: bool, tallies: Tallies | None = None
+    ) -> None:
         self._console, self.symbols = console, symbols
         self.cartridge, self.model = console.cartridge, console.model
         self._addresses = Addresses(console, self.symbols)
         self.memory = Memory(console, self._addresses)
         self.registers = Registers(console)
-        self._watches = Watches(console)
+        self._watches = Watches(console, tallies or Tallies())
         self._mixing = bool(audio)
         self._sound: list[NDArray[np.int16]] = []
         self._serial = bytearray()
         self._running = False
+        self._button_log: list[tuple[int, int]] | None = None  # each change's frame and buttons
         self._whole_picture = console.pixels
         wram = console.field("memory.wram")[: 0x8000 if self.model == "cgb" else 0x2000]
         self._work_ram = wram, console.field("memory.hram")[:0x7F]
@@ -121,6 +127,8 @@ class GameBoy:
         self._hold(button_mask(buttons) if named else checked(buttons, 0xFF, "A button mask"))  # type: ignore[arg-type]
 
     def _hold(self, mask: int) -> None:
+        if self._button_log is not None and mask != self._console.held[0]:
+            self._button_log.append((self.frame, mask))
         entries.hold_buttons(self._console.machines, mask)
 
     @property

@@ -22,20 +22,29 @@ def advance_clock(console: Console, seconds: float) -> None:
         clock.dots += round(seconds * DOTS_PER_SECOND)
 
 
+def _load(console: Console, file: BatterySave) -> None:
+    if file.ram is not None:
+        console.ram[: console.cartridge.save_size] = np.frombuffer(file.ram, np.uint8)
+    if reading := file.clock:
+        clock = console.gb.mapper.clock
+        clock.counters[:5], clock.latched[:5] = reading.counters, reading.latched
+
+
+def copy_in(console: Console, path: Path) -> None:
+    """Loads a battery save, and has nothing more to do with the file."""
+    _load(console, BatterySave(path, console.cartridge, read_only=True))
+
+
 class SaveKeeper:
     def __init__(self, console: Console, path: Path, wall_clock: bool) -> None:
         self._console = console
         self._kept = console.ram[: console.cartridge.save_size]
         self._process = os.getpid()
         self.file = BatterySave(path, console.cartridge)
-        if self.file.ram is not None:
-            self._kept[:] = np.frombuffer(self.file.ram, np.uint8)
+        _load(console, self.file)
         self._written = self._kept.tobytes()
-        if reading := self.file.clock:
-            clock = console.gb.mapper.clock
-            clock.counters[:5], clock.latched[:5] = reading.counters, reading.latched
-            if wall_clock:
-                advance_clock(console, max(time.time() - reading.saved_at, 0))
+        if wall_clock and self.file.clock:
+            advance_clock(console, max(time.time() - self.file.clock.saved_at, 0))
         self._checked_at = time.monotonic()
 
     def flush_if_due(self) -> None:

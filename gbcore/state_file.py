@@ -33,16 +33,16 @@ _NOT_STORED = ("host", "mapper.board", "color_hardware")
 def _fields(view: NDArray[Any], prefix: str = "") -> Iterator[tuple[str, NDArray[Any]]]:
     """Each scalar or array of a one-element record array, by its dotted name."""
     for name in view.dtype.names or ():
-        path, member = prefix + name, view[name]
+        path, part = prefix + name, view[name]
         if path in _NOT_STORED:
             continue
-        if not member.dtype.names:
-            yield path, member[0] if member.ndim == 2 else member.reshape(())
-        elif member.ndim == 1:
-            yield from _fields(member, f"{path}.")
+        if not part.dtype.names:
+            yield path, part[0] if part.ndim == 2 else part.reshape(())
+        elif part.ndim == 1:
+            yield from _fields(part, f"{path}.")
         else:
-            for index in range(member.shape[1]):
-                yield from _fields(member[:, index], f"{path}.{index}.")
+            for index in range(part.shape[1]):
+                yield from _fields(part[:, index], f"{path}.{index}.")
 
 
 def _little_endian(array: NDArray[Any]) -> np.dtype[Any]:
@@ -58,12 +58,13 @@ def encode(console: Console) -> bytes:
             fields[name] = view.tolist()
     summary = {"version": VERSION, "written_by": f"gbcore {__version__}"}
     document = {**summary, **Identity.of(console)._asdict(), "fields": fields}
+    return zipped({STATE_MEMBER: json.dumps(document, indent=1).encode(), **members})
+
+
+def zipped(members: dict[str, bytes]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for name, data in {
-            STATE_MEMBER: json.dumps(document, indent=1).encode(),
-            **members,
-        }.items():
+        for name, data in members.items():
             # A fixed date, so that the same state is the same file.
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
@@ -93,7 +94,7 @@ def decode(console: Console, data: bytes, name: str) -> Snapshot:
         raise StateError(f"{name}: the state file is cut short or damaged ({detail}).") from cause
 
 
-def _member(archive: zipfile.ZipFile, name: str, limit: int) -> bytes:
+def member(archive: zipfile.ZipFile, name: str, limit: int) -> bytes:
     if name not in archive.namelist():
         raise KeyError(name)
     with archive.open(name) as file:
@@ -101,14 +102,14 @@ def _member(archive: zipfile.ZipFile, name: str, limit: int) -> bytes:
 
 
 def _array(archive: zipfile.ZipFile, name: str, like: NDArray[Any]) -> NDArray[Any]:
-    data = _member(archive, f"{name}.bin", like.nbytes)
+    data = member(archive, f"{name}.bin", like.nbytes)
     if len(data) != like.nbytes:
         raise ValueError(f"{name} has the wrong size")
     return np.frombuffer(data, _little_endian(like))
 
 
 def _read(console: Console, archive: zipfile.ZipFile, name: str) -> Snapshot:
-    document = json.loads(_member(archive, STATE_MEMBER, MIB))
+    document = json.loads(member(archive, STATE_MEMBER, MIB))
     if document["version"] > VERSION:
         raise StateError(
             f"{name}: written by a newer release ({document.get('written_by')}) in state format "

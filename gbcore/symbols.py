@@ -88,9 +88,12 @@ class Symbols(Mapping[str, Location]):
     def __len__(self) -> int:
         return len(self._table)
 
+    @staticmethod
+    def literal(text: str) -> Location | None:
+        """An address written `$C000`, `0xC000` or `02:4000`."""
+        match = _LITERAL.fullmatch(text.strip())
+        return match and Location(int(match[1], 16) if match[1] else None, int(match[2], 16))
+
     def locate(self, text: str) -> Location:
-        """A symbol's name, or an address written `$C000`, `0xC000` or `02:4000`."""
-        if match := _LITERAL.fullmatch(text.strip()):
-            bank, address = match.groups()
-            return Location(int(bank, 16) if bank else None, int(address, 16))
-        return self[text]
+        """A symbol's name, or an address."""
+        return self.literal(text) or self[text]

@@ -1,30 +1,15 @@
-"""Watches: the table that compiled code checks, and the callbacks that hear of each hit."""
+"""Watches: the callbacks that hear of each access that they asked for."""
 
 import inspect
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Literal, NamedTuple, Self
-
-import numpy as np
+from typing import Literal, NamedTuple, Self, get_args
 
 from .addresses import Span
 from .console import Console
 from .errors import UsageError, suggestion
-from .hardware import watch, wires
-
-_KINDS = {
-    "read": watch.READ,
-    "write": watch.WRITE,
-    "change": watch.CHANGE,
-    "execute": watch.EXECUTE,
-}
-_TRAPS = {
-    "read": wires.WATCH_READ,
-    "write": wires.WATCH_WRITE,
-    "change": wires.WATCH_WRITE,
-    "execute": wires.WATCH_EXECUTE,
-}
-ECHO = range(0xE000, 0xFE00)
+from .hardware import watch
+from .tallies import KINDS, Tallies, Trigger, without_echo
 
 
 class Hit(NamedTuple):
@@ -61,19 +46,20 @@ class Hook:
         span = self.span
         if not span.start <= address < span.stop or span.bank not in (None, bank):
             return False
-        return kind == watch.WRITE and changed if self.on == "change" else kind == _KINDS[self.on]
+        return kind == watch.WRITE and changed if self.on == "change" else kind == KINDS[self.on]
 
 
 class Watches:
-    def __init__(self, console: Console) -> None:
-        self._console = console
+    def __init__(self, console: Console, tallies: Tallies) -> None:
+        self._console, self.tallies = console, tallies
         self.hooks: list[Hook] = []
         self._queued = console.field("host.watcher.queued")
         self._queue = console.field("host.watcher.queue")
+        tallies.connect(self)
 
     def add(self, span: Span, callback: Callback, on: str) -> Hook:
-        if on not in _KINDS:
-            raise UsageError(f"A watch cannot be on {on!r}. {suggestion(on, _KINDS)}")
+        if on not in get_args(Kind):
+            raise UsageError(f"A watch cannot be on {on!r}. {suggestion(on, get_args(Kind))}")
         try:
             with suppress(ValueError):  # some built-in functions have no signature
                 inspect.signature(callback).bind(None)
@@ -81,28 +67,18 @@ class Watches:
             raise UsageError(
                 "A watch's callback must take one argument: a Hit, with address, old, new and pc."
             ) from None
-        if span.start in ECHO and span.stop <= ECHO.stop:
-            span = span._replace(start=span.start - 0x2000, stop=span.stop - 0x2000)
-        hook = Hook(self, span, callback, on)
-        self._install([*self.hooks, hook])
+        hook = Hook(self, without_echo(span), callback, on)
+        self.hooks = [*self.hooks, hook]
+        self._rewire()
         return hook
 
     def remove(self, hook: Hook) -> None:
-        self._install([other for other in self.hooks if other is not hook])
+        self.hooks = [other for other in self.hooks if other is not hook]
+        self._rewire()
 
-    def _install(self, hooks: list[Hook]) -> None:
-        self.hooks = hooks
-        traps = self._console.traps
-        traps[:] = wires.unwatched_traps()
-        rows = []
-        for hook in hooks:
-            bank, start, stop, _ = hook.span
-            traps[start:stop] |= _TRAPS[hook.on]
-            rows.append(
-                (_KINDS[hook.on], start, stop - 1, watch.ANY_BANK if bank is None else bank)
-            )
-        traps[ECHO.start : ECHO.stop] |= traps[0xC000 : 0xC000 + len(ECHO)]
-        self._console.set_watches(np.array(rows, np.int64).reshape(-1))
+    def _rewire(self) -> None:
+        heard = [Trigger(hook.span, hook.on) for hook in self.hooks]
+        self._console.set_watches(*self.tallies.wiring(heard))
 
     def deliver(self) -> None:
         accesses = self._queue[: self._queued[0]].tolist()

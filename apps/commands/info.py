@@ -11,10 +11,13 @@ def _size(count: int) -> str:
 
 
 def info(rom: Rom, patch: Patches = None, mapper: Mapper = None, as_json: Json = False) -> None:
-    """Show a ROM's header, its mapper, and anything odd about it."""
+    """Show a ROM's header, its mapper, its packs, and anything odd about it."""
+    from gbcore.envs.packs.matching import packs_for
+
     cartridge = load_cartridge(rom, patch, mapper)
     header = cartridge.header
     ids = [name for name, sha256 in library.hashes().items() if sha256 == cartridge.sha256]
+    packs = packs_for(cartridge.sha256)
     parts = {"battery": cartridge.battery, "clock": cartridge.clock, "rumble": cartridge.rumble}
     if as_json:
         print_json(
@@ -28,6 +31,7 @@ def info(rom: Rom, patch: Patches = None, mapper: Mapper = None, as_json: Json =
                 **parts,
                 "sha256": cartridge.sha256,
                 "library_id": ids[0] if ids else None,
+                "packs": packs,
                 "warnings": cartridge.warnings,
             }
         )
@@ -41,6 +45,7 @@ def info(rom: Rom, patch: Patches = None, mapper: Mapper = None, as_json: Json =
         ("RAM", _size(cartridge.ram_size) if cartridge.ram_size else "none"),
         ("SHA-256", cartridge.sha256),
         *(("Library", name) for name in ids),
+        *(("Pack", name) for name in packs),
         *(("Warning", warning) for warning in cartridge.warnings),
     ]
     for label, value in rows:

@@ -1,17 +1,25 @@
 """`gbcore run`."""
 
+from __future__ import annotations
+
 import re
 import time
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
 from gbcore.buttons import button_mask
+from gbcore.cartridges import library
 from gbcore.cartridges.files import write_atomically
-from gbcore.errors import Error, UsageError
+from gbcore.errors import DivergenceError, Error, UsageError
 
-from .shared import BootRom, Camera, Json, Mapper, Model, Patches, Rom, State, print_json, say
+from .shared import BootRom, Camera, Json, Mapper, Model, Patches, State, print_json, say
+
+if TYPE_CHECKING:
+    from gbcore.gameboy import GameBoy
+    from gbcore.movie import Movie
 
 TAP_FRAMES = 8
 
@@ -29,16 +37,41 @@ def _parse_press(text: str) -> Press:
     return Press(range(start, int(match[2] or start + TAP_FRAMES)), button_mask(match[3]))
 
 
+def _pressed(gb: GameBoy, presses: list[Press], frames: int, every_frame: bool) -> Iterator[int]:
+    edges = {edge for each in presses for edge in (each.frames.start, each.frames.stop)}
+    stops = range(1, frames + 1) if every_frame else sorted({frames, *edges} - {0})
+    done = 0
+    for stop in (stop for stop in stops if stop <= frames):
+        if presses:
+            held = 0
+            for each in presses:
+                held |= each.buttons if done in each.frames else 0
+            gb.hold(held)
+        gb.run(stop - done)
+        done = stop
+        yield done
+
+
+def _rom_of(movie: Movie) -> str | bytes:
+    return library.read(movie.identity.sha256) or library.DEMO
+
+
 def run(
-    rom: Rom = "demo",
-    frames: Annotated[int, typer.Option(min=0, help="How many frames to run.")] = 600,
+    rom: Annotated[
+        str | None, typer.Argument(help="A ROM file, a zip or a library id. Default: the demo.")
+    ] = None,
+    frames: Annotated[
+        int | None, typer.Option(min=0, help="How many frames. Default: 600, or the whole movie.")
+    ] = None,
     press: Annotated[
         list[str] | None,
         typer.Option(help="Buttons to press, as 120:start or 200-260:right+a. May be repeated."),
     ] = None,
+    movie: Annotated[Path | None, typer.Option(help="Replay this input movie.")] = None,
     screenshot: Annotated[Path | None, typer.Option(help="Save the last frame here.")] = None,
     record: Annotated[
-        list[Path] | None, typer.Option(help="Record to a .gif or a .wav. May be repeated.")
+        list[Path] | None,
+        typer.Option(help="Record to a .gif, a .wav or a .gbm input movie. May be repeated."),
     ] = None,
     state: State = None,
     save_state: Annotated[Path | None, typer.Option(help="Save the final state here.")] = None,
@@ -52,35 +85,50 @@ def run(
 ) -> None:
     """Run without a window, as fast as possible."""
     from gbcore.gameboy import GameBoy
+    from gbcore.movie import SUFFIX, Movie, Recorder
+    from gbcore.recording import WavRecording, picture_format, save_picture, start_recording
 
-    from ..recording import WavRecording, picture_format, save_picture, start_recording
-
-    presses = [_parse_press(text) for text in press or ()]
-    recordings = {path: start_recording(path, frames) for path in record or ()}
-    outputs = [path for path in (screenshot, save_state, *recordings) if path]
+    presses, movies = [_parse_press(text) for text in press or ()], []
+    replay = Movie.load(movie) if movie else None
+    source: str | bytes = rom or library.DEMO
+    if replay:
+        if presses or state or save or any(it.suffix.lower() == SUFFIX for it in record or ()):
+            raise UsageError("--movie brings its own start and buttons, and is a movie already.")
+        source, mapper = rom or _rom_of(replay), mapper or replay.identity.mapper
+        model = replay.identity.model if model == "auto" else model
+        frames = replay.frames if frames is None else min(frames, replay.frames)
+    frames = 600 if frames is None else frames
+    recordings = {}
+    for path in record or ():
+        if path.suffix.lower() == SUFFIX:
+            movies.append(path)
+        else:
+            recordings[path] = start_recording(path, frames)
+    outputs = [path for path in (screenshot, save_state, *recordings, *movies) if path]
     for path in outputs:
         if not path.parent.is_dir():
             raise UsageError(f"{path}: the folder {path.parent} does not exist.")
     if screenshot:
         picture_format(screenshot)
     audio = any(isinstance(recording, WavRecording) for recording in recordings.values())
-    edges = {edge for each in presses for edge in (each.frames.start, each.frames.stop)}
-    stops = range(1, frames + 1) if recordings else sorted({frames, *edges} - {0})
 
-    with GameBoy(rom, model, audio, save=save, patch=patch, mapper=mapper, boot_rom=boot_rom) as gb:
+    options: dict[str, Any] = {"save": save, "patch": patch, "mapper": mapper, "boot_rom": boot_rom}
+    with GameBoy(source, model, audio, **options) as gb:
         if state:
             gb.load_state(state)
         if camera:
             gb.show_camera(camera)
+        recorder, divergence = Recorder(gb) if movies else None, None
         began, done = time.perf_counter(), 0
-        for stop in (stop for stop in stops if stop <= frames):
-            if presses:
-                held = 0
-                for each in presses:
-                    held |= each.buttons if done in each.frames else 0
-                gb.hold(held)
-            gb.run(stop - done)
-            done = stop
+        steps = replay.frames_on(gb) if replay else _pressed(gb, presses, frames, bool(recordings))
+        try:
+            for done in steps:
+                for recording in recordings.values():
+                    recording.add(gb)
+                if replay and frames <= done < replay.frames:
+                    break
+        except DivergenceError as error:
+            divergence, done = error, error.frame
             for recording in recordings.values():
                 recording.add(gb)
         seconds = time.perf_counter() - began
@@ -90,20 +138,27 @@ def run(
         gb.save_state(save_state)
     for path, recording in recordings.items():
         write_atomically(path, recording.encode(), Error)
+    if recorder:
+        made = recorder.finish()
+        for path in movies:
+            made.save(path)
 
     if as_json:
         report = {
             "title": gb.cartridge.title,
             "model": gb.model,
-            "frames": frames,
+            "frames": done,
             "seconds": seconds,
         }
-        print_json(
-            {**report, "locked": gb.locked, "serial_output": gb.serial_output.decode("latin-1")}
-        )
-        return
-    say(f"Ran {frames:,} frames of {gb.cartridge.title or rom} in {seconds:.2f} s.")
-    if gb.locked:
-        say(f"An illegal opcode locked the CPU at ${gb.registers.pc:04X}.", "yellow")
-    for path in outputs:
-        say(f"Wrote {path}.")
+        report |= {"locked": gb.locked, "serial_output": gb.serial_output.decode("latin-1")}
+        print_json(report | {"diverged_at": divergence and divergence.frame})
+    else:
+        say(f"Ran {done:,} frames of {gb.cartridge.title or rom} in {seconds:.2f} s.")
+        if replay:
+            say(str(divergence or "Every frame matched the movie."), "red" if divergence else None)
+        if gb.locked:
+            say(f"An illegal opcode locked the CPU at ${gb.registers.pc:04X}.", "yellow")
+        for path in outputs:
+            say(f"Wrote {path}.")
+    if divergence:
+        raise typer.Exit(1)

@@ -19,6 +19,16 @@ Mapper = Annotated[str | None, typer.Option(help="Use this mapper, whatever the 
 BootRom = Annotated[Path | None, typer.Option(help="Your own boot ROM, to run before the game.")]
 State = Annotated[Path | None, typer.Option(help="Start from this state file.")]
 Camera = Annotated[Path | None, typer.Option(help="A picture for a Pocket Camera to see.")]
+Games = Annotated[
+    list[str] | None,
+    typer.Option("--game", help="A pack's id or folder. May be repeated. Default: all."),
+]
+Tasks = Annotated[
+    list[str] | None, typer.Option("--task", help="A task's name. May be repeated. Default: all.")
+]
+Category = Annotated[str | None, typer.Option(help="Only the tasks of this category.")]
+TaskList = Annotated[Path | None, typer.Option("--list", help="Take the tasks from this CSV file.")]
+PackRom = Annotated[str | None, typer.Option("--rom", help="The ROM, if it is not in the library.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

@@ -11,8 +11,8 @@ from gbcore.cartridges.cartridge import Cartridge, load_cartridge
 from gbcore.cartridges.files import reason, unused_path
 from gbcore.errors import SaveError, StateError
 from gbcore.gameboy import GameBoy
+from gbcore.recording import save_picture
 
-from ..recording import save_picture
 from .rewind import Rewind
 
 

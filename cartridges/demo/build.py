@@ -11,7 +11,11 @@ SDCC_VERSION = "4.2.0"  # another one builds a working game, but not the same by
 
 HERE = Path(__file__).parent
 SOURCE = HERE / "source"
-COLORS = ".-+#"
+
+# Pictures are cut into 8x8 tiles, left to right and top to bottom.
+COLORS = ".-+#"  # darkest first; in an object, the first is transparent
+FIRST_TILES = {"font": 0, "arcade": 128, "terrain": 128, "sprites": 0}
+CREATURES = ("cinder", "ripple", "sprig", "moth", "slime", "bat", "gloom")
 
 
 def _tiles(rows: list[str]) -> list[bytes]:
@@ -26,17 +30,46 @@ def _tiles(rows: list[str]) -> list[bytes]:
     ]
 
 
+def _doubled(rows: list[str]) -> list[str]:
+    """Twice the size, with a corner rounded off wherever two neighbours agree (Scale2x)."""
+
+    def pixel(x: int, y: int) -> str:
+        return rows[y][x] if 0 <= x < len(rows[0]) and 0 <= y < len(rows) else COLORS[0]
+
+    def quarter(x: int, y: int, right: int, down: int) -> str:
+        beside, above = pixel(x + right, y), pixel(x, y + down)
+        rounded = beside == above not in (pixel(x - right, y), pixel(x, y - down))
+        return beside if rounded else pixel(x, y)
+
+    return [
+        "".join(quarter(x, y, right, down) for x in range(len(rows[0])) for right in (-1, 1))
+        for y in range(len(rows))
+        for down in (-1, 1)
+    ]
+
+
+def _pictures(sheet: str) -> dict[str, list[str]]:
+    text = (SOURCE / "art" / f"{sheet}.txt").read_text()
+    _, *sections = re.split(r"^\[(\w+)\]$", text, flags=re.MULTILINE)
+    return {name: rows.split() for name, rows in zip(sections[::2], sections[1::2], strict=True)}
+
+
 def _write_art(folder: Path) -> None:
     """art.h names each picture's first tile, and art.c holds the tiles."""
-    _, *sections = re.split(r"^\[(\w+)\]$", (SOURCE / "art.txt").read_text(), flags=re.MULTILINE)
-    tiles: list[bytes] = []
-    header = []
-    for name, picture in zip(sections[::2], sections[1::2], strict=True):
-        header.append(f"#define {name.upper()} {len(tiles)}\n")
-        tiles += _tiles(picture.split())
-    declaration = f"const unsigned char art[{16 * len(tiles)}]"
-    (folder / "art.h").write_text(f"{''.join(header)}extern {declaration};\n")
-    (folder / "art.c").write_text(f"{declaration} = {{{','.join(map(str, b''.join(tiles)))}}};\n")
+    header, code, arrays = [], [], dict[str, list[bytes]]()
+    for sheet, first in FIRST_TILES.items():
+        tiles = arrays[f"{sheet}_art"] = []
+        for name, picture in _pictures(sheet).items():
+            header.append(f"#define {name.upper()} {first + len(tiles)}\n")
+            tiles += _tiles(picture)
+    sprites = _pictures("sprites")
+    arrays["portraits"] = [tile for name in CREATURES for tile in _tiles(_doubled(sprites[name]))]
+    for name, tiles in arrays.items():
+        declaration = f"const unsigned char {name}[{16 * len(tiles)}]"
+        header.append(f"extern {declaration};\n")
+        code.append(f"{declaration} = {{{','.join(map(str, b''.join(tiles)))}}};\n")
+    (folder / "art.h").write_text("".join(header))
+    (folder / "art.c").write_text("".join(code))
 
 
 def _symbols(listing: str) -> str:

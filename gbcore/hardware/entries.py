@@ -15,7 +15,7 @@ from gbcore.cartridges import mappers
 from gbcore.cartridges.files import home
 from gbcore.jit import entry, kernel, pointer, prepare, take_ticket
 
-from . import debug, joypad, memory, observe
+from . import debug, fingerprint, joypad, memory, observe, watch
 from .apu import mixer
 from .clock import leave_inner_loop
 from .loop import run_frame
@@ -43,6 +43,7 @@ def connect(parts: Parts, index: int) -> Wires:
     memory.remap(gb)
     leave_inner_loop(gb)
     gb.host.canvas.colors_valid = False
+    gb.host.watcher.count = len(watches) // watch.COLUMNS
     return Wires(pointer(rom), pointer(ram[index]), pointer(traps), pointer(watches))
 
 
@@ -123,6 +124,7 @@ def load() -> None:
     samples: dict[Any, tuple[Any, ...]] = {
         enter: (parts, 0, 0, NO_DATA, NO_NUMBERS),
         hold_buttons: (machines, 0),
+        fingerprint.fingerprint: (machines, 0, 0, 0, 0, np.zeros(0, np.uint16), NO_NUMBERS),
         observe.convert: (np.zeros(1, np.uint16), observe.COLORS, NO_DATA, 0),
         observe.observe: (NO_NUMBERS, machines, observe.COLORS, NO_DATA, rows, 0, rows, 0, 0),
     }

@@ -1,10 +1,12 @@
-"""Finds the accesses that a user's watches ask for, and queues them for Python."""
+"""Finds the accesses that a user's watches ask for, and counts them or queues them for Python."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Annotated
 
-from gbcore.jit import apart
+import numpy as np
+
+from gbcore.jit import Array, apart, inline
 
 from .clock import leave_inner_loop
 from .memory import bank_at
@@ -13,12 +15,13 @@ if TYPE_CHECKING:
     from .machine import Machine
     from .wires import Wires
 
-READ, WRITE, CHANGE, EXECUTE = 0, 1, 2, 3
-ANY_BANK = -1
+READ, WRITE, CHANGE, EXECUTE, RISE, FALL = range(6)
+ANY_BANK = ANY_VALUE = NO_TALLY = -1
 
-# `Wires.watches` has one row of these for each watch.
-KIND, FIRST, LAST, BANK, COLUMNS = 0, 1, 2, 3, 4
+# `Wires.watches` has one row of these for each watch. Those with a tally come first.
+KIND, FIRST, LAST, BANK, MASK, VALUE, TALLY, COLUMNS = range(8)
 
+TALLIES = 64
 QUEUE_SIZE = 8  # no instruction makes as many accesses
 
 
@@ -38,6 +41,18 @@ class Watcher:
     reported_pc: int
     queued: int
     queue: Annotated[list[Access], QUEUE_SIZE]
+    tallies: Annotated[Array, np.int64, TALLIES]
+
+
+@inline
+def is_wanted(wanted: int, kind: int, old: int, new: int) -> bool:
+    if wanted == CHANGE:
+        return kind == WRITE and new != old
+    if wanted == RISE:
+        return kind == WRITE and new > old
+    if wanted == FALL:
+        return kind == WRITE and new < old
+    return kind == wanted
 
 
 @apart
@@ -47,12 +62,17 @@ def report(gb: Machine, wires: Wires, kind: int, address: int, old: int, new: in
         address -= 0x2000
     bank = bank_at(gb, address)
     for row in range(0, watcher.count * COLUMNS, COLUMNS):
-        wanted = wires.watches[row + KIND]
-        if wanted != kind and not (wanted == CHANGE and kind == WRITE and old != new):
+        mask, value = wires.watches[row + MASK], wires.watches[row + VALUE]
+        if not is_wanted(wires.watches[row + KIND], kind, old & mask, new & mask):
+            continue
+        if value != ANY_VALUE and value != new & mask:
             continue
         if not wires.watches[row + FIRST] <= address <= wires.watches[row + LAST]:
             continue
         if wires.watches[row + BANK] != ANY_BANK and wires.watches[row + BANK] != bank:
+            continue
+        if wires.watches[row + TALLY] != NO_TALLY:
+            watcher.tallies[wires.watches[row + TALLY] & (TALLIES - 1)] += 1
             continue
         access = watcher.queue[watcher.queued & (QUEUE_SIZE - 1)]
         access.kind = kind

@@ -69,7 +69,7 @@ assert jit.BOUNDS_CHECKED
 # The checks are real: with a ROM shorter than its board, the first fetch is out of bounds.
 broken = GameBoy("demo")
 broken._console.rom = broken._console.rom[:0x80]
-broken._console.set_watches(np.zeros(0, np.int64))
+broken._watches._rewire()
 with pytest.raises(IndexError):
     broken.run()
 

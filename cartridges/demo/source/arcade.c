@@ -26,8 +26,8 @@ void draw_catcher(u8 x, u8 stepping) {
 }
 
 static void draw_status(void) {
-    print_number(7, 0, score);
-    for (u8 heart = 0; heart < 3; heart++) put_tile(16 + heart, 0, heart < lives ? HEART : BLANK);
+    print_number(7, 0, score, 4, '0');
+    for (u8 heart = 0; heart < 3; heart++) put_tile(16 + heart, 0, heart < lives ? HEART : ' ');
 }
 
 static void move_catcher(void) {
@@ -84,7 +84,7 @@ static void move_drop(Drop *drop) {
 }
 
 static void draw_drop(Drop *drop, u8 slot) {
-    static const u8 tiles[] = {BLANK, STAR, GEM, METEOR, SPARK};
+    static const u8 tiles[] = {0, STAR, GEM, METEOR, SPARK};
     static const u8 colors[] = {0, STAR_COLORS, GEM_COLORS, METEOR_COLORS, STAR_COLORS};
     objects[slot].y = objects[slot + 1].y = 0;
     if (drop->kind == NOTHING) return;
@@ -108,13 +108,14 @@ static void show_game_over(void) {
     print(5, 6, "GAME  OVER");
     if (score > best) print(6, 8, "NEW BEST");
     keep_best(score);
-    for (u8 frames = 60; frames; frames--) next_frame();
+    wait_frames(60);
     do next_frame(); while (!(pressed & (START | A)));
 }
 
 void play_arcade(void) {
     score = level = shielded = dropped = 0;
     lives = 3;
+    mode = PLAYING;
     catcher_x = 72;
     until_drop = 30;
     for (u8 index = 0; index < DROPS; index++) drops[index].kind = NOTHING;
@@ -123,7 +124,6 @@ void play_arcade(void) {
     print(1, 0, "SCORE");
     paint(16, 0, 3, HEART_COLORS);
     draw_status();
-    mode = PLAYING;
     while (lives) {
         Drop *drop = drops;
         next_frame();

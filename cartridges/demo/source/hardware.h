@@ -4,6 +4,7 @@
 typedef unsigned char u8;
 typedef unsigned int u16;
 
+#define RGB(r, g, b) ((r) | (g) << 5 | (b) << 10)
 #define PORT(name, low) static volatile __sfr __at(low) name
 
 PORT(P1, 0x00);
@@ -20,7 +21,9 @@ PORT(BCPS, 0x68); PORT(BCPD, 0x69); PORT(OCPS, 0x6A); PORT(OCPD, 0x6B);
 PORT(IE, 0xFF);
 
 #define RAM_ENABLE (*(volatile u8 *)0x1000)
-#define TILES ((u8 *)0x8000)
+#define OBJECT_TILES ((u8 *)0x8000)
+#define SHARED_TILES ((u8 *)0x8800) /* numbers 128 to 255, for objects and the background */
+#define FONT_TILES ((u8 *)0x9000)
 #define MAP ((volatile u8 *)0x9800)
 #define WAVE_RAM ((volatile u8 *)0xFF30)
 

@@ -1,13 +1,11 @@
-/* Starfall: the frame loop, the title screen and the saved best score. */
+/* Starfall: the frame loop and the title screen. */
 #include "game.h"
 
-#define SAVE_MARK 0x5346
+enum { ARCADE, ADVENTURE, CONTINUE };
 
 u8 mode, held, pressed, ticks;
 volatile u8 vblanks;
-u16 best, seed;
-
-static volatile struct { u16 mark, best, complement; } __at(0xA000) save;
+u16 seed;
 
 static u8 read_row(u8 select) {
     u8 lines;
@@ -26,6 +24,13 @@ void next_frame(void) {
     pressed = held & ~before;
     ticks++;
     if (mode != PAUSED) play_music();
+    if (mode != TITLE) return;
+    random(); /* so that the moment of starting decides the game */
+    place_object(4, 76, 104 + (ticks >> 4 & 1), STAR, STAR_COLORS);
+}
+
+void wait_frames(u8 frames) {
+    while (frames--) next_frame();
 }
 
 u8 random(void) {
@@ -33,39 +38,22 @@ u8 random(void) {
     return seed >> 8;
 }
 
-static void load_best(void) {
-    RAM_ENABLE = 0x0A;
-    if (save.mark == SAVE_MARK && save.complement == (u16)~save.best) best = save.best;
-    RAM_ENABLE = 0;
-}
-
-void keep_best(u16 points) {
-    if (points <= best) return;
-    best = points;
-    RAM_ENABLE = 0x0A;
-    save.mark = SAVE_MARK;
-    save.best = best;
-    save.complement = ~best;
-    RAM_ENABLE = 0;
-}
-
-static void show_title(void) {
+static u8 show_title(void) {
+    static const char *const labels[] = {"ARCADE", "ADVENTURE", "CONTINUE"};
+    u8 choice, count = has_saved_adventure() ? 3 : 2;
     mode = TITLE;
-    hide_objects();
-    draw_sky(0, 12);
+    draw_night();
     for (u8 row = 4; row < 7; row++) paint(2, row, 16, LOGO_COLORS);
     put_picture(2, 4, LOGO, 16, 3);
-    print(5, 11, "BEST");
-    print_number(11, 11, best);
+    print(1, 0, "BEST");
+    print_number(7, 0, best, 4, '0');
     draw_catcher(72, 0);
-    ticks = 0;
-    do {
-        if (!(ticks & 31)) print(4, 9, ticks & 32 ? "            " : "PRESS  START");
-        place_object(4, 76, 104 + (ticks >> 4 & 1), STAR, STAR_COLORS);
-        next_frame();
-        random(); /* so that the moment of starting decides the game */
-    } while (!(pressed & (START | A)));
+    lay_out_menu(6, 8, 9, 1, count);
+    for (choice = 0; choice < count; choice++) print_option(choice, labels[choice]);
+    show_screen(1);
+    do choice = run_menu(FOR_A_CHOICE); while (choice == CANCELLED);
     chime(2);
+    return choice;
 }
 
 void main(void) {
@@ -76,7 +64,8 @@ void main(void) {
     IE = 1;
     __asm__("ei");
     for (;;) {
-        show_title();
-        play_arcade();
+        u8 choice = show_title();
+        if (choice == ARCADE) play_arcade();
+        else play_adventure(choice == CONTINUE);
     }
 }

@@ -22,7 +22,7 @@ clear:
 	xor	a
 	ld	(hl+), a
 	ld	a, h
-	cp	#0xC4
+	cp	#0xC8
 	jr	nz, clear
 	ld	a, e
 	cp	#0x11

@@ -1,0 +1,65 @@
+"""Agents: anything that is called with an observation and `info`, and returns an action.
+
+One may also have `reset(env, seed)`, which is called as each episode begins, and `options`, a
+dictionary of the environment's options that it needs.
+"""
+
+import inspect
+import sys
+from collections.abc import Callable
+from functools import reduce
+from importlib import import_module
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+
+from gbcore.errors import UsageError, suggestion
+
+from ..pack_env import PackEnv
+from ..tasks.verify import Solver
+
+Agent = Callable[[Any, dict[str, Any]], Any]
+
+
+class RandomAgent:
+    """Takes each legal action with the same chance."""
+
+    options = {"obs_type": "ram"}  # noqa: RUF012 (it does not look, so nothing need be drawn)
+
+    def reset(self, env: PackEnv, seed: int) -> None:
+        self._random, self._everything = np.random.default_rng(seed), env.action_masks()
+
+    def __call__(self, observation: Any, info: dict[str, Any]) -> int:
+        return int(self._random.choice(np.flatnonzero(info.get("action_mask", self._everything))))
+
+
+BUILT_IN: dict[str, Any] = {"random": RandomAgent, "solutions": Solver}
+
+
+def find_agent(name: str) -> Any:
+    """`random`, `solutions` or `module:callable`. The module may be in the current folder."""
+    if name in BUILT_IN:
+        return BUILT_IN[name]
+    module, _, attribute = name.rpartition(":")
+    if not module or not attribute:
+        hint = suggestion(name, BUILT_IN)
+        raise UsageError(f"An agent is random, solutions or module:callable, not {name!r}. {hint}")
+    folder = Path(module).parent if module.endswith(".py") else Path()
+    if str(folder.absolute()) not in sys.path:
+        sys.path.insert(0, str(folder.absolute()))
+    try:
+        loaded = import_module(Path(module).stem if module.endswith(".py") else module)
+        found = reduce(getattr, attribute.split("."), loaded)
+    except (ImportError, AttributeError, TypeError) as cause:
+        raise UsageError(f"{name}: cannot be loaded: {cause}.") from cause
+    if not callable(found):
+        raise UsageError(f"{name}: not a function or a class.")
+    return found
+
+
+def make_agent(agent: Any) -> Agent:
+    """A class is called once, with no arguments, in each process."""
+    found = find_agent(agent) if isinstance(agent, str) else agent
+    made: Any = found() if inspect.isclass(found) else found
+    return cast(Agent, made)

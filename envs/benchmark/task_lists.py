@@ -1,0 +1,226 @@
+"""Lists of tasks: chosen from packs, or read from and written to CSV."""
+
+import csv
+import io
+import re
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from pathlib import Path
+
+from gbcore.cartridges.files import MIB
+from gbcore.errors import Error, PackWarning, UsageError, suggestion
+from gbcore.text import read_text
+
+from ..packs import catalog
+from ..packs.pack import Pack, load_pack
+from ..tasks.task import Task
+from .spreadsheets import as_csv, from_cell
+
+COLUMNS = (
+    "game",
+    "task_category",
+    "task",
+    "init_state",
+    "state_tracker_class",
+    "shifted_training_games",
+    "can_train_from_init_state",
+)
+LIST_LIMIT = 16 * MIB
+MOST_TITLE_ROWS = 20
+
+_NEEDED = ("game", "state_tracker_class")
+_TRUTHS = {
+    "true": True,
+    "yes": True,
+    "y": True,
+    "1": True,
+    "false": False,
+    "no": False,
+    "n": False,
+    "0": False,
+}
+
+
+class TaskListError(Error):
+    """A list of tasks that cannot be read, or that names what is not there."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A task, as a list words it and starts it."""
+
+    task: Task
+    goal: str
+    category: str
+    starts: tuple[str, ...]
+    train_starts: tuple[str, ...]
+    transfer: tuple[str, ...]
+
+    @classmethod
+    def of(cls, task: Task) -> "Entry":
+        lists = task.starts, task.train_starts, task.spec.transfer
+        return cls(task, task.goal, task.category, *map(tuple, lists))
+
+    @property
+    def game(self) -> str:
+        return self.task.pack.id
+
+
+def _items(cell: str) -> tuple[str, ...]:
+    return tuple(filter(None, (each.strip() for each in re.split("[,;]", cell))))
+
+
+def select(
+    games: Sequence[str | Pack] = (),
+    tasks: Sequence[str] = (),
+    category: str | None = None,
+    task_list: Path | None = None,
+) -> list[Entry]:
+    """Those of the given packs, or of all; or those in a list, which may name the given packs."""
+    packs = {pack.id: pack for pack in map(load_pack, games)}
+    if task_list:
+        entries = [it for it in read_list(task_list, packs) if it.game in packs or not games]
+    else:
+        chosen = packs.values() or _loadable_packs()
+        entries = [Entry.of(task) for pack in chosen for task in pack.tasks.values()]
+    names = list(dict.fromkeys(entry.task.name for entry in entries))
+    for name in set(tasks) - set(names):
+        raise UsageError(f"There is no task {name!r}. {suggestion(name, names)}")
+    categories = sorted({each for entry in entries for each in _items(entry.category)})
+    if category and category not in categories:
+        raise UsageError(f"There is no category {category!r}. {suggestion(category, categories)}")
+    return [
+        entry
+        for entry in entries
+        if (not tasks or entry.task.name in tasks) and category in (None, *_items(entry.category))
+    ]
+
+
+def _loadable_packs() -> list[Pack]:
+    """One pack that is broken, or waits for consent, does not hide the rest."""
+    packs = []
+    for name in catalog.ids():
+        try:
+            packs.append(load_pack(name))
+        except Error as cause:
+            warnings.warn(f"leaving out the pack {name}: {cause}", PackWarning, stacklevel=2)
+    return packs
+
+
+def as_list(entries: Iterable[Entry]) -> bytes:
+    """A row for each task and start. The task's name stands where its tracker class would."""
+    rows = [
+        (
+            it.game,
+            it.category,
+            it.goal,
+            start,
+            it.task.name,
+            ", ".join(it.transfer),
+            start in it.train_starts,
+        )
+        for it in entries
+        for start in it.starts
+    ]
+    return as_csv(COLUMNS, rows)
+
+
+def _column(heading: str) -> str:
+    return "_".join(re.findall(r"[^\W_]+", heading.lower()))
+
+
+def _table(text: str, path: Path) -> list[tuple[int, dict[str, str]]]:
+    """Each row with its line. The heading decides the separator. Above it may be a title."""
+    lines, nearest = text.split("\n"), list[str]()
+    for start, line in enumerate(lines[:MOST_TITLE_ROWS]):
+        for separator in ",;\t|":
+            heading = [_column(it) for it in next(csv.reader([line], delimiter=separator), [])]
+            if set(_NEEDED) <= set(heading):
+                return _rows("\n".join(lines[start + 1 :]), start + 1, separator, heading, path)
+            nearest = max(nearest, heading, key=lambda names: len(set(names) & set(COLUMNS)))
+    missing = next(name for name in _NEEDED if name not in nearest)
+    close = get_close_matches(missing, nearest, n=1)
+    hint = f"Is {close[0]!r} meant to be it?" if close else f"Expected: {', '.join(COLUMNS)}."
+    raise TaskListError(f"{path}: the heading has no column {missing!r}. {hint}")
+
+
+def _rows(
+    text: str, above: int, separator: str, heading: list[str], path: Path
+) -> list[tuple[int, dict[str, str]]]:
+    for name in heading:
+        close = get_close_matches(name, set(COLUMNS) - set(heading), n=1, cutoff=0.8)
+        if close and name not in COLUMNS:
+            raise TaskListError(
+                f"{path}, line {above}: no column is {name!r}. Did you mean {close[0]!r}?"
+            )
+        if name in COLUMNS and heading.count(name) > 1:
+            raise TaskListError(f"{path}, line {above}: there are two columns {name!r}.")
+    reader, rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), []
+    for cells in reader:
+        line = above + reader.line_num
+        if any(cell.strip() for cell in cells[len(heading) :]):
+            raise TaskListError(
+                f"{path}, line {line}: too many cells. Is a {separator!r} not quoted?"
+            )
+        if any(map(str.strip, cells)) and list(map(_column, cells)) != heading:
+            rows.append((line, dict(zip(heading, map(from_cell, cells), strict=False))))
+    return rows
+
+
+def _match(name: str, known: Iterable[str], what: str) -> str:
+    """Whatever its letter case, and with _ for - as other lists write it."""
+    names = list(known)
+    for each in (name, *names):
+        if each in names and _column(each) == _column(name):
+            return each
+    raise UsageError(f"there is no {what} {name!r}. {suggestion(name, names)}")
+
+
+def _entry(row: Mapping[str, str], packs: dict[str, Pack]) -> Entry:
+    game = _match(row.get("game", ""), [*packs, *catalog.ids()], "pack")
+    pack = packs.get(game) or packs.setdefault(game, load_pack(game))
+    name = _match(row.get("state_tracker_class", ""), pack.tasks, f"task in {game} called")
+    own = Entry.of(pack.tasks[name])
+    starts = own.starts
+    if start := row.get("init_state"):
+        starts = (_match(start, pack.recipes, f"state in {game} called"),)
+    train_starts = tuple(each for each in starts if each in own.train_starts)
+    if answer := row.get("can_train_from_init_state", "").lower():
+        if answer not in _TRUTHS:
+            raise UsageError(f"can_train_from_init_state is True or False, not {answer!r}.")
+        train_starts = starts if _TRUTHS[answer] else ()
+    transfer = row.get("shifted_training_games")
+    return Entry(
+        own.task,
+        row.get("task") or own.goal,
+        ", ".join(_items(row.get("task_category", ""))) or own.category,
+        starts,
+        train_starts,
+        own.transfer if transfer is None else _items(transfer),
+    )
+
+
+def read_list(path: Path, packs: Mapping[str, Pack] | None = None) -> list[Entry]:
+    """Rows for one task in the same words become one entry, with all their starts."""
+    try:
+        rows = _table(read_text(path, LIST_LIMIT, "a task list", TaskListError), path)
+    except csv.Error as cause:
+        raise TaskListError(f"{path}: not CSV: {cause}.") from None
+    loaded, entries, problems = dict(packs or {}), dict[tuple[Task, str], Entry](), []
+    for line, row in rows:
+        try:
+            entry = _entry(row, loaded)
+        except UsageError as cause:
+            problems.append(f"{path}, line {line}: {cause}")
+            continue
+        first = entries.setdefault((entry.task, entry.goal), entry)
+        entries[entry.task, entry.goal] = replace(
+            first,
+            starts=tuple(dict.fromkeys(first.starts + entry.starts)),
+            train_starts=tuple(dict.fromkeys(first.train_starts + entry.train_starts)),
+        )
+    if problems or not entries:
+        raise TaskListError("\n".join(problems) or f"{path}: there are no tasks in it.")
+    return list(entries.values())

@@ -1,0 +1,46 @@
+"""A game's state in words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from gbcore.parsers.reading import Facts
+from gbcore.parsers.scenes import STEP, Engine
+
+if TYPE_CHECKING:
+    from .tasks.task import Task
+
+LEGEND = '@ you, P person, S sign, I item, D door, . floor, " grass, # wall, ~ water, = counter'
+
+
+def _words(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"({', '.join(f'{name} {_words(each)}' for name, each in value.items())})"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_words, value))}]"
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _scene(engine: Engine, facts: Facts) -> Iterator[str]:
+    scene = engine.scene(facts)
+    yield f"Waiting for: {scene.waiting or 'nothing, the game is busy'}"
+    if scene.text:
+        yield f"Text: {scene.text}"
+    if menu := scene.menu:
+        marked = (f"> {it}" if at == menu.cursor else it for at, it in enumerate(menu.options))
+        yield f"Options: {' | '.join(marked)}"
+    if scene.waiting == STEP:
+        level = engine.map(facts)
+        yield f"Map ({LEGEND}):"
+        yield from level.drawing(scene.position)
+        yield f"Here: {', '.join(f'{it.name} {it.tile}' for it in level.things) or 'nobody'}"
+        first = {door.name: door.tile for door in reversed(level.doors)}
+        yield f"Leads to: {', '.join(f'{name} {first[name]}' for name in reversed(first))}"
+
+
+def describe(task: Task, facts: Facts) -> str:
+    pack = task.pack
+    shown = (name for name in facts if name not in pack.parser.hidden)
+    lines = [f"Goal: {task.goal}", *(f"{name}: {_words(facts[name])}" for name in shown)]
+    return "\n".join([*lines, *(_scene(pack.engine, facts) if pack.engine else ())])

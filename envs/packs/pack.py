@@ -1,0 +1,267 @@
+"""`Pack`: one game's fields, skills, start states and tasks, checked and ready to use."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar, overload
+
+from gbcore.batch import Batch
+from gbcore.cartridges.cartridge import Cartridge
+from gbcore.cartridges.files import PathLike
+from gbcore.cartridges.rom_file import RomSource
+from gbcore.errors import Error, PackError, UsageError, check_choice, suggestion
+from gbcore.gameboy import GameBoy
+from gbcore.machines import Machines
+from gbcore.parsers.parser import Parser, python_field
+from gbcore.parsers.reading import Facts, Reading
+from gbcore.parsers.scenes import Engine
+from gbcore.parsers.specs import Mistake
+from gbcore.symbols import Symbols
+
+from ..observations import feature_term
+from ..skills import Legality, Skill, adventure_skills, button_skills
+from ..skills.scripted import scripted_skill
+from ..tasks.starts import Recipe, Starts, recipes_of
+from ..tasks.task import Pace, Task
+from ..tasks.trackers import Tracker
+from . import catalog, code
+from .document import Document
+from .roms import WantedRom
+from .specs import PackSpec, TaskSpec, validated
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class MistakesError(PackError):
+    """Everything that is wrong in a pack, a line each, with its place."""
+
+    def __init__(self, lines: Sequence[str]) -> None:
+        super().__init__(list(lines))
+        self.lines = list(lines)
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines)
+
+
+def load_pack(pack: PathLike | Pack) -> Pack:
+    """A pack by id, or by the path of its folder."""
+    return pack if isinstance(pack, Pack) else Pack(catalog.find(pack))
+
+
+class Pack:
+    def __init__(self, folder: Path) -> None:
+        self._load(folder)
+        if self.mistakes:
+            raise MistakesError(self.mistakes)
+
+    @classmethod
+    def draft(cls, folder: Path) -> Pack:
+        """As much of a pack as is sound. `mistakes` lists the rest."""
+        pack = cls.__new__(cls)
+        pack._load(folder)
+        return pack
+
+    def _load(self, folder: Path) -> None:
+        self.folder, self.id = folder, folder.name
+        self.document = Document(folder)
+        self.engine: Engine | None = None
+        self.trackers: list[Callable[[], Tracker]] = []
+        self.tasks: dict[str, Task] = {}
+        self._additions: list[tuple[str, tuple[Any, ...]]] = []
+        self.spec, mistakes = self._sound_part()
+        self.title = self.spec.title or self.id
+        self.parser = Parser(self.spec, self._symbols(mistakes), self.document.file)
+        self._compile()
+        self.mistakes = self._placed(mistakes + self.parser.mistakes)
+        self._additions.clear()  # the pack's own Python makes its additions again at each load
+        self.play_digest = self._digest(without=("tasks", "states", "metrics", "features"))
+
+    def _sound_part(self) -> tuple[PackSpec, list[Mistake]]:
+        """Entries with bad keys are set aside, so that the rest can be checked too."""
+        spec, mistakes = validated(PackSpec, self.document.data)
+        self.set_aside = {mistake.keys[:2] for mistake in mistakes}
+        if not spec:
+            data = deepcopy(self.document.data)
+            for section, *name in self.set_aside:
+                if name and isinstance(table := data.get(str(section)), dict):
+                    table.pop(name[0], None)
+            spec, _ = validated(PackSpec, data)
+            # A whole table that is lost would make a false mistake of each use of it.
+            if not spec or any(len(keys) == 1 or keys[0] == "rom" for keys in self.set_aside):
+                raise MistakesError(self._placed(mistakes))
+        return spec, mistakes
+
+    def _placed(self, mistakes: Sequence[Mistake]) -> list[str]:
+        return list(dict.fromkeys(f"{self.document.place(it.keys)}: {it}" for it in mistakes))
+
+    def _symbols(self, mistakes: list[Mistake]) -> Symbols | None:
+        self.symbols_file = None
+        if not self.spec.rom.symbols:
+            return None
+        try:
+            self.symbols_file = self.document.file(("rom", "symbols"), self.spec.rom.symbols)
+            return Symbols(self.symbols_file, None)
+        except Error as cause:
+            lines = self._placed([*mistakes, Mistake(str(cause), "rom", "symbols")])
+            raise MistakesError(lines) from None
+
+    def _compile(self) -> None:
+        parser, spec = self.parser, self.spec
+        parser.set_aside(str(keys[1]) for keys in self.set_aside if keys[0] in parser.SECTIONS)
+        self.rom = WantedRom(self.title, ())
+        with parser.noting():
+            self.rom = WantedRom.of(self.document)
+            if spec.rom.library and not self.symbols_file:
+                parser.use_symbols(self._symbols_beside_rom())
+        self.pace = Pace()
+        with parser.noting("controls"):
+            self.pace = self.pace.changed_by(spec.controls)
+        self.skills: dict[str, Skill] = {each.name: each for each in button_skills()}
+        for layer in self.document.layers:
+            if isinstance(name := layer.data.get("python"), str):
+                code.extend_with(self, self.document.file(("python",), name, layer))
+        parser.build()
+        self.ready = None
+        with parser.noting("controls", "ready"):
+            self.ready = parser.condition(spec.controls.ready or "true")
+        for index, feature in enumerate(spec.features or ()):
+            with parser.noting("features", index):
+                feature_term(parser, feature)
+        for name, skill in spec.skills.items():
+            with parser.noting("skills", name):
+                self.skills[name] = scripted_skill(self, name, skill)
+        self.recipes: dict[str, Recipe] = recipes_of(self)
+        for name, task in spec.tasks.items():
+            self.tasks[name] = Task(self, name, task)
+            parser.mistakes += self.tasks[name].mistakes
+
+    def _symbols_beside_rom(self) -> Symbols:
+        source = self.rom.in_library()
+        return Symbols(None, self.rom.load(source).rom_path if isinstance(source, str) else None)
+
+    def _digest(self, without: Sequence[str] = ()) -> str:
+        data = {key: value for key, value in self.document.data.items() if key not in without}
+        digest = hashlib.sha256(json.dumps([data, self.rom.accepted], default=str).encode())
+        python = (path for layer in self.document.layers for path in self.python_files(layer.path))
+        for path in sorted({*self.document.files, *python}):
+            digest.update(hashlib.sha256(path.read_bytes() if path.is_file() else b"").digest())
+        return digest.hexdigest()
+
+    def python_files(self, pack_file: Path) -> list[Path]:
+        layer = next(each for each in self.document.layers if each.path == pack_file)
+        return sorted(pack_file.parent.glob("*.py")) if layer.data.get("python") else []
+
+    @property
+    def digest(self) -> str:
+        """Changes whenever anything in the pack does, but for its comments and layout."""
+        return self._digest()
+
+    def cartridge(self, rom: RomSource | Cartridge | None = None) -> Cartridge:
+        """The pack's ROM from the library, or the given one checked, and patched if need be."""
+        return self.rom.load(rom)
+
+    def console_options(self) -> dict[str, Any]:
+        return {"model": self.spec.rom.model, "symbols": self.symbols_file}
+
+    def gameboy(
+        self, rom: RomSource | Cartridge | None = None, start: str | None = None, **options: Any
+    ) -> GameBoy:
+        """A console with the pack's ROM, at power-on or in one of the pack's states."""
+        gb = GameBoy(self.cartridge(rom), **self.console_options() | options)
+        if start is not None:
+            check_choice("state", start, self.recipes)
+            gb.restore(Starts(self, gb).snapshot(start))
+        return gb
+
+    @overload
+    def read(self, target: GameBoy) -> Facts: ...
+    @overload
+    def read(self, target: Batch) -> Reading: ...
+
+    def read(self, target: GameBoy | Batch) -> Facts | Reading:
+        """Fields and expressions by name, as they are at the moment that each is looked up."""
+        reading = Reading(self.parser, Machines(target), live=True)
+        return reading.of(0) if isinstance(target, GameBoy) else reading
+
+    def task(self, task: str | Mapping[str, Any] | None) -> Task:
+        """One of the pack's by name, its first, or a new one from the keys of a task's table."""
+        if isinstance(task, str):
+            if task not in self.tasks:
+                raise UsageError(f"{self.id} has no task {task!r}. {suggestion(task, self.tasks)}")
+            return self.tasks[task]
+        if task is None and self.tasks:
+            return next(iter(self.tasks.values()))
+        free_play = {"goal": "Play.", "success": False, "game_over": False, "max_steps": 1 << 62}
+        spec, mistakes = validated(TaskSpec, free_play if task is None else task)
+        if spec and not (made := Task(self, "custom", spec)).mistakes:
+            return made
+        mistakes = made.mistakes if spec else mistakes
+        raise MistakesError([f"The task's {'.'.join(map(str, it.keys))}: {it}" for it in mistakes])
+
+    def add_field(
+        self,
+        name: str,
+        value: str | Callable[[Reading], Any],
+        type: str = "number",
+        values: Any = None,
+        range: tuple[float, float] | None = None,
+        hidden: bool = False,
+    ) -> None:
+        """A field from an expression, or from a function that gives a value for each machine.
+
+        Args:
+            type: What the function gives: "number", "bool" or "text".
+            values: Names for its numbers, which make it an enum.
+        """
+        if isinstance(value, str):
+            term = self.parser.compile(value)
+        else:
+            term = python_field(name, value, type, values, range)
+        self.parser.add(name, term, hidden)
+        self._additions.append(("add_field", (name, value, type, values, range, hidden)))
+
+    def add_skill(self, skill: Skill) -> None:
+        self.skills[skill.name] = skill
+        self._additions.append(("add_skill", (skill,)))
+
+    def skill(self, when: Legality = None, **choices: Any) -> Callable[[Function], Function]:
+        """Makes a skill of a function that takes a `Control` and then its parameters.
+
+        Args:
+            when: An expression, or a function with the same arguments, that says if it is legal.
+            choices: Each parameter's possible values.
+        """
+        return partial(self._decorate_skill, when, choices)
+
+    def _decorate_skill(self, when: Legality, choices: Any, function: Function) -> Function:
+        self.add_skill(Skill.of(function, when, **choices))
+        return function
+
+    def add_tracker(self, tracker: Callable[[], Tracker]) -> None:
+        """Each environment gets a tracker of its own from this class or function."""
+        self.trackers.append(tracker)
+        self._additions.append(("add_tracker", (tracker,)))
+
+    def use_engine(self, engine: Engine) -> None:
+        """Gives the game a map and a menu in its text, and the skills to get about them."""
+        self.engine = engine
+        self.skills |= {skill.name: skill for skill in adventure_skills(engine)}
+        self._additions.append(("use_engine", (engine,)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reload, (self.folder, self._additions)
+
+    def __repr__(self) -> str:
+        return f"<Pack {self.id} with {len(self.tasks)} tasks>"
+
+
+def _reload(folder: Path, additions: Sequence[tuple[str, tuple[Any, ...]]]) -> Pack:
+    pack = Pack(folder)
+    for method, arguments in additions:
+        getattr(pack, method)(*arguments)
+    return pack

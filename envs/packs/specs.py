@@ -1,0 +1,153 @@
+"""The keys of a `game.toml`. docs/packs.md and docs/tasks.md describe each."""
+
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import Field, ValidationError
+
+from gbcore.parsers.specs import Expression, Mistake, OneOrMore, ParserSpec, Spec, expects
+
+Model = TypeVar("Model", bound=Spec)
+Sha256 = Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")]
+Steps = OneOrMore[Annotated[Any, expects("a step, as a string or a table", str, dict)]]
+Choices = Annotated[
+    list[Annotated[Any, expects("a name or a number", str, int)]], Field(min_length=1)
+]
+
+
+class RomSpec(Spec):
+    name: str = ""
+    sha256: OneOrMore[Sha256] = []
+    library: str | None = None
+    patch: str | None = None
+    base: OneOrMore[Sha256] = []
+    symbols: str | None = None
+    model: Literal["auto", "dmg", "cgb"] = "auto"
+
+
+class StepSpec(Spec):
+    """What a pack sets for all its tasks, and a task can set for itself."""
+
+    buttons: Annotated[list[str], Field(min_length=1)] | None = None
+    frame_skip: int | None = Field(None, ge=1, le=3600)
+    hold: int | None = Field(None, ge=1)
+
+
+class ControlsSpec(StepSpec):
+    ready: Expression | None = None
+
+
+class MacroSpec(Spec):
+    parameters: list[str] = []
+    steps: Steps
+
+    @classmethod
+    def from_shorthand(cls, value: Any) -> Any:
+        return value if isinstance(value, dict) else {"steps": value}
+
+
+class SkillSpec(Spec):
+    about: str = ""
+    parameters: dict[str, Choices] = {}
+    when: Expression | None = None
+    steps: Steps
+    blocked: Expression | None = None
+    interrupted: Expression | None = None
+
+
+class StateSpec(Spec):
+    parent: str | None = Field(None, alias="from")
+    file: str | None = None
+    save: str | None = None
+    steps: Steps = []
+    about: str = ""
+
+    @classmethod
+    def from_shorthand(cls, value: Any) -> Any:
+        return {"steps": value} if isinstance(value, list) else value
+
+
+class MetricSpec(Spec):
+    value: Expression
+    episode: Literal["last", "sum", "mean", "min", "max"] = "last"
+
+    @classmethod
+    def from_shorthand(cls, value: Any) -> Any:
+        return {"value": value} if isinstance(value, str) else value
+
+
+class NamedCondition(Spec):
+    name: str
+    when: Expression
+
+    @classmethod
+    def from_shorthand(cls, value: Any) -> Any:
+        return {"name": value, "when": value} if isinstance(value, str) else value
+
+
+class SubgoalSpec(NamedCondition):
+    bonus: float | None = None
+
+
+class NoveltySpec(Spec):
+    fields: Annotated[OneOrMore[Expression], Field(min_length=1)]
+    bonus: float = 0.01
+
+
+class RewardSpec(Spec):
+    score: Expression | None = None
+    success: float | None = None
+    subgoal: float = 0
+    give_up: float = 0
+    step_cost: float = 0
+    novelty: OneOrMore[NoveltySpec] = []
+    extra: Expression | None = None
+
+
+class TaskSpec(StepSpec):
+    goal: str
+    category: Annotated[OneOrMore[str], Field(min_length=1)] = ["other"]
+    start: OneOrMore[str] = []
+    train_starts: OneOrMore[str] | None = None
+    transfer: OneOrMore[str] = []
+    random_wait: int = Field(0, ge=0, le=600)
+    subgoals: OneOrMore[SubgoalSpec] = []
+    ordered: bool = True
+    require_subgoals: bool = False
+    success: Expression | None = None
+    give_up: OneOrMore[NamedCondition] = []
+    game_over: Expression | None = None
+    max_steps: int = Field(1000, ge=1)
+    reward: RewardSpec = RewardSpec()
+    metrics: dict[str, MetricSpec] = {}
+    solution: Steps = []
+
+
+class PackSpec(ParserSpec):
+    format: Literal[1] = 1
+    extends: str | None = None
+    title: str = ""
+    authors: OneOrMore[str] = []
+    licence: str = ""
+    home: str = ""
+    about: str = ""
+    python: str | None = None
+    features: list[Expression] | None = None
+    rom: RomSpec = RomSpec()
+    controls: ControlsSpec = ControlsSpec()
+    macros: dict[str, MacroSpec] = {}
+    skills: dict[str, SkillSpec] = {}
+    states: dict[str, StateSpec] = {}
+    metrics: dict[str, MetricSpec] = {}
+    tasks: dict[str, TaskSpec] = {}
+
+
+def validated(model: type[Model], data: Any) -> tuple[Model | None, list[Mistake]]:
+    try:
+        return model.model_validate(data), []
+    except ValidationError as failure:
+        mistakes = []
+        for error in failure.errors():
+            message = error["msg"].removeprefix("Value error, ").strip().rstrip(".")
+            ending = "" if message.endswith("?") else "."
+            mistakes.append(Mistake(message[0].lower() + message[1:] + ending, *error["loc"]))
+        return None, mistakes

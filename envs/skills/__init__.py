@@ -1,0 +1,19 @@
+"""Skills: actions that take many frames, and say what came of them."""
+
+from .adventure import adventure_skills
+from .buttons import button_skills
+from .control import Blocked, Control, Interrupted, Report
+from .skill import Call, Free, Legality, Skill
+
+__all__ = [
+    "Blocked",
+    "Call",
+    "Control",
+    "Free",
+    "Interrupted",
+    "Legality",
+    "Report",
+    "Skill",
+    "adventure_skills",
+    "button_skills",
+]

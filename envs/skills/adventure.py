@@ -1,0 +1,338 @@
+"""Skills for any game of walking, talking and menus. They know its engine, never its story."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from typing import TypeVar
+
+from gbcore.parsers.maps import DIRECTIONS, PERSON, Door, Map, Thing, Tile
+from gbcore.parsers.scenes import CHOICE, LETTER, STEP, TEXT, Engine, Menu, Scene
+
+from .control import Blocked, Control, Interrupted
+from .skill import Free, Skill
+
+Kept = TypeVar("Kept")
+
+PATIENCE = 3  # steps that may fail in a row, for someone who wanders into the way
+_WAITING = {
+    STEP: "the player can walk",
+    TEXT: "there is text to pass",
+    CHOICE: "a menu is open",
+    LETTER: "a name is being entered",
+    None: "the game is busy",
+}
+
+
+def _kept(control: Control, read: Callable[..., Kept]) -> Kept:
+    cache = control.reading.cache
+    if read not in cache:
+        cache[read] = read(control.facts)
+    return cache[read]  # type: ignore[no-any-return]
+
+
+def _engine(control: Control) -> Engine:
+    assert control.pack.engine
+    return control.pack.engine
+
+
+def scene_of(control: Control) -> Scene:
+    return _kept(control, _engine(control).scene)
+
+
+def map_of(control: Control) -> Map:
+    return _kept(control, _engine(control).map)
+
+
+def situation(control: Control) -> str:
+    scene = scene_of(control)
+    if scene.waiting == STEP:
+        return f"now at {scene.position} in {scene.map_name}, facing {scene.facing}"
+    options = f": {', '.join(scene.menu.options)}" if scene.menu and scene.waiting == CHOICE else ""
+    return f"{_WAITING[scene.waiting]} ({scene.mode}){options}"
+
+
+def tap(control: Control, button: str, frames: int | None = None) -> Scene:
+    """Presses a button, waits for the game, and notes any new text."""
+    before = scene_of(control).text
+    control.tap(button, frames or _engine(control).tap_frames)
+    scene = scene_of(control)
+    if scene.text and scene.text != before:
+        control.said.append(scene.text)
+    return scene
+
+
+def waiting_for(*kinds: str) -> Callable[..., bool | str]:
+    return partial(_is_waiting_for, kinds)
+
+
+def _is_waiting_for(kinds: Collection[str], control: Control, *arguments: object) -> bool | str:
+    waiting = scene_of(control).waiting
+    return waiting in kinds or _WAITING[waiting]
+
+
+def pick(wanted: str | int, names: Sequence[str]) -> int | None:
+    """The index of a name in any letter case, of one that it begins, or of a place from 1."""
+    text, lowered = str(wanted).strip().lower(), [name.lower() for name in names]
+    if text in lowered:
+        return lowered.index(text)
+    if text.isdecimal():
+        return int(text) - 1 if 0 < int(text) <= len(names) else None
+    begun = [index for index, name in enumerate(lowered) if text and name.startswith(text)]
+    return begun[0] if len({lowered[index] for index in begun}) == 1 else None
+
+
+def _step(control: Control, direction: str) -> bool:
+    """One tile. Returns whether the player moved."""
+    before = scene_of(control)
+    after = tap(control, direction, _engine(control).step_frames)
+    moved = (after.map_name, after.position) != (before.map_name, before.position)
+    if after.waiting != STEP:
+        raise Interrupted(situation(control))
+    only_turned = not moved and after.facing != before.facing
+    return _step(control, direction) if only_turned else moved
+
+
+def _walk(control: Control, goals: Callable[[Map], Collection[Tile]]) -> None:
+    """Plans again after each step, since people move. It stops on leaving the map."""
+    start, failures = scene_of(control).map_name, 0
+    while scene_of(control).map_name == start:
+        level, position = map_of(control), scene_of(control).position
+        path = level.path(position, goals(level))
+        if path == ():
+            return
+        if path is None:
+            control.run(16)
+            control.settle()
+        failures = 0 if path and _step(control, path[0]) else failures + 1
+        if failures > PATIENCE:
+            raise Blocked(situation(control))
+
+
+def _no_way(control: Control, goals: Collection[Tile], what: str) -> bool | str:
+    there = map_of(control).path(scene_of(control).position, goals) is not None
+    return there or f"there is no way to {what} from here"
+
+
+def move(control: Control, direction: str, tiles: int = 1) -> str:
+    """Walks some tiles in a straight line."""
+    start = scene_of(control).map_name
+    for _ in range(tiles):
+        if scene_of(control).map_name != start:
+            raise Interrupted(situation(control))
+        if not _step(control, direction):
+            raise Blocked(situation(control))
+    return situation(control)
+
+
+def walk_to(control: Control, x: int, y: int) -> str:
+    """Walks to a tile of this map."""
+    _walk(control, lambda level: {(x, y)})
+    return situation(control)
+
+
+def _can_walk_to(control: Control, x: int, y: int) -> bool | str:
+    legal = _is_waiting_for([STEP], control)
+    return _no_way(control, {(x, y)}, str((x, y))) if legal is True else legal
+
+
+def _doors(level: Map, place: str) -> dict[Tile, Door]:
+    names = list(dict.fromkeys(door.name for door in level.doors))
+    index = pick(place, names)
+    return {
+        door.tile: door for door in level.doors if index is not None and door.name == names[index]
+    }
+
+
+def go_to(control: Control, place: str) -> str:
+    """Walks through this map's nearest door or edge that leads to a place."""
+    start, doors = scene_of(control).map_name, _doors(map_of(control), place)
+    here = scene_of(control).position
+    if here in doors and not doors[here].push:  # a door opens only to someone who steps onto it
+        level = map_of(control)
+        for direction in DIRECTIONS:
+            if level.step(here, direction) not in (None, *doors) and _step(control, direction):
+                break
+    _walk(control, lambda level: doors)
+    scene = scene_of(control)
+    if scene.map_name == start and scene.position in doors and (push := doors[scene.position].push):
+        _step(control, push)
+    if scene_of(control).map_name == start:
+        raise Blocked(situation(control))
+    return situation(control)
+
+
+def _can_go_to(control: Control, place: str) -> bool | str:
+    if (legal := _is_waiting_for([STEP], control)) is not True:
+        return legal
+    level = map_of(control)
+    if doors := _doors(level, place):
+        return _no_way(control, doors, place)
+    return f"this map leads only to: {', '.join(dict.fromkeys(door.name for door in level.doors))}"
+
+
+def _thing(control: Control, who: str) -> int | None:
+    """By name or number; or else what the player faces, or the nearest that can be reached."""
+    level, scene = map_of(control), scene_of(control)
+    if who:
+        return pick(who, [thing.name for thing in level.things])
+
+    def distance(index: int) -> tuple[bool, bool, int]:
+        spots = level.spots(level.things[index])
+        path = level.path(scene.position, spots)
+        is_person = level.things[index].kind == PERSON
+        faced = spots.get(scene.position) == scene.facing
+        return path is None, not faced and not is_person, 0 if faced else 1 + len(path or ())
+
+    return min(range(len(level.things)), key=distance, default=None)
+
+
+def talk(control: Control, who: str = "") -> str:
+    """Walks up to a person, sign or item, by default the nearest person, and presses A."""
+    start, index = scene_of(control).map_name, _thing(control, who)
+    assert index is not None
+    name = map_of(control).things[index].name
+
+    def spots(level: Map) -> dict[Tile, str]:
+        things: Sequence[Thing] = level.things
+        if index >= len(things) or things[index].name != name:
+            raise Interrupted(f"{name} has gone")
+        return level.spots(things[index])
+
+    for _ in range(PATIENCE):
+        _walk(control, spots)
+        scene = scene_of(control)
+        if scene.map_name != start:
+            raise Interrupted(situation(control))
+        if scene.facing != (direction := spots(map_of(control))[scene.position]):
+            scene = tap(control, direction, _engine(control).step_frames)
+        if scene.waiting != STEP:
+            raise Interrupted(situation(control))
+        if spots(map_of(control)).get(scene.position) == scene.facing:
+            return interact(control)
+    raise Blocked(f"{name} keeps moving away")
+
+
+def _can_talk(control: Control, who: str) -> bool | str:
+    if (legal := _is_waiting_for([STEP], control)) is not True:
+        return legal
+    level, index = map_of(control), _thing(control, who)
+    if index is None:
+        return f"this map has only: {', '.join(thing.name for thing in level.things) or 'nothing'}"
+    return _no_way(control, level.spots(level.things[index]), level.things[index].name)
+
+
+def interact(control: Control) -> str:
+    """Presses A at whatever the player faces."""
+    if tap(control, "a").waiting == STEP and not control.said:
+        raise Blocked("nothing answered")
+    return situation(control)
+
+
+def pass_dialogue(control: Control) -> str:
+    """Reads on until there is a choice to make, or the player can walk."""
+    if text := scene_of(control).text:
+        control.said.append(text)
+    if scene_of(control).waiting is None:
+        control.settle()
+    while scene_of(control).waiting == TEXT:
+        tap(control, "a")
+    return situation(control)
+
+
+def point_at(control: Control, index: int) -> None:
+    """Moves a menu's cursor."""
+    waiting = scene_of(control).waiting
+    while (menu := scene_of(control).menu) and scene_of(control).waiting == waiting:
+        if menu.cursor == index:
+            return
+        (row, column), (to_row, to_column) = (
+            divmod(it, menu.columns) for it in (menu.cursor, index)
+        )
+        # Left comes first and right last, since the last row may be short.
+        ways = {"left": column > to_column, "up": row > to_row, "down": row < to_row, "right": True}
+        after = tap(control, next(filter(ways.get, ways))).menu
+        if after and after.cursor == menu.cursor:
+            raise Blocked("the cursor would not move")
+    raise Interrupted(situation(control))
+
+
+def _menu(control: Control) -> Menu:
+    menu = scene_of(control).menu
+    if not menu:
+        raise Interrupted(situation(control))
+    return menu
+
+
+def choose(control: Control, option: str) -> str:
+    """Chooses from the open menu, by the option's text or its place from 1."""
+    options = _menu(control).options
+    index = pick(option, options)
+    if index is None:
+        raise Blocked(f"the options are: {', '.join(options)}")
+    point_at(control, index)
+    tap(control, "a")
+    return f"chose {options[index]}; {situation(control)}"
+
+
+def _can_choose(control: Control, option: str) -> bool | str:
+    if (legal := _is_waiting_for([CHOICE], control)) is not True:
+        return legal
+    options = _menu(control).options
+    return pick(option, options) is not None or f"the options are: {', '.join(options)}"
+
+
+def back(control: Control) -> str:
+    """Leaves the open menu."""
+    before = scene_of(control)
+    if tap(control, "b") == before:
+        raise Blocked("this menu cannot be left")
+    return situation(control)
+
+
+def open_menu(control: Control, entry: str) -> str:
+    """Opens the game's menu, and one of its entries."""
+    tap(control, "start")
+    return choose(control, entry)
+
+
+def enter_name(control: Control, name: str = "") -> str:
+    """Types a name on the naming screen, and accepts it."""
+    for _ in range(_engine(control).longest_name):
+        tap(control, "b")
+    for letter in name:
+        keys = list(_menu(control).options)
+        point_at(control, keys.index(letter if letter in keys else letter.upper()))
+        tap(control, "a")
+    tap(control, "start")
+    return situation(control)
+
+
+def _can_enter(control: Control, name: str) -> bool | str:
+    if (legal := _is_waiting_for([LETTER], control)) is not True:
+        return legal
+    keys, longest = _menu(control).options, _engine(control).longest_name
+    if missing := [letter for letter in name if letter not in keys and letter.upper() not in keys]:
+        return f"there is no key for {missing[0]!r}"
+    return len(name) <= longest or f"a name has at most {longest} letters"
+
+
+def _has_text(control: Control) -> bool | str:
+    return scene_of(control).waiting is None or _is_waiting_for([TEXT], control)
+
+
+def adventure_skills(engine: Engine) -> list[Skill]:
+    def places(count: int) -> Free:
+        return Free(str, [str(place) for place in range(1, count + 1)])
+
+    walking = waiting_for(STEP)
+    return [
+        Skill.of(move, walking, direction=list(DIRECTIONS)),
+        Skill.of(walk_to, _can_walk_to),
+        Skill.of(go_to, _can_go_to, place=Free(str, engine.places)),
+        Skill.of(talk, _can_talk, who=places(engine.most_things)),
+        Skill.of(interact, walking),
+        Skill.of(pass_dialogue, _has_text),
+        Skill.of(choose, _can_choose, option=places(engine.most_options)),
+        Skill.of(back, waiting_for(CHOICE)),
+        Skill.of(open_menu, walking, entry=engine.menus),
+        Skill.of(enter_name, _can_enter),
+    ]

@@ -1,0 +1,241 @@
+"""Scripts: the steps of a start recipe, a solution, a macro or a skill written in TOML.
+
+A script is run as a generator. It yields each call for its runner to make, and is sent the report.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Generator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from gbcore.errors import Error, PackError, suggestion
+from gbcore.parsers.conversions import named, single
+from gbcore.parsers.fields import Place
+from gbcore.parsers.reading import Facts, Reading
+from gbcore.parsers.specs import Keys, Mistake, under
+from gbcore.parsers.terms import TEXT, Term
+
+from .control import ILLEGAL, TIMED_OUT, Control, Report
+from .skill import Call, Free, Parameter, Skill, split_call
+
+if TYPE_CHECKING:
+    from ..packs.pack import Pack
+
+Run = Generator[Call, Report, None]
+Step = Callable[[Control], Run]
+
+MOST_TURNS = 20_000  # of one loop
+MOST_STEPS = 100_000  # in a script, with its macros and repeats written out
+DEEPEST = 16
+
+_UNTIL = re.compile(r"""((?:"[^"]*"|'[^']*'|[^"'])*?)\s+until\s+(.*)""", re.DOTALL | re.IGNORECASE)
+_PRESS = re.compile(r"([^*]+)(?:\*(\d{1,6}))?")
+_BLOCKS = {"while": {"do"}, "until": {"do"}, "if": {"do", "else"}, "repeat": {"do"}}
+
+
+class ScriptError(PackError):
+    """A step that could not be carried out."""
+
+
+def play(script: Step, control: Control, use: Callable[[Call], Report]) -> None:
+    run, report = script(control), None
+    try:
+        while True:
+            report = use(run.send(report))  # type: ignore[arg-type]
+    except StopIteration:
+        pass
+
+
+def filled(value: Any, arguments: Mapping[str, object]) -> Any:
+    """Steps, with each `{parameter}` replaced by its argument."""
+    if isinstance(value, str):
+        return re.sub(r"\{(\w+)\}", lambda it: str(arguments.get(it[1], it[0])), value)
+    if isinstance(value, dict):
+        return {key: filled(each, arguments) for key, each in value.items()}
+    return [filled(each, arguments) for each in value] if isinstance(value, list) else value
+
+
+def watching(control: Control, *terms: Term) -> Facts:
+    """Facts whose past begins now."""
+    reading = Reading(control.pack.parser, control.machines)
+    reading.follow(terms)
+    return reading.of(0)
+
+
+def _sequence(steps: Sequence[Step], control: Control) -> Run:
+    for step in steps:
+        yield from step(control)
+
+
+def _make(call: Call, where: Callable[[], str], control: Control) -> Run:
+    report = yield call
+    if report.status in (ILLEGAL, TIMED_OUT):
+        raise ScriptError(f"{where()}: {report}.")
+
+
+def _loop(
+    steps: Sequence[Step],
+    condition: Term,
+    ends_on: bool,
+    where: Callable[[], str],
+    control: Control,
+) -> Run:
+    """Goes round the steps, and tests the condition before each."""
+    facts = watching(control, condition)
+    for turn in range(MOST_TURNS):
+        if facts.value(condition) == ends_on:
+            return
+        yield from steps[turn % len(steps)](control)
+        facts.reading.advance()
+    raise ScriptError(f"{where()}: still waiting after {MOST_TURNS:,} turns.")
+
+
+def _branch(condition: Term, yes: Step, no: Step, control: Control) -> Run:
+    yield from (yes if watching(control, condition).value(condition) else no)(control)
+
+
+def _steer(choice: Term, until: Term, where: Callable[[], str], control: Control) -> Run:
+    facts = watching(control, choice, until)
+    for _ in range(MOST_TURNS):
+        if facts.value(until):
+            return
+        try:
+            call = control.pack.skills["press"].call(facts.value(choice))
+        except Error as cause:
+            raise ScriptError(f"{where()}: {cause}") from None
+        yield call
+        facts.reading.advance()
+    raise ScriptError(f"{where()}: still steering after {MOST_TURNS:,} steps.")
+
+
+def _check(condition: Term, text: str, where: Callable[[], str], control: Control) -> Run:
+    facts = watching(control, condition)
+    if not facts.value(condition):
+        names = [name for name in re.findall(r"(?<![.'\"])\b\w+", text) if name in facts]
+        found = ", ".join(f"{name} is {facts[name]!r}" for name in dict.fromkeys(names))
+        raise ScriptError(f"{where()}: `{text}` is false{f': {found}' if found else ''}.")
+    yield from ()
+
+
+def _set(place: Place, value: Term, where: Callable[[], str], control: Control) -> Run:
+    memory, facts = control.gameboy.memory, watching(control, value)
+    try:
+        memory[place.key] = place.layout.encode(facts.value(value), memory[place.key])
+    except Error as cause:
+        raise ScriptError(f"{where()}: {cause}") from None
+    control.reading.refresh()
+    yield from ()
+
+
+@dataclass(frozen=True)
+class ScriptCompiler:
+    pack: Pack
+    keys: Keys  # of the steps that are being compiled
+    may_set: bool = False
+    depth: int = 0
+    budget: list[int] | None = None  # of steps, shared with the compilers of its parts
+
+    def compile(self, steps: Any) -> Step:
+        if self.depth > DEEPEST:
+            raise Mistake("these steps are nested too deeply, or a macro uses itself.")
+        budget, compiled = self.budget or [MOST_STEPS], []
+        for index, step in enumerate(steps if isinstance(steps, list) else [steps]):
+            inner = replace(self, keys=(*self.keys, index), depth=self.depth + 1, budget=budget)
+            with under(index):
+                inner._spend(1)
+                if not isinstance(step, str | dict):
+                    raise Mistake(f"expected a step, as a string or a table, not {step!r:.40}.")
+                compiled.append(inner._block(step) if isinstance(step, dict) else inner._line(step))
+        return partial(_sequence, compiled)
+
+    def _spend(self, steps: int) -> None:
+        assert self.budget
+        self.budget[0] -= steps
+        if self.budget[0] < 0:
+            raise Mistake(f"a script has at most {MOST_STEPS:,} steps.")
+
+    def _where(self) -> str:
+        return self.pack.document.place(self.keys)
+
+    def _part(self, block: Mapping[str, Any], key: str) -> Step:
+        with under(key):
+            return replace(self, keys=(*self.keys, key)).compile(block.get(key, []))
+
+    def _block(self, block: Mapping[str, Any]) -> Step:
+        kind = next((key for key in block if key in _BLOCKS), None)
+        allowed = {kind, *_BLOCKS[kind]} if kind else {*_BLOCKS, "do", "else"}
+        for key in block.keys() - allowed:
+            raise Mistake(f"unknown key. {suggestion(key, sorted(map(str, allowed)))}", key)
+        if not kind or "do" not in block:
+            raise Mistake(f"a block needs `do`, and one of: {', '.join(_BLOCKS)}.")
+        body = self._part(block, "do")
+        with under(kind):
+            if kind == "repeat":
+                if type(block[kind]) is not int or block[kind] < 0:
+                    raise Mistake("expected a number of times.")
+                self._spend(block[kind])
+                return partial(_sequence, [body] * block[kind])
+            condition = self.pack.parser.condition(block[kind])
+        if kind == "if":
+            return partial(_branch, condition, body, self._part(block, "else"))
+        return partial(_loop, [body], condition, kind == "until", self._where)
+
+    def _line(self, line: str) -> Step:
+        parser = self.pack.parser
+        text, until = match.groups() if (match := _UNTIL.fullmatch(line)) else (line, None)
+        word, rest = (*text.split(maxsplit=1), "", "")[:2]
+        if word.lower() == "steer":
+            choice = named(single(parser.compile(rest)))
+            if choice.kind != TEXT:
+                raise Mistake("steer needs an expression that gives the names of buttons.")
+            return partial(_steer, choice, parser.condition(until or "false"), self._where)
+        steps = self._simple(text, word.lower(), rest)
+        if until is None:
+            return partial(_sequence, steps)
+        return partial(_loop, steps, parser.condition(until), True, self._where)
+
+    def _simple(self, text: str, word: str, rest: str) -> list[Step]:
+        parser, skills = self.pack.parser, self.pack.skills
+        if word == "check":
+            return [partial(_check, parser.condition(rest), rest, self._where)]
+        if word == "set":
+            target, equals, value = rest.partition("=")
+            if not equals or not self.may_set:
+                raise Mistake("`set FIELD = VALUE` is for start states only.")
+            return [partial(_set, parser.place_of(target), parser.compile(value), self._where)]
+        if word == "press" and rest:
+            return self._presses(rest)
+        name, arguments = split_call(text)
+        if name in self.pack.spec.macros:
+            return [self._macro(name, arguments)]
+        if {("macros", name), ("skills", name)} & self.pack.set_aside:
+            raise Mistake("")  # its own mistake is already listed
+        if name.lower() not in skills and name not in skills:
+            known = [*skills, *self.pack.spec.macros, "check", "set", "steer"]
+            raise Mistake(f"there is no skill, macro or step {name!r}. {suggestion(name, known)}")
+        return [partial(_make, Call.parse(text, skills), self._where)]
+
+    def _presses(self, text: str) -> list[Step]:
+        steps: list[Step] = []
+        for word in re.findall(r"[^\s,]+", re.sub(r"\s*([+*])\s*", r"\1", text)):
+            if not (match := _PRESS.fullmatch(word)):
+                raise Mistake(f"expected the likes of `right+a` or `up*3`, not {word!r}.")
+            self._spend(times := int(match[2] or 1))
+            steps += [partial(_make, self.pack.skills["press"].call(match[1]), self._where)] * times
+        if not steps:
+            raise Mistake("press needs some buttons.")
+        return steps
+
+    def _macro(self, name: str, text: str) -> Step:
+        macro = self.pack.spec.macros[name]
+        parameters = [Parameter(each, Free()) for each in macro.parameters]
+        given = Skill(name, lambda: None, parameters).call(text).arguments
+        steps = filled(macro.steps, dict(zip(macro.parameters, given, strict=True)))
+        try:
+            return replace(self, keys=("macros", name, "steps")).compile(steps)
+        except Mistake as mistake:
+            inside = str(mistake) and not str(mistake).startswith("in the macro")
+            raise Mistake(f"in the macro {name}: {mistake}" if inside else str(mistake)) from None

@@ -1,0 +1,162 @@
+"""A skill, its parameters, and the text form of a call to it."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import TYPE_CHECKING, Any
+
+from gbcore.errors import UsageError, suggestion
+from gbcore.parsers.numbers import as_number
+
+if TYPE_CHECKING:
+    from .control import Control
+
+Argument = str | int
+Legality = str | Callable[..., Any] | None
+
+LONGEST_CALL = 500
+_REQUIRED = inspect.Parameter.empty
+_CALL = re.compile(r"\s*(\w+)\s*(?:\((.*)\)|(\s.*)?)\s*", re.DOTALL)
+_QUOTED = r""""[^"]*"|'[^']*'"""
+
+
+@dataclass(frozen=True)
+class Free:
+    """A parameter that takes any text or whole number. Only the `listed` values are numbered."""
+
+    type: Callable[[str], Argument] = str
+    listed: Sequence[Argument] = ()
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    choices: Sequence[Argument] | Free
+    default: Any = _REQUIRED
+
+    @property
+    def listed(self) -> Sequence[Argument]:
+        if not isinstance(self.choices, Free):
+            return self.choices
+        default = () if self.default is _REQUIRED else (self.default,)
+        return (*default, *self.choices.listed)
+
+    def read(self, text: str) -> Argument:
+        if not isinstance(self.choices, Free):
+            by_text = {str(choice).lower(): choice for choice in self.choices}
+            if text.lower() not in by_text:
+                hint = suggestion(text, map(str, self.choices))
+                raise UsageError(f"{self.name} cannot be {text!r}. {hint}")
+            return by_text[text.lower()]
+        if self.choices.type is not int:
+            return self.choices.type(text)
+        if (number := as_number(text)) is None:
+            raise UsageError(f"{self.name} must be a whole number, not {text!r}.")
+        return number
+
+
+@dataclass(frozen=True)
+class Skill:
+    """`run` returns a few words on what happened, or raises `Blocked` or `Interrupted`.
+
+    `when` is an expression, or a function of the same arguments that returns true, false, or a
+    string that says why the skill cannot be used now.
+    """
+
+    name: str
+    run: Callable[..., str | None]
+    parameters: Sequence[Parameter] = ()
+    when: Legality = None
+    about: str = ""
+
+    @classmethod
+    def of(
+        cls, function: Callable[..., str | None], when: Legality = None, **choices: Any
+    ) -> Skill:
+        """A parameter with no choices takes text, or a number if it is annotated `int`."""
+        _, *declared = inspect.signature(function).parameters.values()
+        for name in choices.keys() - {each.name for each in declared}:
+            raise UsageError(f"{function.__name__} has no parameter {name!r}.")
+        parameters = []
+        for each in declared:
+            free = Free(int if each.annotation in (int, "int") else str)
+            parameters.append(Parameter(each.name, choices.get(each.name, free), each.default))
+        return cls(function.__name__, function, parameters, when, inspect.getdoc(function) or "")
+
+    @property
+    def signature(self) -> str:
+        return f"{self.name}({', '.join(each.name for each in self.parameters)})"
+
+    def listed_calls(self) -> Iterator[Call]:
+        for arguments in product(*(each.listed for each in self.parameters)):
+            yield Call(self, arguments)
+
+    def call(self, text: str) -> Call:
+        """From the arguments' text: by position or by name, quoted or not."""
+        names = [each.name for each in self.parameters]
+        if len(names) == 1:
+            parts = [text.strip()] if text.strip() else []
+        else:
+            separator = "," if "," in re.sub(_QUOTED, "", text) else r"\s"
+            parts = re.findall(rf"(?:{_QUOTED}|[^{separator}])+", text)
+        given: dict[str, str] = {}
+        for position, part in enumerate(map(str.strip, parts)):
+            name, _, value = (each.strip() for each in part.partition("="))
+            if name not in names or "=" not in part:
+                name, value = names[position] if position < len(names) else "", part
+            if not name or name in given:
+                raise UsageError(f"too many arguments for {self.signature}.")
+            given[name] = value[1:-1] if re.fullmatch(_QUOTED, value) else value
+        for each in self.parameters:
+            if each.name not in given and each.default is _REQUIRED:
+                raise UsageError(f"{self.signature} needs {each.name}.")
+        read = (
+            it.read(given[it.name]) if it.name in given else it.default for it in self.parameters
+        )
+        return Call(self, tuple(read))
+
+
+@dataclass(frozen=True)
+class Call:
+    skill: Skill
+    arguments: tuple[Argument, ...] = ()
+
+    @classmethod
+    def parse(cls, text: str, skills: Mapping[str, Skill]) -> Call:
+        """`open_menu(bag)`, `open_menu bag` or `open_menu(entry="bag")`."""
+        name, arguments = split_call(text)
+        if name not in skills and name.lower() not in skills:
+            raise UsageError(f"there is no skill {name!r}. {suggestion(name, skills)}")
+        return (skills.get(name) or skills[name.lower()]).call(arguments)
+
+    def refusal(self, control: Control) -> str | None:
+        """Why it is not legal now, if it is not."""
+        when = self.skill.when
+        if isinstance(when, str):
+            return None if control.holds(when) else f"it needs {when}"
+        answer = True if when is None else when(control, *self.arguments)
+        return answer if isinstance(answer, str) else None if answer else "it cannot be used now"
+
+    def __str__(self) -> str:
+        shown = list(self.arguments)
+        while shown and shown[-1] == self.skill.parameters[len(shown) - 1].default:
+            shown.pop()
+        return f"{self.skill.name}({', '.join(map(_as_text, shown))})"
+
+
+def split_call(text: str) -> tuple[str, str]:
+    match = len(text) <= LONGEST_CALL and _CALL.fullmatch(text)
+    if not match:
+        raise UsageError(f"expected the likes of `move(up)`, not {text!r:.60}.")
+    return match[1], match[2] or match[3] or ""
+
+
+def _as_text(argument: Argument) -> str:
+    text = str(argument)
+    if re.fullmatch(r"[\w+-]+", text):
+        return text
+    return f"'{text}'" if '"' in text else f'"{text}"'

@@ -1,0 +1,151 @@
+"""Start states: built from their recipes on first use, and kept on disk."""
+
+from __future__ import annotations
+
+import copy
+import hashlib
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gbcore import hardware, parsers, saves
+from gbcore.cartridges import mappers
+from gbcore.cartridges.files import home
+from gbcore.errors import Error, StateError, suggestion
+from gbcore.gameboy import GameBoy
+from gbcore.jit.cache import source_key
+from gbcore.parsers.specs import Mistake, under
+from gbcore.snapshot import Identity, Snapshot
+
+from .. import skills
+from ..skills import Control
+from ..skills.script import ScriptCompiler, Step, play
+from .task import POWER_ON
+
+if TYPE_CHECKING:
+    from ..packs.pack import Pack
+    from ..packs.specs import StateSpec
+
+
+@dataclass(frozen=True)
+class Recipe:
+    parent: str | None  # None for power-on itself
+    script: Step | None = None
+    file: Path | None = None
+    save: Path | None = None
+    text: str = ""  # changes whenever the recipe does
+
+
+def _recipe(pack: Pack, name: str, spec: StateSpec) -> Recipe:
+    states = pack.spec.states
+    if name == POWER_ON or sum(map(bool, (spec.parent, spec.file, spec.save))) > 1:
+        raise Mistake(
+            f"a state has at most one of `from`, `file` and `save`, and is not {POWER_ON}."
+        )
+    ancestors, parent = [name], spec.parent
+    while parent and parent != POWER_ON and ("states", parent) not in pack.set_aside:
+        if parent in ancestors:
+            raise Mistake(
+                f"these start from each other: {' -> '.join([*ancestors, parent])}.", "from"
+            )
+        if parent not in states and len(ancestors) == 1:
+            raise Mistake(f"there is no state {parent!r}. {suggestion(parent, states)}", "from")
+        ancestors.append(parent)
+        parent = states[parent].parent if parent in states else None
+    files: dict[str, Path] = {}
+    for key in ("file", "save"):
+        if given := getattr(spec, key):
+            with under(key):
+                files[key] = pack.document.file(("states", name, key), given)
+                if not files[key].is_file():
+                    raise Mistake(f"there is no file {files[key]}.")
+    with under("steps"):
+        script = ScriptCompiler(pack, ("states", name, "steps"), may_set=True).compile(spec.steps)
+    return Recipe(spec.parent or POWER_ON, script, files.get("file"), files.get("save"), repr(spec))
+
+
+def recipes_of(pack: Pack) -> dict[str, Recipe]:
+    recipes = {POWER_ON: Recipe(None)}
+    for name, spec in pack.spec.states.items():
+        with pack.parser.noting("states", name):
+            recipes[name] = _recipe(pack, name, spec)
+    return recipes
+
+
+@cache
+def _code_key() -> str:
+    """Of all of gbcore that decides where a recipe ends up."""
+    return source_key(
+        [Path(str(it.__file__)).parent for it in (hardware, mappers, parsers, skills)]
+    )
+
+
+class Starts:
+    """Snapshots that fit a console, which must be at power-on and is left as it is."""
+
+    def __init__(self, pack: Pack, gameboy: GameBoy) -> None:
+        self._pack, self._gb = pack, copy.copy(gameboy)
+        self._snapshots = {(POWER_ON, 0): gameboy.snapshot()}
+
+    def snapshot(self, name: str, wait: int = 0) -> Snapshot:
+        """A state, after `wait` more frames with no buttons."""
+        if (name, wait) not in self._snapshots:
+            if wait:
+                self._gb.restore(self.snapshot(name))
+                self._gb.run(wait)
+                self._snapshots[name, wait] = self._gb.snapshot()
+            else:
+                self._make(name)
+        return self._snapshots[name, wait]
+
+    def from_file(self, path: Path) -> Snapshot:
+        """A state file; or a battery save, with the console at power-on."""
+        self._gb.restore(self.snapshot(POWER_ON))
+        if path.suffix.lower() in (".sav", ".srm", ".ram"):
+            saves.copy_in(self._gb._console, path)
+        else:
+            self._gb.load_state(path)
+        return self._gb.snapshot()
+
+    def _lineage(self, name: str) -> list[str]:
+        names = [name]
+        while parent := self._pack.recipes[names[-1]].parent:
+            names.append(parent)
+        return names
+
+    def _path(self, name: str) -> Path:
+        recipes = [self._pack.recipes[each].text for each in self._lineage(name)]
+        console = self._gb._console
+        key = _code_key(), self._pack.play_digest, Identity.of(console), console.boot_rom, recipes
+        return home() / "states" / f"{hashlib.sha256(repr(key).encode()).hexdigest()[:32]}.state"
+
+    def _make(self, name: str) -> None:
+        missing = []
+        for each in self._lineage(name):
+            if (each, 0) not in self._snapshots:
+                with suppress(StateError):  # not there yet, or damaged
+                    self._snapshots[each, 0] = self.from_file(self._path(each))
+            if (each, 0) in self._snapshots:
+                break
+            missing.append(each)
+        for each in reversed(missing):
+            self._cook(self._pack.recipes[each])
+            self._snapshots[each, 0] = self._gb.snapshot()
+            with suppress(OSError, Error):  # without a cache, it is only built again next time
+                self._path(each).parent.mkdir(parents=True, exist_ok=True)
+                self._gb.save_state(self._path(each))
+
+    def _cook(self, recipe: Recipe) -> None:
+        gb = self._gb
+        assert recipe.parent
+        assert recipe.script
+        gb.restore(self._snapshots[recipe.parent, 0])
+        if recipe.file:
+            gb.load_state(recipe.file)
+        if recipe.save:
+            saves.copy_in(gb._console, recipe.save)
+        control = Control(self._pack, gb, self._pack.pace)
+        play(recipe.script, control, control.use)
+        gb.release()

@@ -1,0 +1,141 @@
+"""A task, with its conditions compiled."""
+
+from __future__ import annotations
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from gbcore.buttons import BUTTONS
+from gbcore.errors import suggestion
+from gbcore.parsers.conversions import number, single
+from gbcore.parsers.specs import Keys, Mistake, noting, under
+from gbcore.parsers.terms import Term, constant
+
+from ..actions import NOTHING, action_masks, action_name
+from ..packs import catalog
+from ..skills.script import ScriptCompiler
+
+if TYPE_CHECKING:
+    from ..packs.pack import Pack
+    from ..packs.specs import StepSpec, TaskSpec
+
+POWER_ON = "power_on"  # the state that every pack has
+
+_SUMMARIES = {
+    "last": "{}",
+    "sum": "total({})",
+    "mean": "total({}) / steps",
+    "min": "lowest({})",
+    "max": "highest({})",
+}
+
+
+@dataclass(frozen=True)
+class Pace:
+    """What one step of the button actions is."""
+
+    buttons: tuple[str, ...] = (NOTHING, *BUTTONS)
+    frame_skip: int = 4
+    frames_held: int = 4
+
+    def changed_by(self, spec: StepSpec) -> Pace:
+        with under("buttons"):
+            buttons = tuple(map(action_name, action_masks(spec.buttons or self.buttons)))
+        with under("hold"):
+            return Pace(buttons, *self.timing(spec.frame_skip, spec.hold))
+
+    def timing(self, frame_skip: int | None, hold: int | None) -> tuple[int, int]:
+        """Given only a new length of step, buttons are held for the same share of it."""
+        frames = self.frame_skip if frame_skip is None else frame_skip
+        held = max(frames * self.frames_held // self.frame_skip, 1) if hold is None else hold
+        if held > frames >= 1:
+            raise Mistake(f"buttons cannot be held for {held} frames of a step of {frames}.")
+        return frames, held
+
+
+class Task:
+    """What is wrong with it is collected in `mistakes`, not raised."""
+
+    def __init__(self, pack: Pack, name: str, spec: TaskSpec) -> None:
+        self.pack, self.name, self.spec = pack, name, spec
+        self.goal, self.category = spec.goal, ", ".join(spec.category)
+        self.mistakes: list[Mistake] = []
+        self._keys: Keys = ("tasks", name) if spec is pack.spec.tasks.get(name) else ()
+        self.pace, self.solution = pack.pace, None
+        with self._noting():
+            self.pace = pack.pace.changed_by(spec)
+            if not catalog.is_id(name):
+                raise Mistake("a task's name has only letters, digits, _ and -.")
+            if spec.success is None and not spec.subgoals:
+                raise Mistake("a task needs `success`, or `subgoals` to complete.")
+        self.starts = self._states("start", spec.start or [POWER_ON])
+        self.train_starts = self.starts
+        if spec.train_starts is not None:
+            self.train_starts = self._states("train_starts", spec.train_starts)
+        self.requires_subgoals = spec.require_subgoals or spec.success is None
+        self.success = self._condition(spec.success or "true", "success")
+        self.game_over = self._condition(spec.game_over, "game_over") if spec.game_over else None
+        self.subgoals, self.give_up = (
+            [self._condition(it.when, key, at, "when") for at, it in enumerate(getattr(spec, key))]
+            for key in ("subgoals", "give_up")
+        )
+        self.rewards = self._rewards()
+        self.metrics: dict[str, Term] = {}
+        self.summaries: dict[str, Term] = {}
+        for figure, metric in {**pack.spec.metrics, **spec.metrics}.items():
+            keys = (*(self._keys if figure in spec.metrics else ()), "metrics", figure)
+            self.metrics[figure] = self._number("{}", metric.value, keys)
+            self.summaries[figure] = self._number(_SUMMARIES[metric.episode], metric.value, keys)
+        if spec.solution:
+            with self._noting("solution"):
+                compiler = ScriptCompiler(pack, (*self._keys, "solution"))
+                self.solution = compiler.compile(spec.solution)
+
+    def _noting(self, *keys: str | int) -> AbstractContextManager[None]:
+        return noting(self.mistakes, *self._keys, *keys)
+
+    def _states(self, key: str, names: list[str]) -> list[str]:
+        known = [POWER_ON, *self.pack.spec.states]
+        for name in names:
+            with self._noting(key):
+                if name not in known and ("states", name) not in self.pack.set_aside:
+                    raise Mistake(f"there is no state {name!r}. {suggestion(name, known)}")
+        return names
+
+    def _condition(self, text: str, *keys: str | int) -> Term:
+        with self._noting(*keys):
+            return self.pack.parser.condition(text)
+        return constant(False)
+
+    def _number(self, form: str, text: str, keys: Keys) -> Term:
+        with noting(self.mistakes, *keys):
+            self.pack.parser.compile(text)  # so that a mistake is shown as it was written
+            return single(number(self.pack.parser.compile(form.format(f"({text}\n)"))))
+        return constant(0)
+
+    def _rewards(self) -> list[tuple[Term, float]]:
+        reward, found = self.spec.reward, []
+        for key, form in (("score", "delta({})"), ("extra", "{}")):
+            if text := getattr(reward, key):
+                found.append((self._number(form, text, (*self._keys, "reward", key)), 1.0))
+        for index, novelty in enumerate(reward.novelty):
+            text = f"novel({', '.join(novelty.fields)})"
+            found.append((self._condition(text, "reward", "novelty", index), novelty.bonus))
+        return found
+
+    @property
+    def terms(self) -> list[Term]:
+        """All that a step evaluates."""
+        endings = [self.success, *([self.game_over] if self.game_over else []), *self.give_up]
+        rewards = [term for term, _ in self.rewards]
+        return [
+            *endings,
+            *self.subgoals,
+            *rewards,
+            *self.metrics.values(),
+            *self.summaries.values(),
+        ]
+
+    def __repr__(self) -> str:
+        return f"<Task {self.pack.id}/{self.name}>"

@@ -1,0 +1,150 @@
+"""Input movies: a start, the buttons, and a check of every frame. See docs/formats.md."""
+
+import copy
+import hashlib
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from . import __version__, state_file
+from .cartridges.files import MIB, PathLike, as_path, read_limited, write_atomically
+from .cartridges.rom_file import ZIP_ERRORS
+from .errors import DivergenceError, MovieError
+from .gameboy import GameBoy
+from .snapshot import Identity
+
+VERSION = 1
+SUFFIX = ".gbm"
+MOVIE_LIMIT = 64 * MIB
+MOST_FRAMES = 32 * MIB
+SUMMARY, START, CHECKS = "gbcore-movie.json", "start.state", "checks.bin"
+
+
+def _check(gb: GameBoy) -> int:
+    wram, hram = gb._work_ram
+    return zlib.crc32(hram.data, zlib.crc32(wram.data)) & 0xFF
+
+
+def _digest(gb: GameBoy) -> str:
+    return hashlib.sha256(gb.work_ram.tobytes() + gb._console.ram.tobytes()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Movie:
+    identity: Identity
+    start: bytes = field(repr=False)  # a state file
+    inputs: list[tuple[int, int]] = field(repr=False)  # buttons, and for how many frames
+    checks: bytes = field(repr=False)  # a byte for each frame
+    digest: str  # of memory at the end
+    notes: dict[str, Any] = field(default_factory=dict)
+    name: str = field(default="The movie", compare=False)
+
+    @property
+    def frames(self) -> int:
+        return sum(frames for _, frames in self.inputs)
+
+    def frames_on(self, gb: GameBoy, draw_every: int = 1) -> Iterator[int]:
+        """Replays a frame at a time, and yields each one's number, from 1.
+
+        The last frame is drawn, and so is every `draw_every`th unless that is 0. A replay that
+        differs from the recording raises `DivergenceError`, and leaves the console at that frame.
+        """
+        for frame in self._unchecked(gb, draw_every):
+            if _check(gb) != self.checks[frame - 1]:
+                raise self._divergence(frame)
+            yield frame
+        if _digest(gb) != self.digest:
+            raise self._divergence(self.frames)
+
+    def play(self, gb: GameBoy) -> None:
+        """Replays all of it."""
+        for _ in self.frames_on(gb, draw_every=0):
+            pass
+
+    def _unchecked(self, gb: GameBoy, draw_every: int) -> Iterator[int]:
+        gb.restore(state_file.decode(gb._console, self.start, self.name))
+        frame, last = 0, self.frames
+        for buttons, frames in self.inputs:
+            gb.hold(buttons)
+            for _ in range(frames):
+                frame += 1
+                gb.run(1, render=frame == last or bool(draw_every and frame % draw_every == 0))
+                yield frame
+
+    def _divergence(self, frame: int) -> DivergenceError:
+        message = f"{self.name}: the replay diverged at frame {frame:,} of {self.frames:,}."
+        return DivergenceError(message, frame)
+
+    def save(self, path: PathLike) -> None:
+        summary = {
+            "version": VERSION,
+            "written_by": f"gbcore {__version__}",
+            **self.identity._asdict(),
+            "notes": self.notes,
+            "digest": self.digest,
+            "inputs": self.inputs,
+        }
+        members = {SUMMARY: json.dumps(summary).encode(), START: self.start, CHECKS: self.checks}
+        write_atomically(as_path(path), state_file.zipped(members), MovieError)
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Movie":
+        data = read_limited(as_path(path), MOVIE_LIMIT, "a movie", MovieError)
+        try:
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                return cls._read(archive, str(path))
+        except (*ZIP_ERRORS, KeyError, TypeError) as cause:
+            detail = f"{cause} is missing" if isinstance(cause, KeyError) else cause
+            raise MovieError(f"{path}: not a gbcore movie, or damaged ({detail}).") from cause
+
+    @classmethod
+    def _read(cls, archive: zipfile.ZipFile, name: str) -> "Movie":
+        summary = json.loads(state_file.member(archive, SUMMARY, MOVIE_LIMIT))
+        if summary["version"] > VERSION:
+            raise MovieError(
+                f"{name}: written by a newer release ({summary.get('written_by')}) in movie format "
+                f"{summary['version']}; this one reads up to {VERSION}. Upgrade gbcore to open it."
+            )
+        movie = cls(
+            Identity(*(str(summary[key]) for key in Identity._fields)),
+            state_file.member(archive, START, state_file.STATE_LIMIT),
+            [(int(buttons), int(frames)) for buttons, frames in summary["inputs"]],
+            state_file.member(archive, CHECKS, MOST_FRAMES),
+            str(summary["digest"]),
+            dict(summary["notes"]),
+            name,
+        )
+        possible = all(0 <= buttons <= 0xFF and frames >= 0 for buttons, frames in movie.inputs)
+        if not possible or movie.frames != len(movie.checks):
+            raise ValueError("its inputs do not fit its length")
+        return movie
+
+
+class Recorder:
+    """Notes each change of a console's buttons, from now until `finish`."""
+
+    def __init__(self, gb: GameBoy) -> None:
+        self._gb, self._start = gb, state_file.encode(gb._console)
+        self._changes = gb._button_log = [(gb.frame, int(gb._console.held[0]))]
+
+    def finish(self, **notes: Any) -> Movie:
+        """The checks come from a replay on a copy, which also proves that the movie is whole."""
+        gb, changes = self._gb, self._changes
+        gb._button_log = None
+        ends = [frame for frame, _ in changes[1:]] + [gb.frame]
+        inputs = [(mask, end - frame) for (frame, mask), end in zip(changes, ends, strict=True)]
+        parts = Identity.of(gb._console), self._start, inputs
+        draft, twin = Movie(*parts, b"", ""), copy.copy(gb)
+        if draft.frames > MOST_FRAMES:
+            raise MovieError(f"A movie has at most {MOST_FRAMES:,} frames.")
+        checks = bytes(_check(twin) for _ in draft._unchecked(twin, 0))
+        if _digest(twin) != _digest(gb) or twin.frame != gb.frame:
+            raise MovieError(
+                "The buttons alone do not repeat this play: a state was loaded or memory was "
+                "written while it was recorded."
+            )
+        return Movie(*parts, checks, _digest(gb), notes)

@@ -1,0 +1,242 @@
+"""Turns a checked subset of Python's syntax into terms. The text is parsed, and never run."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial, reduce
+from typing import Any
+
+import numpy as np
+
+from gbcore.errors import ExpressionError, suggestion
+
+from . import functions
+from .conversions import comparable, key_member, named, number, single, truth
+from .numbers import with_plain_hex
+from .terms import (
+    NUMBER,
+    TEXT,
+    TRUTH,
+    Term,
+    Values,
+    constant,
+    item,
+    lift,
+    loop_result,
+    loop_variable,
+)
+
+LONGEST = 2000
+DEEPEST = 60
+LARGEST_NUMBER = 1 << 62
+
+
+def _unless_zero(divide: np.ufunc) -> Callable[[Values, Values], Values]:
+    return lambda left, right: divide(left, right + (right == 0)) * (right != 0)
+
+
+def _whole(operation: np.ufunc) -> Callable[..., Values]:
+    return lambda *values: operation(*(each.astype(np.int64, copy=False) for each in values))
+
+
+_ARITHMETIC: dict[type, Callable[..., Values]] = {
+    ast.Add: np.add,
+    ast.Sub: np.subtract,
+    ast.Mult: np.multiply,
+    ast.Div: _unless_zero(np.true_divide),
+    ast.FloorDiv: _unless_zero(np.floor_divide),
+    ast.Mod: _unless_zero(np.mod),
+    ast.BitAnd: _whole(np.bitwise_and),
+    ast.BitOr: _whole(np.bitwise_or),
+    ast.BitXor: _whole(np.bitwise_xor),
+    ast.LShift: _whole(np.left_shift),
+    ast.RShift: _whole(np.right_shift),
+    ast.USub: np.negative,
+    ast.UAdd: np.positive,
+    ast.Invert: _whole(np.invert),
+}
+_COMPARISONS: dict[type, np.ufunc] = {
+    ast.Eq: np.equal,
+    ast.NotEq: np.not_equal,
+    ast.Lt: np.less,
+    ast.LtE: np.less_equal,
+    ast.Gt: np.greater,
+    ast.GtE: np.greater_equal,
+}
+_TOML_CONSTANTS = {"true": True, "false": False}
+
+
+def syntax_tree(text: str) -> ast.expr:
+    if len(text) > LONGEST:
+        raise ExpressionError(f"an expression has at most {LONGEST:,} characters.")
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # Python's advice on odd literals is not about packs
+            return ast.parse(f"(\n{with_plain_hex(text)}\n)", mode="eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        hint = " To compare, write ==." if " = " in text else ""
+        reason = getattr(error, "msg", "too deeply nested").split(". ")[0]
+        raise ExpressionError(f"`{text.strip():.80}` cannot be read: {reason}.{hint}") from None
+
+
+def compile_expression(text: str, look_up: Callable[[str], Term]) -> Term:
+    """`look_up` gives the term for a name."""
+    if not text.strip():
+        raise ExpressionError("the expression is empty.")
+    return _Compiler(look_up).term(syntax_tree(text))
+
+
+class _Compiler:
+    def __init__(self, look_up: Callable[[str], Term]) -> None:
+        self._look_up = look_up
+        self._variable: dict[str, Term] = {}
+        self._depth = 0
+
+    def term(self, node: ast.AST) -> Term:
+        handle: Callable[[Any], Term] | None = getattr(self, f"_{type(node).__name__}", None)
+        if handle is None:
+            raise _not_allowed(node)
+        self._depth += 1
+        if self._depth > DEEPEST:
+            raise ExpressionError("the expression is too deeply nested.")
+        found = handle(node)
+        self._depth -= 1
+        return found
+
+    def _Constant(self, node: ast.Constant) -> Term:
+        value = node.value
+        is_number = isinstance(value, int | float) and abs(value) < LARGEST_NUMBER
+        if not is_number and not isinstance(value, str):
+            raise _not_allowed(node)
+        return constant(value)
+
+    def _Name(self, node: ast.Name) -> Term:
+        if node.id in _TOML_CONSTANTS:
+            return constant(_TOML_CONSTANTS[node.id])
+        return self._variable.get(node.id) or self._look_up(node.id)
+
+    def _Attribute(self, node: ast.Attribute) -> Term:
+        members = self.term(node.value).members
+        if node.attr not in members:
+            hint = suggestion(node.attr, members)
+            raise ExpressionError(f"`{ast.unparse(node.value)}` has no {node.attr!r}. {hint}")
+        return members[node.attr]
+
+    def _Subscript(self, node: ast.Subscript) -> Term:
+        listed, index = self.term(node.value), single(number(self.term(node.slice)))
+        if not listed.shape:
+            raise ExpressionError(f"`{ast.unparse(node.value)}` is not a list.")
+        count = listed.shape[0]
+        if index.constant is not None and not -count <= index.constant[0] < count:
+            raise ExpressionError(f"`{ast.unparse(node)}`: the list has {count} items, from 0.")
+        return item(listed, index)
+
+    def _List(self, node: ast.List | ast.Tuple) -> Term:
+        items = [single(self.term(each)) for each in node.elts]
+        if len({each.kind == TEXT for each in items}) != 1:
+            raise ExpressionError("a list needs items, and either all are text or none is.")
+        kind = items[0].kind if all(each.kind == items[0].kind for each in items) else NUMBER
+        stacked = lift(kind, lambda *all: np.stack(np.broadcast_arrays(*all), -1), *items)
+        return replace(stacked, shape=(len(items),))
+
+    _Tuple = _List
+
+    def _GeneratorExp(self, node: ast.GeneratorExp | ast.ListComp) -> Term:
+        loop = node.generators[0]
+        if self._variable or len(node.generators) > 1 or not isinstance(loop.target, ast.Name):
+            raise ExpressionError("a loop has one variable, and cannot be inside another.")
+        over = self.term(loop.iter)
+        if not over.shape:
+            raise ExpressionError(f"`{ast.unparse(loop.iter)}` is not a list.")
+        self._variable = {loop.target.id: loop_variable(over)}
+        conditions = [single(truth(self.term(each))) for each in loop.ifs]
+        found = loop_result(self.term(node.elt), over, conditions)
+        self._variable = {}
+        return found
+
+    _ListComp = _GeneratorExp
+
+    def _UnaryOp(self, node: ast.UnaryOp) -> Term:
+        if isinstance(node.op, ast.Not):
+            return lift(TRUTH, np.logical_not, truth(self.term(node.operand)))
+        return lift(NUMBER, _ARITHMETIC[type(node.op)], number(self.term(node.operand)))
+
+    def _BinOp(self, node: ast.BinOp) -> Term:
+        if type(node.op) not in _ARITHMETIC:
+            raise _not_allowed(node)
+        left, right = self.term(node.left), self.term(node.right)
+        if isinstance(node.op, ast.Add) and TEXT in (left.kind, right.kind):
+            return lift(TEXT, np.strings.add, *comparable(named(left), named(right)))
+        return lift(NUMBER, _ARITHMETIC[type(node.op)], number(left), number(right))
+
+    def _BoolOp(self, node: ast.BoolOp) -> Term:
+        terms, is_and = [self.term(each) for each in node.values], isinstance(node.op, ast.And)
+        if all(each.kind == NUMBER and not each.labels for each in terms):
+            # As in Python, the result is one of the numbers.
+            def pick(left: Values, right: Values) -> Values:
+                return np.where(left, right, left) if is_and else np.where(left, left, right)
+
+            return reduce(partial(lift, NUMBER, pick), terms)
+        join = np.logical_and if is_and else np.logical_or
+        return reduce(partial(lift, TRUTH, join), map(truth, terms))
+
+    def _IfExp(self, node: ast.IfExp) -> Term:
+        yes, no = comparable(self.term(node.body), self.term(node.orelse))
+        kind = yes.kind if yes.kind == no.kind else NUMBER
+        chosen = lift(kind, np.where, truth(self.term(node.test)), yes, no)
+        return replace(chosen, labels=yes.labels or no.labels)
+
+    def _Compare(self, node: ast.Compare) -> Term:
+        sides = [node.left, *node.comparators]
+        tests = map(self._comparison, sides, node.ops, sides[1:])
+        return reduce(partial(lift, TRUTH, np.logical_and), tests)
+
+    def _comparison(self, left: ast.expr, operator: ast.cmpop, right: ast.expr) -> Term:
+        if isinstance(operator, ast.In | ast.NotIn):
+            found = self._membership(self.term(left), right)
+            return found if isinstance(operator, ast.In) else lift(TRUTH, np.logical_not, found)
+        if type(operator) not in _COMPARISONS:
+            raise ExpressionError("`is` is not allowed. Write == or !=.")
+        pair = comparable(self.term(left), self.term(right))
+        return lift(TRUTH, _COMPARISONS[type(operator)], *pair)
+
+    def _membership(self, wanted: Term, node: ast.expr) -> Term:
+        def equals(other: Term) -> Term:
+            return lift(TRUTH, np.equal, *comparable(wanted, other))
+
+        if isinstance(node, ast.List | ast.Tuple | ast.Set) and node.elts:
+            tests = (equals(single(self.term(each))) for each in node.elts)
+            return reduce(partial(lift, TRUTH, np.logical_or), tests)
+        among = self.term(node)
+        if among.shape:
+            single(wanted)
+            return functions.any_of(equals(key_member(among)))
+        if among.kind != TEXT:
+            raise ExpressionError(f"`{ast.unparse(node)}` is neither a list nor text.")
+        pair = comparable(among, named(wanted))
+        return lift(TRUTH, lambda text, part: np.strings.find(text, part) >= 0, *pair)
+
+    def _Call(self, node: ast.Call) -> Term:
+        if not isinstance(node.func, ast.Name) or node.keywords:
+            raise _not_allowed(node)
+        name, known = node.func.id, {**functions.PURE, **functions.REMEMBERING}
+        if name not in known:
+            raise ExpressionError(f"there is no function {name!r}. {suggestion(name, known)}")
+        arguments: list[Any] = [self.term(each) for each in node.args]
+        if name in functions.REMEMBERING:
+            if any(each.looped for each in arguments):
+                raise ExpressionError(f"{name} cannot take a loop's variable. Give it the list.")
+            arguments.insert(0, f"({', '.join(map(ast.unparse, node.args))})")
+        try:
+            inspect.signature(known[name]).bind(*arguments)
+        except TypeError:
+            raise ExpressionError(f"{name} cannot take {len(node.args)} arguments.") from None
+        return known[name](*arguments)
+
+
+def _not_allowed(node: ast.AST) -> ExpressionError:
+    return ExpressionError(f"`{ast.unparse(node):.60}` is not allowed in an expression.")

@@ -1,0 +1,154 @@
+"""What an expression remembers from one step to the next, for each machine."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .terms import Term, Values
+
+Mask = NDArray[np.bool_]
+
+FIRST_CAPACITY = 64
+
+
+class Record:
+    """`current` is what the expression reads. `now` is always its argument's value."""
+
+    def __init__(self, now: Values) -> None:
+        self.current = np.array(now)
+
+    def begin(self, now: Values, which: Mask) -> None:
+        self.current = _merged(which, now, self.current)
+
+    def advance(self, now: Values) -> None:
+        pass
+
+
+def _merged(which: Mask, chosen: Values | int, others: Values) -> Values:
+    return np.where(which.reshape(-1, *(1,) * (others.ndim - 1)), chosen, others)
+
+
+class Previous(Record):
+    def __init__(self, now: Values) -> None:
+        super().__init__(now)
+        self.latest = self.current
+
+    def begin(self, now: Values, which: Mask) -> None:
+        super().begin(now, which)
+        self.latest = _merged(which, now, self.latest)
+
+    def advance(self, now: Values) -> None:
+        self.current, self.latest = self.latest, now.copy()
+
+
+class Total(Record):
+    def __init__(self, now: Values) -> None:
+        self.current = np.zeros_like(now)
+
+    def begin(self, now: Values, which: Mask) -> None:
+        self.current = _merged(which, 0, self.current)
+
+    def advance(self, now: Values) -> None:
+        self.current = self.current + now
+
+
+class Streak(Total):
+    def advance(self, now: Values) -> None:
+        self.current = (self.current + 1) * now
+
+
+class Highest(Record):
+    def advance(self, now: Values) -> None:
+        self.current = np.maximum(self.current, now)
+
+
+class Lowest(Record):
+    def advance(self, now: Values) -> None:
+        self.current = np.minimum(self.current, now)
+
+
+class Happenings(Total):
+    """Turns a console's running count of an event into the number in the last step."""
+
+    def __init__(self, now: Values) -> None:
+        super().__init__(now)
+        self.latest = now.copy()
+
+    def begin(self, now: Values, which: Mask) -> None:
+        super().begin(now, which)
+        self.latest = _merged(which, now, self.latest)
+
+    def advance(self, now: Values) -> None:
+        self.current, self.latest = now - self.latest, now.copy()
+
+
+class Novelty(Record):
+    """A hash set for each machine, as the rows of one table that all probe together."""
+
+    def __init__(self, now: Values) -> None:
+        count, width = now.shape
+        digest = hashlib.shake_128(b"novelty").digest(8 * width)
+        self._weights = np.frombuffer(digest, np.uint64) | np.uint64(1)
+        self._table = np.zeros((count, FIRST_CAPACITY), np.uint64)
+        self._sizes = np.zeros(count, np.int64)
+        self._rows = np.arange(count)
+        self.current = np.zeros(count, np.bool_)
+        self.begin(now, np.ones(count, np.bool_))
+
+    def begin(self, now: Values, which: Mask) -> None:
+        self._table[which], self._sizes[which] = 0, 1
+        self._insert(self._rows[which], self._keys(now)[which])
+        self.current = self.current & ~which
+
+    def advance(self, now: Values) -> None:
+        self.current = self._insert(self._rows, self._keys(now))
+        self._sizes += self.current
+        if 4 * self._sizes.max() > self._table.shape[1]:
+            self._grow()
+
+    def _keys(self, now: Values) -> Values:
+        keys: Values = now.astype(np.uint64) @ self._weights
+        return keys | np.uint64(1 << 63)  # 0 marks an empty place
+
+    def _insert(self, rows: Values, keys: Values) -> Mask:
+        """At most one key for each row. Returns which were new."""
+        table, last = self._table, self._table.shape[1] - 1
+        places = (keys >> np.uint64(32)).astype(np.int64) & last
+        while True:
+            found = table[rows, places]
+            is_empty: Mask = found == 0
+            taken = ~is_empty & (found != keys)
+            if not taken.any():
+                table[rows, places] = keys
+                return is_empty
+            places = (places + taken) & last
+
+    def _grow(self) -> None:
+        old = np.sort(self._table, axis=1)[:, -int(self._sizes.max()) :]
+        self._table = np.zeros((len(old), 4 * self._table.shape[1]), np.uint64)
+        for keys in old.T:
+            self._insert(self._rows[keys != 0], keys[keys != 0])
+
+
+@dataclass(frozen=True, eq=False)
+class Memory:
+    key: str  # the same wherever the same thing is remembered
+    record: Callable[[Values], Record]
+    source: Term
+
+
+def remembered(key: str, record: Callable[[Values], Record], source: Term) -> Term:
+    memory = Memory(key, record, source)
+    return Term(
+        source.kind,
+        lambda reading: reading.recall(memory),
+        source.shape,
+        labels=source.labels,
+        parts=(source,),
+        memory=memory,
+    )

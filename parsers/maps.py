@@ -1,0 +1,115 @@
+"""Maps of tiles that a player walks over, and the ways across them."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+Tile = tuple[int, int]  # x, y
+
+DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
+
+# A map's terrain has one of these for each tile.
+FLOOR, WALL, GRASS, WATER, COUNTER = '.#"~='
+LEDGES = {"down": "v", "left": "<", "right": ">"}  # jumped over, in that direction only
+
+GRASS_COST = 4  # a path goes a little way round, to meet fewer wild creatures
+PERSON, SIGN, ITEM = "person", "sign", "item"
+_MARKS = {PERSON: "P", SIGN: "S", ITEM: "I"}
+
+
+def beside(tile: Tile, direction: str, distance: int = 1) -> Tile:
+    right, down = DIRECTIONS[direction]
+    return tile[0] + right * distance, tile[1] + down * distance
+
+
+class Thing(NamedTuple):
+    """Something to talk to, read or pick up."""
+
+    name: str
+    kind: str
+    tile: Tile
+
+
+class Door(NamedTuple):
+    """A way to another map."""
+
+    name: str  # of the map that it leads to
+    tile: Tile
+    push: str | None = None  # the way to walk from the tile, if stepping on it is not enough
+
+
+@dataclass(frozen=True)
+class Map:
+    name: str
+    terrain: Sequence[str]  # rows, from the top
+    things: Sequence[Thing] = ()
+    doors: Sequence[Door] = ()
+    barriers: Collection[tuple[Tile, Tile]] = field(default_factory=frozenset)  # from, to
+
+    def __getitem__(self, tile: Tile) -> str:
+        x, y = tile
+        inside = 0 <= y < len(self.terrain) and 0 <= x < len(self.terrain[y])
+        return self.terrain[y][x] if inside else WALL
+
+    @cached_property
+    def _occupied(self) -> set[Tile]:
+        return {thing.tile for thing in self.things}
+
+    @cached_property
+    def _trapdoors(self) -> set[Tile]:
+        return {door.tile for door in self.doors if not door.push}
+
+    def step(self, tile: Tile, direction: str) -> Tile | None:
+        """Where a step leads on this map, or None if something is in the way."""
+        target = beside(tile, direction)
+        if self[target] == LEDGES.get(direction):
+            target = beside(target, direction)
+        is_free = self[target] in (FLOOR, GRASS) and target not in self._occupied
+        return target if is_free and (tile, target) not in self.barriers else None
+
+    def _search(self, start: Tile) -> Iterator[tuple[Tile, tuple[str, ...]]]:
+        """Each tile that can be reached, nearest first, and the steps to it."""
+        frontier: list[tuple[int, tuple[str, ...], Tile]] = [(0, (), start)]
+        reached = set()
+        while frontier:
+            cost, steps, tile = heapq.heappop(frontier)
+            if tile in reached:
+                continue
+            reached.add(tile)
+            yield tile, steps
+            if tile in self._trapdoors and steps:
+                continue
+            for direction in DIRECTIONS:
+                if (target := self.step(tile, direction)) and target not in reached:
+                    price = GRASS_COST if self[target] == GRASS else 1
+                    heapq.heappush(frontier, (cost + price, (*steps, direction), target))
+
+    def reachable(self, start: Tile) -> set[Tile]:
+        return {tile for tile, _ in self._search(start)}
+
+    def path(self, start: Tile, goals: Collection[Tile]) -> tuple[str, ...] | None:
+        """The steps to the nearest goal. It goes through no door on the way."""
+        return next((steps for tile, steps in self._search(start) if tile in goals), None)
+
+    def spots(self, thing: Thing) -> dict[Tile, str]:
+        """The tiles from which a thing can be used, and the way to face on each."""
+        found = {}
+        for direction in DIRECTIONS:
+            across = self[beside(thing.tile, direction, -1)] == COUNTER
+            tile = beside(thing.tile, direction, -2 if across else -1)
+            if self[tile] in (FLOOR, GRASS) and tile not in self._trapdoors:
+                found[tile] = direction
+        return found
+
+    def drawing(self, player: Tile, radius: tuple[int, int] = (5, 4)) -> list[str]:
+        """The tiles around the player, `@`, with people, signs, items and doors as P, S, I, D."""
+        marks = {door.tile: "D" for door in self.doors}
+        marks |= {thing.tile: _MARKS[thing.kind] for thing in self.things} | {player: "@"}
+        (x, y), (across, down) = player, radius
+        columns = range(max(x - across, 0), min(x + across + 1, len(self.terrain[0])))
+        rows = range(max(y - down, 0), min(y + down + 1, len(self.terrain)))
+        return ["".join(marks.get((x, y), self[x, y]) for x in columns) for y in rows]

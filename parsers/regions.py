@@ -1,0 +1,149 @@
+"""Rectangles of the screen, and the captures that they are compared with."""
+
+from __future__ import annotations
+
+import io
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from gbcore.cartridges.files import MIB, read_limited
+from gbcore.errors import PackError, UsageError
+from gbcore.hardware import fingerprint, observe
+from gbcore.hardware.ppu.state import HEIGHT, WIDTH
+from gbcore.machines import Machines
+
+from .specs import Mistake, RegionSpec, under
+from .terms import NUMBER, Term, Values
+
+if TYPE_CHECKING:
+    from .reading import Reading
+
+NO_MATCH = "none"
+PICTURE_LIMIT = 4 * MIB
+
+_CHANNELS = observe.COLORS.astype("<u4")[:, None].view(np.uint8)  # red, green, blue, grey
+
+
+class Area(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+    def checked(self, width: int = WIDTH, height: int = HEIGHT) -> Area:
+        fits = 0 <= self.x < self.x + self.width <= width
+        if not fits or not 0 <= self.y < self.y + self.height <= height:
+            raise UsageError(
+                f"{list(self)} is not an area (x, y, width, height) within {width} by {height}."
+            )
+        return self
+
+    def of(self, pictures: Values) -> Values:
+        """This part of an array whose first axis is the machine."""
+        return pictures[:, self.y : self.y + self.height, self.x : self.x + self.width]
+
+
+def hashes(machines: Machines, area: Area) -> Values:
+    out, seen = np.empty(machines.count, np.int64), np.empty(fingerprint.MOST_COLORS, np.uint16)
+    fingerprint.fingerprint(machines.records, *area.checked(), seen, out)
+    return out.view(np.uint64)
+
+
+def hash_text(machines: Machines, area: Area, index: int = 0) -> str:
+    """A capture of what a machine shows in the area, as it is written in a pack."""
+    return f"{hashes(machines, area)[index]:016x}"
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    pixels: Values  # height, width, and 1 or 3 channels
+    tolerance: float  # the mean difference allowed, from 0 to 255
+
+    def matches(self, machines: Machines, area: Area) -> Values:
+        stored = area.of(machines.field("screen").reshape(-1, HEIGHT, WIDTH))
+        shown = _CHANNELS[:, 3:] if self.pixels.shape[2] == 1 else _CHANNELS[:, :3]
+        close: Values = np.abs(shown[stored] - self.pixels).mean((1, 2, 3)) <= self.tolerance
+        return close
+
+
+def _decoded(data: bytes) -> Values:
+    if data.startswith(np.lib.format.MAGIC_PREFIX):
+        return np.asarray(np.load(io.BytesIO(data), allow_pickle=False))
+    with warnings.catch_warnings(), Image.open(io.BytesIO(data), formats=["PNG"]) as image:
+        warnings.simplefilter("ignore")
+        if image.width > WIDTH or image.height > HEIGHT:
+            raise ValueError(f"{image.width} by {image.height} is larger than the screen")
+        return np.asarray(image.convert("L" if image.mode in ("1", "L", "LA") else "RGB"))
+
+
+def read_picture(path: Path, area: Area) -> Values:
+    """A PNG or `.npy` of the area, or of the whole screen, in grey or colour."""
+    data = read_limited(path, PICTURE_LIMIT, "a capture", PackError)
+    try:
+        pixels = _decoded(data)
+    except (OSError, ValueError, EOFError, MemoryError, Image.DecompressionBombError) as cause:
+        raise PackError(f"{path}: not a PNG or a plain .npy picture ({cause}).") from None
+    pixels = pixels[..., None] if pixels.ndim == 2 else pixels
+    if pixels.ndim != 3 or pixels.shape[2] not in (1, 3, 4) or pixels.dtype.kind not in "uif":
+        raise PackError(f"{path}: an array of {pixels.dtype} {pixels.shape} is not a picture.")
+    if pixels.shape[:2] == (HEIGHT, WIDTH):
+        pixels = area.of(pixels[None])[0]
+    if pixels.shape[:2] != (area.height, area.width):
+        raise PackError(
+            f"{path}: {pixels.shape[1]} by {pixels.shape[0]} pixels, but the region is "
+            f"{area.width} by {area.height}."
+        )
+    return np.nan_to_num(pixels[..., :3]).clip(0, 255).astype(np.int16)
+
+
+@dataclass(frozen=True)
+class Region:
+    area: Area
+    captures: Mapping[str, Sequence[int | Picture]]  # a name with none is still to be captured
+
+    @classmethod
+    def from_spec(
+        cls,
+        spec: RegionSpec,
+        find_file: Callable[[str, str], Path],
+        noting: Callable[[str], AbstractContextManager[None]],
+    ) -> Region:
+        """`find_file` takes a capture's name and its file's; `noting` deals with a bad capture."""
+        with under("area"):
+            area = Area(*spec.area).checked()
+        captures: dict[str, list[int | Picture]] = {name: [] for name in spec.captures}
+        for name, forms in spec.captures.items():
+            with noting(name):
+                for form in forms:
+                    if name == NO_MATCH:
+                        raise Mistake(f"{NO_MATCH!r} is the region's value when nothing matches.")
+                    if form.hash:
+                        captures[name].append(int(form.hash, 16))
+                    if form.picture:
+                        pixels = read_picture(find_file(name, form.picture), area)
+                        captures[name].append(Picture(pixels, form.tolerance))
+        return cls(area, captures)
+
+    def term(self) -> Term:
+        """An enum: the first capture that matches."""
+        numbered = list(enumerate(self.captures.values(), 1))[::-1]
+        has_hashes = any(isinstance(form, int) for _, forms in numbered for form in forms)
+
+        def evaluate(reading: Reading) -> Values:
+            machines, found = reading.machines, np.zeros(len(reading), np.int64)
+            shown = hashes(machines, self.area) if has_hashes else None
+            for number, forms in numbered:
+                for form in forms:
+                    is_hash = isinstance(form, int)
+                    found[shown == form if is_hash else form.matches(machines, self.area)] = number  # type: ignore[union-attr]
+            return found
+
+        labels = dict(enumerate([NO_MATCH, *self.captures]))
+        return Term(NUMBER, evaluate, labels=labels, reads_picture=True)

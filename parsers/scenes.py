@@ -1,0 +1,49 @@
+"""What a game of walking, talking and menus is showing, whichever game it is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .maps import Map, Tile
+from .reading import Facts
+
+# What the game is waiting for.
+STEP, TEXT, CHOICE, LETTER = "step", "text", "choice", "letter"
+
+
+@dataclass(frozen=True)
+class Menu:
+    """Options in rows of `columns`. A keyboard is a menu of letters."""
+
+    options: Sequence[str]
+    cursor: int
+    columns: int = 1
+
+
+@dataclass(frozen=True)
+class Scene:
+    mode: str  # the game's own name for it
+    waiting: str | None  # None while the game is busy
+    text: str = ""
+    menu: Menu | None = None
+    map_name: str | None = None  # None before the player is anywhere
+    position: Tile = (0, 0)
+    facing: str = "down"
+
+
+class Engine(ABC):
+    """One game's formats. From these, `gbcore.envs.skills.adventure` makes a set of skills."""
+
+    menus: Sequence[str] = ()  # the entries of the menu that START opens
+    places: Sequence[str] = ()  # the maps to list as actions
+    longest_name = 7
+    most_options = 8
+    most_things = 8
+    tap_frames = 2  # how long the game needs to notice a button
+    step_frames = 2  # how long it needs to begin a step
+
+    @abstractmethod
+    def scene(self, facts: Facts) -> Scene: ...
+
+    @abstractmethod
+    def map(self, facts: Facts) -> Map: ...
