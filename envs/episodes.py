@@ -160,6 +160,9 @@ class Episodes:
             self._start_names[which] = "custom"
             return [chosen] * int(which.sum())
         names = [chosen] if chosen else self._choices
+        if len(names) == 1 == self._waits:
+            self._start_names[which] = names[0]
+            return [self._starts.snapshot(names[0])] * np.count_nonzero(which)
         draws = (self.dice.roll(which)[which] * len(names) * self._waits).astype(np.int64).tolist()
         starts = [(names[draw // self._waits], draw % self._waits) for draw in draws]
         self._start_names[which] = [name for name, _ in starts]
@@ -232,7 +235,7 @@ class Episodes:
         self.reading.resume(records)
 
 
-def _add(infos: Infos, which: Mask, **arrays: Any) -> None:
+def _add(infos: Infos, which: Mask, /, **arrays: Any) -> None:
     for key, values in arrays.items():
         if isinstance(values, dict):
             infos[key] = {}

@@ -196,7 +196,10 @@ class Batch:
         if not isinstance(snapshots, Sequence):
             pairs = [(chosen, snapshots)]
         elif len(snapshots) == len(chosen):
-            pairs = list(zip(chosen, snapshots, strict=True))
+            groups: dict[int, tuple[Any, Snapshot]] = {}
+            for row, taken in zip(chosen.tolist(), snapshots, strict=True):
+                groups.setdefault(id(taken), ([], taken))[0].append(row)
+            pairs = list(groups.values())
         else:
             raise UsageError(f"{len(snapshots)} snapshots were given for {len(chosen)} machines.")
         for _, taken in pairs:

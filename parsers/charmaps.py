@@ -13,6 +13,7 @@ from .terms import Values
 
 SPACE = ord(" ")
 LONGEST_ENTRY = 16
+_ROW_END = 256  # no byte, so always a space
 
 
 class Charmap:
@@ -20,7 +21,7 @@ class Charmap:
 
     def __init__(self, entries: Mapping[int, str], ends: tuple[int, ...] = ()) -> None:
         self.entries, self.ends = dict(entries), ends
-        strings = np.array([self.entries.get(byte, " ") for byte in range(256)])
+        strings = np.array([self.entries.get(byte, " ") for byte in range(_ROW_END + 1)])
         self._codes = strings[:, None].view(np.uint32)
         self._is_end = np.isin(np.arange(256), ends)
         self._has_gaps = bool((self._codes == 0).any())
@@ -59,16 +60,17 @@ class Charmap:
 
     def paragraph(self, data: Values) -> Values:
         """The last two axes as one string, with one space between words and between rows."""
-        lines = self._spelt(data)
-        codes = np.concatenate([lines, np.full((*lines.shape[:-1], 1), SPACE, np.uint32)], -1)
-        codes = codes.reshape(*data.shape[:-2], -1)
+        padded = np.full((*data.shape[:-1], data.shape[-1] + 1), _ROW_END, np.intp)
+        padded[..., :-1] = data
+        codes = self._spelt(padded.reshape(*data.shape[:-2], -1))
         if self._has_gaps:
             codes = _packed(codes)
-        codes[..., 1:][(codes[..., 1:] == SPACE) & (codes[..., :-1] == SPACE)] = 0
+        is_space = codes == SPACE
+        codes[..., 1:] *= ~(is_space[..., 1:] & is_space[..., :-1])
         return np.strings.strip(self._joined(codes, has_gaps=True))
 
     def _spelt(self, data: Values) -> Values:
-        return self._codes[data].reshape(*data.shape[:-1], -1)
+        return self._codes.take(data, 0).reshape(*data.shape[:-1], -1)
 
     @staticmethod
     def _joined(codes: Values, has_gaps: bool) -> Values:
@@ -95,7 +97,9 @@ class Charmap:
 
 def _packed(codes: Values) -> Values:
     """With the zeros moved to the end of the last axis."""
-    return np.take_along_axis(codes, np.argsort(codes == 0, -1, kind="stable"), -1)
+    kept, packed = codes != 0, np.zeros(codes.shape, np.uint32)
+    packed[np.arange(codes.shape[-1]) < kept.sum(-1, keepdims=True)] = codes[kept]
+    return packed
 
 
 ASCII = Charmap({code: chr(code) for code in range(0x20, 0x7F)}, ends=(0,))

@@ -6,6 +6,7 @@ import heapq
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import tee
 from typing import NamedTuple
 
 Tile = tuple[int, int]  # x, y
@@ -88,12 +89,21 @@ class Map:
                     price = GRASS_COST if self[target] == GRASS else 1
                     heapq.heappush(frontier, (cost + price, (*steps, direction), target))
 
+    @cached_property
+    def _searches(self) -> dict[Tile, Iterator[tuple[Tile, tuple[str, ...]]]]:
+        return {}
+
+    def _routes(self, start: Tile) -> Iterator[tuple[Tile, tuple[str, ...]]]:
+        """The search, with none of it done twice."""
+        self._searches[start], routes = tee(self._searches.get(start) or self._search(start))
+        return routes
+
     def reachable(self, start: Tile) -> set[Tile]:
-        return {tile for tile, _ in self._search(start)}
+        return {tile for tile, _ in self._routes(start)}
 
     def path(self, start: Tile, goals: Collection[Tile]) -> tuple[str, ...] | None:
         """The steps to the nearest goal. It goes through no door on the way."""
-        return next((steps for tile, steps in self._search(start) if tile in goals), None)
+        return next((steps for tile, steps in self._routes(start) if tile in goals), None)
 
     def spots(self, thing: Thing) -> dict[Tile, str]:
         """The tiles from which a thing can be used, and the way to face on each."""

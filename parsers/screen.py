@@ -6,10 +6,11 @@ the screen is better read through one layer.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from gbcore.hardware import tile_grid
 from gbcore.hardware.ppu import state as ppu
 
 from .layouts import Source
@@ -19,31 +20,18 @@ if TYPE_CHECKING:
     from .reading import Reading
 
 COLUMNS, ROWS, MAP_SIDE = 20, 18, 32
-
-
-def _control(reading: Reading, name: str) -> Values:
-    return reading.machines.field(f"ppu.controls.{name}")[:, None, None]
+_LAYERS = {
+    "screen": tile_grid.SCREEN,
+    "background": tile_grid.BACKGROUND,
+    "window": tile_grid.WINDOW,
+}
 
 
 def tiles(reading: Reading, area: tuple[int, ...], layer: str) -> Values:
     """Tile numbers by machine, row and column: on the screen, or in one layer's whole map."""
     left, top, width, height = area
-    column, row = np.arange(left, left + width), np.arange(top, top + height)[:, None]
-    lcdc = _control(reading, "lcdc")
-
-    def address(map_bit: int, row: Values, column: Values) -> Any:
-        return np.where(lcdc & map_bit, 0x1C00, 0x1800) | (row & 31) << 5 | column & 31
-
-    if layer != "screen":
-        places = address(ppu.WINDOW_MAP if layer == "window" else ppu.BACKGROUND_MAP, row, column)
-    else:
-        y, x = 8 * row + 4, 8 * column + 4  # each cell's middle
-        scrolled = (y + _control(reading, "scy")) >> 3, (x + _control(reading, "scx")) >> 3
-        down, across = y - _control(reading, "wy"), x + 7 - _control(reading, "wx")
-        in_window = (lcdc & ppu.WINDOW_ON != 0) & (down >= 0) & (across >= 0)
-        window = address(ppu.WINDOW_MAP, down >> 3, across >> 3)
-        places = np.where(in_window, window, address(ppu.BACKGROUND_MAP, *scrolled))
-    found: Values = reading.machines.field("ppu.vram")[reading.rows[:, None, None], places]
+    found = np.empty((len(reading), height, width), np.uint8)
+    tile_grid.tile_numbers(reading.machines.records, _LAYERS[layer], left, top, found)
     return found
 
 
@@ -55,9 +43,13 @@ def objects() -> Term:
         return reading.machines.field("ppu.oam").reshape(-1, ppu.OBJECTS, 4).astype(np.int64)
 
     def are_visible(reading: Reading) -> Values:
-        y, x, lcdc = entries(reading)[..., 0], entries(reading)[..., 1], _control(reading, "lcdc")
-        top = np.where(lcdc & ppu.TALL_OBJECTS, 0, 8)[:, 0]
-        enabled = (lcdc & ppu.OBJECTS_ON != 0)[:, 0] & (lcdc & ppu.LCD_ON != 0)[:, 0]
+        y, x, lcdc = (
+            entries(reading)[..., 0],
+            entries(reading)[..., 1],
+            reading.machines.field("ppu.controls.lcdc")[:, None],
+        )
+        top = np.where(lcdc & ppu.TALL_OBJECTS, 0, 8)
+        enabled = (lcdc & ppu.OBJECTS_ON != 0) & (lcdc & ppu.LCD_ON != 0)
         visible: Values = (
             enabled & (y > top) & (y < ppu.HEIGHT + 16) & (x > 0) & (x < ppu.WIDTH + 8)
         )

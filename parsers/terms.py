@@ -92,6 +92,8 @@ def once(evaluate: Evaluate) -> Evaluate:
 
 
 def cached(term: Term) -> Term:
+    if term.constant is not None:
+        return term
     return term.mapped(lambda each: replace(each, evaluate=once(each.evaluate)))
 
 

@@ -1,6 +1,7 @@
 """Vector environments: ours, and PyBoy in each of Gymnasium's set-ups."""
 
 import io
+from collections import deque
 from functools import partial
 from typing import Any
 
@@ -10,6 +11,10 @@ from gymnasium.vector import AsyncVectorEnv, SyncVectorEnv, VectorEnv
 
 from gbcore.buttons import BUTTONS
 from gbcore.cartridges.cartridge import Cartridge
+from gbcore.envs import load_pack
+from gbcore.envs.pack_vector_env import PackVectorEnv
+from gbcore.envs.packs.matching import packs_for
+from gbcore.envs.tasks.task import Task
 from gbcore.envs.vector_env import GameBoyVectorEnv
 
 from .emulators import HELD, STEP_FRAMES, pyboy_agent_step, start_pyboy
@@ -43,6 +48,40 @@ def _pyboy_setups(cartridge: Cartridge, plan: Plan) -> list[VectorEnv[Any, Any, 
     pyboy.save_state(state)
     makers = [partial(PyBoyEnv, cartridge, state.getvalue())] * ENVIRONMENTS
     return [AsyncVectorEnv(makers, shared_memory=True), SyncVectorEnv(makers)]
+
+
+def _with_and_without(task: Task, cartridge: Cartridge, plan: Plan) -> tuple[float, float]:
+    """The plain environment is reset whenever the task is, so both emulate the same frames."""
+    start, pace = task.pack.gameboy(cartridge, task.starts[0]).snapshot(), task.pace
+    common: dict[str, Any] = {"num_envs": ENVIRONMENTS, "threads": CORES, "start_state": start}
+    tasked = PackVectorEnv(pack=task.pack, task=task.name, rom=cartridge, **common)
+    common |= {"actions": pace.buttons, "frame_skip": pace.frame_skip, "hold": pace.frames_held}
+    plain = GameBoyVectorEnv(cartridge, model=tasked.batch.model, **common)
+    endings = deque[Any]()
+
+    def step_tasked(actions: Any) -> None:
+        _, _, terminated, truncated, _ = tasked.step(actions)
+        endings.append(terminated | truncated)
+
+    def step_plain(actions: Any) -> None:
+        plain.step(actions)
+        plain._ended = endings.popleft()
+
+    shape = max(plan.steps // 2, 1), ENVIRONMENTS
+    actions = np.random.default_rng(plan.seed).integers(len(pace.buttons), size=shape)
+    for env in (tasked, plain):
+        env.reset(seed=plan.seed)
+    ours, without = seconds_each([step_tasked, step_plain], list(actions), TURN_STEPS)
+    return actions.size / ours, actions.size / without
+
+
+def costliest_task(cartridge: Cartridge, plan: Plan) -> tuple[float, float] | None:
+    """Steps a second with and without the task that slows the game's environment the most."""
+    tasks = [
+        task for name in packs_for(cartridge.sha256) for task in load_pack(name).tasks.values()
+    ]
+    rates = (_with_and_without(task, cartridge, plan) for task in tasks)
+    return min(rates, key=lambda pair: pair[0] / pair[1], default=None)
 
 
 def steps_per_second(

@@ -136,7 +136,7 @@ class Measure:
     heading: str
     ours: str
     theirs: str
-    take: Callable[[Cartridge, Plan], Figures]
+    take: Callable[[Cartridge, Plan], Figures | None]  # None for a game that it does not suit
     peer: Peer | None = None
 
 
@@ -149,6 +149,9 @@ MEASURES = {
     PICTURE: _beside(PYBOY, "Picture mode, frames/s", partial(_against, PYBOY, PICTURE)),
     PLAY: _beside(GAMBATTE, "Play mode, frames/s", partial(_against, GAMBATTE, PLAY)),
     "vector": _beside(PYBOY, "64 environments, steps/s", _vector),
+    "task": Measure(
+        "64 environments, steps/s", "With a task", "Without", environments.costliest_task
+    ),
     "threads": Measure("Batch, frames/s", "2 threads", "1 thread", _threads),
     "scale": Measure("Microseconds a machine a step", "4,096 machines", "64 machines", _scale),
     "snapshot": _beside(PYBOY, "Snapshots/s", partial(_states, False)),

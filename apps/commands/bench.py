@@ -16,7 +16,7 @@ from .shared import Json, print_json, progress_bar, say, table, terminal
 if TYPE_CHECKING:
     from ..bench.measures import Measure
 
-MODES = "agent, picture, play, vector, threads, scale, snapshot, restore, memory or watches"
+MODES = "agent, picture, play, vector, task, threads, scale, snapshot, restore, memory or watches"
 
 
 def bench(
@@ -45,7 +45,11 @@ def bench(
         measure, rows = MEASURES[each], []
         with progress_bar() as bar:
             for name, cartridge in bar.track(cartridges.items(), description=each):
-                rows.append({"game": name, **_figures(*measure.take(cartridge, plan))})
+                if taken := measure.take(cartridge, plan):
+                    rows.append({"game": name, **_figures(*taken)})
+        if not rows:
+            terminal(stderr=True).print(f"None of these games has a pack, which {each} needs.")
+            continue
         means = (_mean([row[key] for row in rows]) for key in ("ours", "theirs"))
         report[each] = {
             "measure": measure.heading,

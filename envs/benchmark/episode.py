@@ -28,6 +28,7 @@ VIDEO_FRAMES_APART = 4
 
 @dataclass(frozen=True)
 class Job:
+    game: str
     folder: Path  # of the pack
     task: str
     label: str  # the task's name, numbered if a list has it in several wordings
@@ -39,7 +40,7 @@ class Job:
 
     @property
     def key(self) -> tuple[str, str, int]:
-        return self.folder.name, self.label, self.seed
+        return self.game, self.label, self.seed
 
 
 def video_of(movie: Movie, gb: GameBoy) -> bytes:
@@ -62,7 +63,7 @@ class Player:
 
     def _env_for(self, job: Job) -> PackEnv:
         env = self._env
-        pack = env.pack if env and env.pack.folder == job.folder else Pack(job.folder)
+        pack = env.pack if env and env.pack.folder == job.folder else Pack(job.folder, job.game)
         if not env or env.task is not pack.tasks[job.task]:
             env = self._env = PackEnv(pack=pack, task=job.task, rom=self._rom, **self._options)
         return env

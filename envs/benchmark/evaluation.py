@@ -73,7 +73,15 @@ def _jobs(entries: Sequence[Entry], seeds: Sequence[int], videos: int) -> Iterat
         for index, seed in enumerate(seeds):
             start = it.starts[seed % len(it.starts)]
             yield Job(
-                it.task.pack.folder, name, label, it.goal, it.category, start, seed, index < videos
+                it.game,
+                it.task.pack.folder,
+                name,
+                label,
+                it.goal,
+                it.category,
+                start,
+                seed,
+                index < videos,
             )
 
 

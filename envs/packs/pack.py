@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar, overload
 
 from gbcore.batch import Batch
+from gbcore.cartridges import library
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.files import PathLike
 from gbcore.cartridges.rom_file import RomSource
@@ -21,6 +22,7 @@ from gbcore.parsers.parser import Parser, python_field
 from gbcore.parsers.reading import Facts, Reading
 from gbcore.parsers.scenes import Engine
 from gbcore.parsers.specs import Mistake
+from gbcore.parsers.terms import Term
 from gbcore.symbols import Symbols
 
 from ..observations import feature_term
@@ -50,12 +52,24 @@ class MistakesError(PackError):
 
 def load_pack(pack: PathLike | Pack) -> Pack:
     """A pack by id, or by the path of its folder."""
-    return pack if isinstance(pack, Pack) else Pack(catalog.find(pack))
+    if isinstance(pack, Pack):
+        return pack
+    return Pack(
+        catalog.find(pack), pack if isinstance(pack, str) and pack in catalog.ids() else None
+    )
 
 
 class Pack:
-    def __init__(self, folder: Path) -> None:
+    id: str
+    spec: PackSpec
+    parser: Parser
+    pace: Pace
+    ready: Term | None  # whether the game is waiting for input
+    mistakes: list[str]
+
+    def __init__(self, folder: Path, pack_id: str | None = None) -> None:
         self._load(folder)
+        self.id = pack_id or self.id
         if self.mistakes:
             raise MistakesError(self.mistakes)
 
@@ -116,8 +130,8 @@ class Pack:
         self.rom = WantedRom(self.title, ())
         with parser.noting():
             self.rom = WantedRom.of(self.document)
-            if spec.rom.library and not self.symbols_file:
-                parser.use_symbols(self._symbols_beside_rom())
+        if spec.rom.library == library.DEMO:
+            parser.use_symbols(Symbols(None, library.DEMO_ROM))
         self.pace = Pace()
         with parser.noting("controls"):
             self.pace = self.pace.changed_by(spec.controls)
@@ -139,10 +153,6 @@ class Pack:
         for name, task in spec.tasks.items():
             self.tasks[name] = Task(self, name, task)
             parser.mistakes += self.tasks[name].mistakes
-
-    def _symbols_beside_rom(self) -> Symbols:
-        source = self.rom.in_library()
-        return Symbols(None, self.rom.load(source).rom_path if isinstance(source, str) else None)
 
     def _digest(self, without: Sequence[str] = ()) -> str:
         data = {key: value for key, value in self.document.data.items() if key not in without}
@@ -254,14 +264,14 @@ class Pack:
         self._additions.append(("use_engine", (engine,)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _reload, (self.folder, self._additions)
+        return _reload, (self.folder, self.id, self._additions)
 
     def __repr__(self) -> str:
         return f"<Pack {self.id} with {len(self.tasks)} tasks>"
 
 
-def _reload(folder: Path, additions: Sequence[tuple[str, tuple[Any, ...]]]) -> Pack:
-    pack = Pack(folder)
+def _reload(folder: Path, pack_id: str, additions: Sequence[tuple[str, tuple[Any, ...]]]) -> Pack:
+    pack = Pack(folder, pack_id)
     for method, arguments in additions:
         getattr(pack, method)(*arguments)
     return pack

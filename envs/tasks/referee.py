@@ -109,11 +109,11 @@ class Referee:
         progress.metrics = {name: reading.array(term) for name, term in task.metrics.items()}
         for tracker in self.trackers:
             progress.metrics |= self._figures(tracker.step(reading))
-        if progress.ended.any():
+        if any_ended := np.count_nonzero(progress.ended):
             truncated &= ~terminated
             self._explain(terminated, gave_up, rewards)
         progress.returns += rewards
-        if progress.ended.any():
+        if any_ended:
             self._sum_up()
         return rewards, terminated, truncated
 
@@ -126,7 +126,7 @@ class Referee:
             if bonus:
                 rewards += fresh * bonus
             if self.task.spec.ordered:
-                if not reached.any():
+                if not np.count_nonzero(reached):
                     return
                 allowed = reached
 
@@ -136,7 +136,8 @@ class Referee:
         for named, holds in reversed(list(zip(self.task.spec.give_up, gave_up, strict=True))):
             progress.reasons[holds], progress.given_up_on[holds] = GAVE_UP, named.name
         progress.reasons[terminated] = GAME_OVER if self.task.game_over else SUCCESS
-        rewards += (progress.reasons == GAVE_UP) * self._for_giving_up
+        if self._for_giving_up:
+            rewards += (progress.reasons == GAVE_UP) * self._for_giving_up
 
     def _sum_up(self) -> None:
         progress, reading = self.progress, self.reading

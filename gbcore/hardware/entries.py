@@ -15,7 +15,7 @@ from gbcore.cartridges import mappers
 from gbcore.cartridges.files import home
 from gbcore.jit import entry, kernel, pointer, prepare, take_ticket
 
-from . import debug, fingerprint, joypad, memory, observe, watch
+from . import debug, fingerprint, joypad, memory, observe, tile_grid, watch
 from .apu import mixer
 from .clock import leave_inner_loop
 from .loop import run_frame
@@ -125,6 +125,7 @@ def load() -> None:
         enter: (parts, 0, 0, NO_DATA, NO_NUMBERS),
         hold_buttons: (machines, 0),
         fingerprint.fingerprint: (machines, 0, 0, 0, 0, np.zeros(0, np.uint16), NO_NUMBERS),
+        tile_grid.tile_numbers: (machines, 0, 0, 0, rows[None].copy()),
         observe.convert: (np.zeros(1, np.uint16), observe.COLORS, NO_DATA, 0),
         observe.observe: (NO_NUMBERS, machines, observe.COLORS, NO_DATA, rows, 0, rows, 0, 0),
     }

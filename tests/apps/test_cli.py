@@ -1,4 +1,3 @@
-import json
 import os
 import subprocess
 import sys
@@ -9,23 +8,7 @@ import pytest
 from PIL import Image
 
 from gbcore import GameBoy
-from gbcore.apps.cli import main
 from tests.support.roms import make_rom
-
-
-@pytest.fixture
-def gbcore(capsys, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def call(command, status=0):
-        monkeypatch.setattr(sys, "argv", ["gbcore", *command.split()])
-        with pytest.raises(SystemExit) as exit:
-            main()
-        printed = capsys.readouterr()
-        assert exit.value.code == status, printed.err
-        return json.loads(printed.out) if "--json" in command else printed.out + printed.err
-
-    return call
 
 
 @pytest.mark.parametrize(
@@ -67,7 +50,7 @@ def test_run_presses_buttons_and_writes_what_is_asked(gbcore, tmp_path):
         ("run --press start", "120:start"),
         ("run --screenshot nowhere/a.png", "does not exist"),
         ("run --screenshot a.txt", "Try .png"),
-        ("run --record a.mp3", ".gif or a .wav"),
+        ("run --record a.mp3", ".gif, a .wav or"),
         ("test-roms blarg", "Did you mean 'blargg'"),
         ("roms fetch --from .", "holds none of the files"),
         ("bench --mode fast", "agent, picture, play"),
@@ -110,7 +93,7 @@ def test_bench_takes_every_measure_beside_the_peers_that_are_installed(gbcore, m
     monkeypatch.setattr("gbcore.apps.bench.environments.ENVIRONMENTS", 2)
     monkeypatch.setattr("gbcore.apps.bench.measures.LARGE_BATCH", 128)
     report = gbcore("bench demo --steps 2 --warm-up 1 --json")
-    assert len(report) == 10
+    assert len(report) == 11
     assert all(measure["geometric_mean"]["ours"] > 0 for measure in report.values())
     for name in ("agent", "picture", "play", "vector", "snapshot", "restore"):
         assert bool(report[name]["geometric_mean"]["ratio"]) == bool(report[name]["peer_version"])

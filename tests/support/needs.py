@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from importlib import import_module
 
 import pytest
 
@@ -17,6 +18,13 @@ def missing(reason):
 def program(name, package):
     if not shutil.which(name):
         missing(f"{name} is not installed (Debian package: {package})")
+
+
+def module(name, extra):
+    try:
+        return import_module(name)
+    except ImportError:
+        missing(f'{name} is not installed (pip install "gbcore[{extra}]")')
 
 
 def in_library(*files):

@@ -1,0 +1,67 @@
+from dataclasses import replace
+from pathlib import Path
+
+from gbcore import Movie
+from gbcore.cartridges import library
+from tests.support.roms import make_rom
+
+TASK = """
+[tasks.count]
+goal = "Wait for the counter."
+success = "frame > 20 and steps == 3"
+solution = "press a*3"
+"""
+
+
+def test_a_new_pack_is_sound_and_its_tasks_are_checked_and_verified(gbcore, empty_library):
+    Path("My Game.gb").write_bytes(make_rom())
+    assert "my-game/game.toml" in gbcore("pack new 'My Game.gb'")
+    assert "a pack here already" in gbcore("pack new 'My Game.gb'", 2)
+    Path("My Game.gb").unlink()
+    assert gbcore("pack check my-game --json") == {"problems": [], "notes": []}
+    path = Path("my-game/game.toml")
+    path.write_text(path.read_text() + TASK)
+    assert "doing nothing succeeds" in gbcore("tasks verify --game my-game", 1)
+    path.write_text(path.read_text().replace("goal", "gaol"))
+    assert "tasks.count.gaol: unknown key. Did you mean 'goal'?" in gbcore("pack check my-game", 1)
+
+
+def test_tasks_are_listed_by_game_category_and_rom(gbcore):
+    rows = gbcore("tasks list --json")
+    demo = [row for row in rows if row["game"] == "demo"]
+    assert {"navigation", "interaction", "menu", "combat"} <= {row["category"] for row in demo}
+    assert gbcore(f"tasks list --json --rom {library.DEMO_ROM}") == demo
+    assert "beat_rook" in gbcore("tasks list --category combat")
+    assert "Did you mean 'combat'" in gbcore("tasks list --category combt", 2)
+    assert gbcore("info demo --json")["packs"] == ["demo"]
+
+
+def test_games_without_their_roms_are_skipped_aloud_unless_they_were_asked_for(
+    gbcore, empty_library
+):
+    printed = gbcore("tasks verify --task high_score --task open_bag")
+    assert ("1 of 1 tasks passed" in printed, "Skipping snake" in printed) == (True, True)
+    assert "gbcore roms fetch" in gbcore("tasks verify --game snake", 2)
+    assert "the pack wants Snake" in gbcore("tasks verify --game snake --rom demo", 2)
+
+
+def test_an_exported_list_is_evaluated_with_an_agent_from_this_folder(gbcore, monkeypatch):
+    monkeypatch.syspath_prepend(".")  # so that the path is put back afterwards
+    Path("walker.py").write_text("def act(observation, info):\n    return 'go_to(village)'\n")
+    gbcore("tasks export list.csv --game demo --task leave_home --task reach_pond")
+    command = "evaluate walker:act --list list.csv --seeds 2 --jobs 1 --actions skills"
+    summary = gbcore(f"{command} --option max_steps=3 --json")["all"]
+    assert (summary["episodes"], summary["success"][0], summary["subgoals"][0]) == (4, 0.5, 1)
+    assert "cannot be loaded" in gbcore("evaluate walker:walk --game demo", 2)
+
+
+def test_a_run_records_a_movie_that_replays_or_says_where_it_diverged(gbcore):
+    gbcore(
+        "run --frames 200 --press 30:start --press 90-150:left --record a.gbm --save-state a.state"
+    )
+    assert "Every frame matched" in gbcore("run --movie a.gbm --save-state b.state")
+    assert Path("a.state").read_bytes() == Path("b.state").read_bytes()
+    movie = Movie.load("a.gbm")
+    inputs = [(0x10 if buttons == 0x20 else buttons, frames) for buttons, frames in movie.inputs]
+    replace(movie, inputs=inputs).save("b.gbm")
+    assert gbcore("run --movie b.gbm --json", 1)["diverged_at"] == 91

@@ -1,0 +1,99 @@
+"""What every task of every pack must do."""
+
+import pickle
+import warnings
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env, data_equivalence
+
+from gbcore.cartridges import library
+from gbcore.envs import load_pack
+from gbcore.envs.episodes import info_of
+from gbcore.envs.packs import catalog
+from gbcore.envs.packs.check import check_pack
+from gbcore.envs.settings import row_of
+from gbcore.envs.tasks.verify import verify
+
+PACKS = {folder.name: load_pack(folder) for folder in sorted(catalog.BUILT_IN.iterdir())}
+TASKS = [
+    pytest.param(task, id=f"{name}/{task.name}")
+    for name, pack in PACKS.items()
+    for task in pack.tasks.values()
+]
+OBSERVATIONS = ("rgb", "ram", "fields", "features", "text", "dict")
+
+
+def rom_of(pack):
+    if pack.rom.in_library() is None:
+        pytest.skip("not in the ROM library: run `gbcore roms fetch`")
+    return pack.cartridge()
+
+
+def assert_same_in_a_vector(pack, steps, **options):
+    """Three environments, through resets, beside three single ones."""
+    options |= {"rom": rom_of(pack), "pack": pack, "max_steps": steps // 3}
+    vector = gymnasium.make_vec(f"gbcore/{pack.id}-v0", 3, threads=2, **options)
+    singles = [gymnasium.make(f"gbcore/{pack.id}-v0", **options).unwrapped for _ in range(3)]
+    vector.action_space.seed(0)
+    observations, infos = vector.reset(seed=5)
+    results = [(*env.reset(seed=5 + index), 0, False, False) for index, env in enumerate(singles)]
+    rewards, terminated, truncated = np.zeros((3, 3))
+    for _ in range(steps):
+        assert vector.observation_space.contains(observations)
+        for index, (observation, info, *verdict) in enumerate(results):
+            assert data_equivalence(row_of(observations, index), observation, exact=True)
+            assert data_equivalence(info_of(infos, index), info, exact=True)
+            assert verdict == [rewards[index], terminated[index], truncated[index]]
+            assert sum(verdict[1:]) == ("reason" in info)
+            if verdict[1]:
+                assert info["reason"] == ("game_over" if vector.task.game_over else "success")
+        actions = vector.action_space.sample()
+        observations, rewards, terminated, truncated, infos = vector.step(actions)
+        for index, env in enumerate(singles):
+            if any(results[index][3:]):
+                results[index] = (*env.reset(), 0, False, False)
+            else:
+                observation, *verdict, info = env.step(actions[index])
+                results[index] = (observation, info, *verdict)
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_the_solution_succeeds_and_doing_nothing_does_not(task):
+    assert verify(task, rom_of(task.pack)).problems == []
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_gymnasium_accepts_it_and_a_vector_of_it_is_the_same(task):
+    env = gymnasium.make(
+        f"gbcore/{task.pack.id}-v0", pack=task.pack, task=task.name, rom=rom_of(task.pack)
+    )
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        check_env(env.unwrapped, skip_render_check=True)
+    assert_same_in_a_vector(task.pack, 15, task=task.name, obs_type="grey", sticky_actions=0.2)
+
+
+@pytest.mark.parametrize("pack", PACKS.values(), ids=PACKS)
+def test_every_kind_of_observation_and_action_conforms(pack):
+    task = list(pack.tasks)[-1]
+    for obs_type, actions in zip(OBSERVATIONS, ("buttons", "minimal", "skills") * 2, strict=True):
+        options = {"task": task, "obs_type": obs_type, "actions": actions}
+        assert_same_in_a_vector(pack, 6, **options)
+        env = gymnasium.make(f"gbcore/{pack.id}-v0", pack=pack, **options).unwrapped
+        with warnings.catch_warnings():
+            warnings.simplefilter("error")
+            check_env(env, skip_render_check=True)
+    twin = pickle.loads(pickle.dumps(env))
+    for action in np.random.default_rng(0).integers(env.action_space.n, size=10):
+        assert data_equivalence(twin.step(action), env.step(action), exact=True)
+
+
+@pytest.mark.parametrize("pack", PACKS.values(), ids=PACKS)
+def test_a_pack_is_finished_and_credits_its_game(pack):
+    assert check_pack(pack.folder).problems == []
+    assert pack.spec.authors
+    if game := library.games().get(pack.id):
+        assert (pack.spec.licence, pack.spec.home) == (game.licence, game.home)
+        assert pack.rom.hashes == (game.file.sha256,)
