@@ -14,11 +14,11 @@ if TYPE_CHECKING:
 LEGEND = '@ you, P person, S sign, I item, D door, . floor, " grass, # wall, ~ water, = counter'
 
 
-def _words(value: Any) -> str:
+def in_words(value: Any) -> str:
     if isinstance(value, dict):
-        return f"({', '.join(f'{name} {_words(each)}' for name, each in value.items())})"
+        return f"({', '.join(f'{name} {in_words(each)}' for name, each in value.items())})"
     if isinstance(value, list):
-        return f"[{', '.join(map(_words, value))}]"
+        return f"[{', '.join(map(in_words, value))}]"
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
@@ -33,14 +33,20 @@ def _scene(engine: Engine, facts: Facts) -> Iterator[str]:
     if scene.waiting == STEP:
         level = engine.map(facts)
         yield f"Map ({LEGEND}):"
-        yield from level.drawing(scene.position)
+        yield from level.drawing(scene.position, engine.view)
         yield f"Here: {', '.join(f'{it.name} {it.tile}' for it in level.things) or 'nobody'}"
         first = {door.name: door.tile for door in reversed(level.doors)}
         yield f"Leads to: {', '.join(f'{name} {first[name]}' for name in reversed(first))}"
 
 
+def field_lines(facts: Facts, with_hidden: bool = False) -> Iterator[tuple[str, str]]:
+    parser = facts.reading.parser
+    for name in facts:
+        matters = name not in parser.relevance or facts.value(parser.relevance[name])
+        if matters and (with_hidden or name not in parser.hidden):
+            yield name, in_words(facts[name])
+
+
 def describe(task: Task, facts: Facts) -> str:
-    pack = task.pack
-    shown = (name for name in facts if name not in pack.parser.hidden)
-    lines = [f"Goal: {task.goal}", *(f"{name}: {_words(facts[name])}" for name in shown)]
-    return "\n".join([*lines, *(_scene(pack.engine, facts) if pack.engine else ())])
+    lines = [f"Goal: {task.goal}", *(f"{name}: {words}" for name, words in field_lines(facts))]
+    return "\n".join([*lines, *(_scene(task.pack.engine, facts) if task.pack.engine else ())])

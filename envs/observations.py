@@ -131,7 +131,8 @@ class Description:
 
     def __init__(self, task: Task) -> None:
         self._task = task
-        self.terms = list(visible_fields(task.pack.parser).values())
+        parser = task.pack.parser
+        self.terms = [*visible_fields(parser).values(), *parser.relevance.values()]
         self.space = _text_space(task.pack.parser, task.goal)
 
     def __call__(self, reading: Reading) -> Sequence[str]:

@@ -81,7 +81,7 @@ class PackWarning(UserWarning):
 
 def suggestion(wrong: object, valid: Iterable[str]) -> str:
     """A sentence that points from a misspelt name to the nearest valid one, or lists them."""
-    names = list(valid)
+    names = list(dict.fromkeys(valid))
     by_lower_case = {name.lower(): name for name in names}
     if nearest := get_close_matches(str(wrong).lower(), by_lower_case, n=1):
         return f"Did you mean {by_lower_case[nearest[0]]!r}?"

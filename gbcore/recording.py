@@ -2,6 +2,7 @@
 
 import io
 import wave
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +11,12 @@ from PIL import Image
 
 from .cartridges.files import write_atomically
 from .errors import Error, UsageError
+from .extras import extra
 from .gameboy import FRAME_RATE, GameBoy
+from .hardware.ppu.state import HEIGHT, WIDTH
 
 GIF_FRAMES_APART = 2  # viewers slow down a GIF that asks for more than 50 frames a second
+MP4_SCALE = 4  # players blur a small picture as they enlarge it
 LONGEST_RECORDING = 36_000  # frames
 
 
@@ -72,10 +76,49 @@ class WavRecording:
         return buffer.getvalue()
 
 
-def start_recording(path: Path, frames: int) -> GifRecording | WavRecording:
-    suffix = path.suffix.lower()
-    if suffix not in (".gif", ".wav"):
-        raise UsageError(f"{path}: a recording is a .gif, a .wav or a .gbm movie.")
+class Mp4Recording:
+    """H.264 and AAC. Each picture lasts as long as its sound, so that the two stay together."""
+
+    def __init__(self) -> None:
+        self._av, self._buffer, self._samples = extra("av", "video"), io.BytesIO(), 0
+        self._file = self._av.open(self._buffer, "w", format="mp4")
+        options = {"preset": "ultrafast", "tune": "animation", "crf": "18"}
+        self._video = self._file.add_stream("h264", rate=60, options=options)
+        self._video.width, self._video.height = MP4_SCALE * WIDTH, MP4_SCALE * HEIGHT
+        self._video.codec_context.time_base = self._tick = Fraction(1, GameBoy.sample_rate)
+        self._audio = self._file.add_stream("aac", rate=GameBoy.sample_rate, layout="stereo")
+
+    def add(self, gb: GameBoy) -> None:
+        if not len(sound := gb.audio):
+            return
+        enlarged = gb.screen.repeat(MP4_SCALE, 0).repeat(MP4_SCALE, 1)
+        picture = self._av.VideoFrame.from_ndarray(enlarged, "rgb24")
+        samples = self._av.AudioFrame.from_ndarray(sound.reshape(1, -1), "s16", "stereo")
+        samples.sample_rate = gb.sample_rate
+        for stream, frame in ((self._video, picture), (self._audio, samples)):
+            frame.pts, frame.time_base = self._samples, self._tick
+            self._file.mux(stream.encode(frame))
+        self._samples += len(sound)
+
+    def encode(self) -> bytes:
+        for stream in (self._video, self._audio):
+            self._file.mux(stream.encode(None))
+        self._file.close()
+        return self._buffer.getvalue()
+
+
+Recording = GifRecording | WavRecording | Mp4Recording
+
+_BY_SUFFIX: dict[str, type[Recording]] = {
+    ".gif": GifRecording,
+    ".wav": WavRecording,
+    ".mp4": Mp4Recording,
+}
+
+
+def start_recording(path: Path, frames: int = LONGEST_RECORDING) -> Recording:
+    if path.suffix.lower() not in _BY_SUFFIX:
+        raise UsageError(f"{path}: a recording is a .gif, a .wav, an .mp4 or a .gbm movie.")
     if not 0 < frames <= LONGEST_RECORDING:
         raise UsageError(f"{path}: a recording has from 1 to {LONGEST_RECORDING:,} frames.")
-    return GifRecording() if suffix == ".gif" else WavRecording()
+    return _BY_SUFFIX[path.suffix.lower()]()

@@ -23,7 +23,7 @@ from .terms import NUMBER, Term, Values, once
 if TYPE_CHECKING:
     from .reading import Reading
 
-_ANY_FIELD = {"hidden", "about"}
+_ANY_FIELD = {"hidden", "about", "when"}
 _IN_MEMORY = {"at", "bank", "type", "count", "stride", "length", "until"}
 _WHOLE_NUMBER = {"size", "order", "values", "range"}
 _KEYS_BY_TYPE = {

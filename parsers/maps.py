@@ -115,7 +115,7 @@ class Map:
                 found[tile] = direction
         return found
 
-    def drawing(self, player: Tile, radius: tuple[int, int] = (5, 4)) -> list[str]:
+    def drawing(self, player: Tile, radius: tuple[int, int]) -> list[str]:
         """The tiles around the player, `@`, with people, signs, items and doors as P, S, I, D."""
         marks = {door.tile: "D" for door in self.doors}
         marks |= {thing.tile: _MARKS[thing.kind] for thing in self.things} | {player: "@"}

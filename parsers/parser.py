@@ -67,6 +67,7 @@ class Parser:
         self.hidden = {name for name, field in spec.fields.items() if field.hidden}
         self.hidden |= {name for name, region in spec.regions.items() if region.hidden}
         self.terms: dict[str, Term] = {}
+        self.relevance: dict[str, Term] = {}  # when a field is worth putting into words
         self._read_tables()
         self._builder = FieldBuilder(self.symbols, self.enums, self.charmaps, self.compile)
         self._built_in = {
@@ -99,6 +100,10 @@ class Parser:
         for name in self._sections:
             with self.noting():
                 self._look_up(name)
+        for name, field in self.spec.fields.items():
+            with self.noting("fields", name, "when"):
+                if field.when:
+                    self.relevance[name] = self.condition(field.when)
 
     def noting(self, *keys: str | int) -> AbstractContextManager[None]:
         return noting(self.mistakes, *keys)

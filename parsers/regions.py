@@ -131,19 +131,29 @@ class Region:
                         captures[name].append(Picture(pixels, form.tolerance))
         return cls(area, captures)
 
+    def matches(self, machines: Machines) -> dict[str, Values]:
+        """For each capture, on which machines it matches."""
+        found = {name: np.zeros(machines.count, np.bool_) for name in self.captures}
+        shown = None
+        for name, forms in self.captures.items():
+            for form in forms:
+                if isinstance(form, Picture):
+                    found[name] |= form.matches(machines, self.area)
+                else:
+                    shown = hashes(machines, self.area) if shown is None else shown
+                    found[name] |= shown == form
+        return found
+
     def term(self) -> Term:
         """An enum: the first capture that matches."""
-        numbered = list(enumerate(self.captures.values(), 1))[::-1]
-        has_hashes = any(isinstance(form, int) for _, forms in numbered for form in forms)
 
         def evaluate(reading: Reading) -> Values:
-            machines, found = reading.machines, np.zeros(len(reading), np.int64)
-            shown = hashes(machines, self.area) if has_hashes else None
-            for number, forms in numbered:
-                for form in forms:
-                    is_hash = isinstance(form, int)
-                    found[shown == form if is_hash else form.matches(machines, self.area)] = number  # type: ignore[union-attr]
-            return found
+            first = np.zeros(len(reading), np.int64)
+            for number, matching in reversed(
+                list(enumerate(self.matches(reading.machines).values(), 1))
+            ):
+                first[matching] = number
+            return first
 
         labels = dict(enumerate([NO_MATCH, *self.captures]))
         return Term(NUMBER, evaluate, labels=labels, reads_picture=True)

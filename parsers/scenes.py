@@ -36,6 +36,7 @@ class Engine(ABC):
 
     menus: Sequence[str] = ()  # the entries of the menu that START opens
     places: Sequence[str] = ()  # the maps to list as actions
+    view = (5, 4)  # how many tiles the player can see to each side, and up and down
     longest_name = 7
     most_options = 8
     most_things = 8

@@ -124,6 +124,7 @@ class FieldSpec(Spec):
     until: int | None = Field(None, ge=0, le=0xFF)
     fields: dict[str, FieldSpec] | None = None
     range: Pair[float] | None = None
+    when: Expression | None = None
     hidden: bool = False
     about: str = ""
 

@@ -22,15 +22,11 @@ def new(
     folder: Annotated[Path | None, typer.Argument(help="Default: named after the ROM.")] = None,
 ) -> None:
     """Start a pack in a new folder, and keep its ROM in the library."""
-    from gbcore.envs.packs import catalog
     from gbcore.envs.packs.new import default_folder, new_pack
 
     cartridge = load_cartridge(rom)
-    if not folder:
-        folder = default_folder(cartridge)
-        if folder.name in catalog.ids():  # which would be found in its place
-            folder = Path(f"my-{folder}")
-    say(f"Wrote {new_pack(cartridge, folder)}. Edit it, and then: gbcore pack check {folder}")
+    folder = folder or default_folder(cartridge)
+    say(f"Wrote {new_pack(cartridge, folder)}. Edit it, or: gbcore play {folder} --studio")
 
 
 @app.command()

@@ -26,13 +26,24 @@ def play(
     keys: Annotated[Path | None, typer.Option(help="A file of key bindings.")] = None,
     scale: Annotated[int, typer.Option(min=1, max=16, help="The window's size.")] = 4,
     mute: Annotated[bool, typer.Option("--mute", help="Start with the sound off.")] = False,
+    studio: Annotated[
+        bool, typer.Option("--studio", help="Build a pack beside the game. ROM may be a pack.")
+    ] = False,
+    pack: Annotated[
+        Path | None, typer.Option(help="The studio's pack. Default: the ROM's, in this folder.")
+    ] = None,
 ) -> None:
     """Play in a window. With no ROM, the demo game. F1 shows the keys."""
     from gbcore.cartridges.cartridge import load_cartridge
     from gbcore.display import is_visible
 
-    load_cartridge(rom, patch, mapper)  # a bad ROM is the more useful thing to hear of first
+    if pack and not studio:
+        raise UsageError("--pack is for --studio.")
+    if studio and save:
+        raise UsageError("The studio keeps no battery save. Import one as a state, in its window.")
     if not is_visible():
+        if not studio:
+            load_cartridge(rom, patch, mapper)  # a bad ROM is the more useful thing to hear of
         raise DisplayError(
             "There is no display to open a window on. To run without one: "
             f"gbcore run {shlex.quote(rom)} --frames 600 --screenshot screen.png"
@@ -45,6 +56,19 @@ def play(
     from ..window.player import Player
 
     bindings = Bindings(keys or default_path())
+    if studio:
+        from ..studio.opening import open_bench
+        from ..studio.session import Session
+        from ..studio.window import Studio
+
+        console = {"boot_rom": boot_rom, **({} if model == "auto" else {"model": model})}
+        session = Session(open_bench(rom, pack, patch, mapper, **console))
+        if state:
+            session.load(str(state))
+        if camera:
+            session.gb.show_camera(camera)
+        Studio(session, bindings, mute).run()
+        return
     try:
         game = Game(
             Launch(rom, model, tuple(patch or ()), mapper, boot_rom, state, save, not no_save)

@@ -71,7 +71,7 @@ def run(
     screenshot: Annotated[Path | None, typer.Option(help="Save the last frame here.")] = None,
     record: Annotated[
         list[Path] | None,
-        typer.Option(help="Record to a .gif, a .wav or a .gbm input movie. May be repeated."),
+        typer.Option(help="Record to a .gif, .wav, .mp4 or .gbm input movie. May be repeated."),
     ] = None,
     state: State = None,
     save_state: Annotated[Path | None, typer.Option(help="Save the final state here.")] = None,
@@ -86,7 +86,7 @@ def run(
     """Run without a window, as fast as possible."""
     from gbcore.gameboy import GameBoy
     from gbcore.movie import SUFFIX, Movie, Recorder
-    from gbcore.recording import WavRecording, picture_format, save_picture, start_recording
+    from gbcore.recording import GifRecording, picture_format, save_picture, start_recording
 
     presses, movies = [_parse_press(text) for text in press or ()], []
     replay = Movie.load(movie) if movie else None
@@ -110,7 +110,7 @@ def run(
             raise UsageError(f"{path}: the folder {path.parent} does not exist.")
     if screenshot:
         picture_format(screenshot)
-    audio = any(isinstance(recording, WavRecording) for recording in recordings.values())
+    audio = any(not isinstance(recording, GifRecording) for recording in recordings.values())
 
     options: dict[str, Any] = {"save": save, "patch": patch, "mapper": mapper, "boot_rom": boot_rom}
     with GameBoy(source, model, audio, **options) as gb:

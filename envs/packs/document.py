@@ -37,9 +37,9 @@ class Layer:
     data: dict[str, Any]
 
     @classmethod
-    def read(cls, folder: Path) -> "Layer":
+    def read(cls, folder: Path, unsaved: str | None = None) -> "Layer":
         path = folder / catalog.PACK_FILE
-        text = with_plain_hex(read_text(path, PACK_LIMIT, "a pack", PackError))
+        text = with_plain_hex(unsaved or read_text(path, PACK_LIMIT, "a pack", PackError))
         try:
             data = tomllib.loads(text)
         except (ValueError, RecursionError) as cause:
@@ -115,8 +115,9 @@ def _merged(base: Any, over: Any, keys: Keys = ()) -> Any:
 
 
 class Document:
-    def __init__(self, folder: Path) -> None:
-        self.layers = [Layer.read(folder)]  # the oldest ancestor first
+    def __init__(self, folder: Path, unsaved: str | None = None) -> None:
+        """`unsaved` stands in for the text of the folder's own file."""
+        self.layers = [Layer.read(folder, unsaved)]  # the oldest ancestor first
         while parent := self._parent(self.layers[0]):
             self.layers.insert(0, Layer.read(parent))
         self.data: dict[str, Any] = {}

@@ -10,10 +10,11 @@ from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.files import reason, write_atomically
 from gbcore.errors import PackError
 
-from .catalog import PACK_FILE
+from . import catalog
 from .document import FORMAT
 
 _TEMPLATE = """\
+# Fill this in here, or beside the game: gbcore play FOLDER --studio
 format = {format}
 title = {title}
 authors = []
@@ -27,29 +28,18 @@ frame_skip = 8
 hold = 4
 
 [fields]
-# score = {{ at = 0xC0A0, type = "bcd", bytes = 2 }}
-
-[states]
-# playing = ["wait until frame > 300", "press start", "wait until lives == 3"]
-
-# [tasks.first_points]
-# goal = "Score ten points."
-# category = "score"
-# start = "playing"
-# success = "score >= 10"
-# max_steps = 500
-# solution = ["press right+a until score >= 10"]
 """
 
 
 def default_folder(cartridge: Cartridge) -> Path:
     name = cartridge.path.stem if cartridge.path else cartridge.name
-    return Path("-".join(re.findall(r"[^\W_]+", name.lower()))[:60] or "pack")
+    name = "-".join(re.findall(r"[^\W_]+", name.lower()))[:60] or "pack"
+    return Path(f"my-{name}" if name in catalog.ids() else name)  # an id is found before a path
 
 
-def new_pack(cartridge: Cartridge, folder: Path) -> Path:
+def new_pack(cartridge: Cartridge, folder: Path, extends: str | None = None) -> Path:
     """Also keeps the ROM in the library, where the pack will find it."""
-    path = folder / PACK_FILE
+    path = folder / catalog.PACK_FILE
     if path.exists():
         raise PackError(f"{path}: there is a pack here already.")
     try:
@@ -59,5 +49,7 @@ def new_pack(cartridge: Cartridge, folder: Path) -> Path:
     library.store(cartridge.data)
     title = tomlkit.string(cartridge.title or folder.name).as_string()
     text = _TEMPLATE.format(format=FORMAT, title=title, sha256=cartridge.sha256)
+    if extends:
+        text = f"format = {FORMAT}\nextends = {tomlkit.string(extends).as_string()}\n"
     write_atomically(path, text.encode(), PackError)
     return path

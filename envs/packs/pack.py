@@ -20,6 +20,7 @@ from gbcore.gameboy import GameBoy
 from gbcore.machines import Machines
 from gbcore.parsers.parser import Parser, python_field
 from gbcore.parsers.reading import Facts, Reading
+from gbcore.parsers.regions import Region
 from gbcore.parsers.scenes import Engine
 from gbcore.parsers.specs import Mistake
 from gbcore.parsers.terms import Term
@@ -74,15 +75,15 @@ class Pack:
             raise MistakesError(self.mistakes)
 
     @classmethod
-    def draft(cls, folder: Path) -> Pack:
+    def draft(cls, folder: Path, unsaved: str | None = None) -> Pack:
         """As much of a pack as is sound. `mistakes` lists the rest."""
         pack = cls.__new__(cls)
-        pack._load(folder)
+        pack._load(folder, unsaved)
         return pack
 
-    def _load(self, folder: Path) -> None:
+    def _load(self, folder: Path, unsaved: str | None = None) -> None:
         self.folder, self.id = folder, folder.name
-        self.document = Document(folder)
+        self.document = Document(folder, unsaved)
         self.engine: Engine | None = None
         self.trackers: list[Callable[[], Tracker]] = []
         self.tasks: dict[str, Task] = {}
@@ -165,6 +166,10 @@ class Pack:
     def python_files(self, pack_file: Path) -> list[Path]:
         layer = next(each for each in self.document.layers if each.path == pack_file)
         return sorted(pack_file.parent.glob("*.py")) if layer.data.get("python") else []
+
+    @property
+    def regions(self) -> Mapping[str, Region]:
+        return self.parser.regions
 
     @property
     def digest(self) -> str:

@@ -17,7 +17,9 @@ def press(control: Control, buttons: str) -> None:
 
 def hold(control: Control, buttons: str, frames: int) -> None:
     """Holds buttons down for a number of frames."""
-    control.hold(() if buttons == NOTHING else buttons, frames)
+    control.gameboy.hold(() if buttons == NOTHING else buttons)
+    control.run(frames, draw=True)
+    control.gameboy.release()
 
 
 def wait(control: Control, frames: int = 0) -> None:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from gbcore import hardware, parsers, saves
 from gbcore.cartridges import mappers
 from gbcore.cartridges.files import home
+from gbcore.cartridges.sniff import SAVE_SUFFIXES
 from gbcore.errors import Error, StateError, suggestion
 from gbcore.gameboy import GameBoy
 from gbcore.jit.cache import source_key
@@ -102,11 +103,14 @@ class Starts:
 
     def from_file(self, path: Path) -> Snapshot:
         """A state file; or a battery save, with the console at power-on."""
+        if path.suffix.lower() in SAVE_SUFFIXES:
+            return self.from_save(path)
+        self._gb.load_state(path)
+        return self._gb.snapshot()
+
+    def from_save(self, path: Path) -> Snapshot:
         self._gb.restore(self.snapshot(POWER_ON))
-        if path.suffix.lower() in (".sav", ".srm", ".ram"):
-            saves.copy_in(self._gb._console, path)
-        else:
-            self._gb.load_state(path)
+        saves.copy_in(self._gb._console, path)
         return self._gb.snapshot()
 
     def _lineage(self, name: str) -> list[str]:

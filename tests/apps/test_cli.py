@@ -50,7 +50,7 @@ def test_run_presses_buttons_and_writes_what_is_asked(gbcore, tmp_path):
         ("run --press start", "120:start"),
         ("run --screenshot nowhere/a.png", "does not exist"),
         ("run --screenshot a.txt", "Try .png"),
-        ("run --record a.mp3", ".gif, a .wav or"),
+        ("run --record a.mp3", ".gif, a .wav,"),
         ("test-roms blarg", "Did you mean 'blargg'"),
         ("roms fetch --from .", "holds none of the files"),
         ("bench --mode fast", "agent, picture, play"),

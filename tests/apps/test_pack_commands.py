@@ -1,8 +1,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from gbcore import Movie
+from gbcore import GameBoy, Movie
 from gbcore.cartridges import library
+from gbcore.envs import load_pack
 from tests.support.roms import make_rom
 
 TASK = """
@@ -65,3 +66,23 @@ def test_a_run_records_a_movie_that_replays_or_says_where_it_diverged(gbcore):
     inputs = [(0x10 if buttons == 0x20 else buttons, frames) for buttons, frames in movie.inputs]
     replace(movie, inputs=inputs).save("b.gbm")
     assert gbcore("run --movie b.gbm --json", 1)["diverged_at"] == 91
+
+
+def test_states_searches_and_captures_work_with_no_window(gbcore):
+    Path("mine").mkdir()
+    Path("mine/game.toml").write_text('extends = "demo"')
+    coins = GameBoy("demo").symbols["coins"].address
+    states = {row["state"]: row for row in gbcore("pack states mine --pictures . --json")}
+    assert (states["rich"]["kind"], states["rich"]["from"]) == ("recipe", "with_cinder")
+    assert Path("village.png").exists()
+    found = gbcore(
+        "pack search mine home=30 rich=rose meadow=fell village=unchanged rich=80 --json"
+    )
+    assert found[0] == {"fields": {"it": {"at": coins}}, "value": 80, "note": ""}
+    gbcore("pack find mine village=30 rich=80 --add gold")
+    gbcore("pack find mine observatory --add hero")
+    gbcore("pack capture mine floor wooden --state home --area 48 48 16 16")
+    assert "Nothing fits" in gbcore("pack find mine village=31337 rich=4242", 1)
+    assert "Did you mean 'village'" in gbcore("pack search mine vilage=3", 2)
+    pack = load_pack("mine")
+    assert pack.read(pack.gameboy(start="home"))["gold == 30 and floor == 'wooden' and hero_y == y"]

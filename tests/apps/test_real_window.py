@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pytest
@@ -11,34 +10,14 @@ from PIL import ImageGrab
 
 from gbcore import GameBoy
 from gbcore.cartridges.library import DEMO_ROM
-from tests.support import needs
+from tests.support import x11
+from tests.support.x11 import wait_for
 
 
 @pytest.fixture
 def display():
-    needs.program("Xvfb", "xvfb")
-    needs.program("xdotool", "xdotool")
-    command = [
-        "Xvfb",
-        "-displayfd",
-        "1",
-        "-nolisten",
-        "tcp",
-        "-noreset",
-        "-screen",
-        "0",
-        "640x576x24",
-    ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
-        yield f":{server.stdout.readline().decode().strip()}"
-        server.terminate()
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
+    with x11.server(640, 576) as name:
+        yield name
 
 
 def test_a_game_is_seen_played_heard_and_saved(display, tmp_path, demo):
@@ -50,7 +29,7 @@ def test_a_game_is_seen_played_heard_and_saved(display, tmp_path, demo):
     title.run(30)
 
     def key(name):
-        subprocess.run(["xdotool", "key", name], env=environment, check=True)
+        x11.xdotool(display, "key", name)
 
     def shows(picture, rows):
         return (np.asarray(ImageGrab.grab(xdisplay=display))[::4, ::4][rows] == picture[rows]).all()

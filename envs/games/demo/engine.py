@@ -18,6 +18,7 @@ _OUTSIDE_THE_ADVENTURE = ("title", "playing", "paused", "game_over", "naming")
 class Starfall(Engine):
     menus = ("bag", "friend", "save")
     places = ("home", "village", "observatory", "shop", "meadow", "pond", "cave", "summit")
+    view = (9, 7)
     most_options = 5
     most_things = 4
 

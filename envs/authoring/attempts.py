@@ -1,0 +1,118 @@
+"""An attempt: a person playing a task a frame at a time, under the rules that an agent has."""
+
+import pickle
+import zlib
+from collections import deque
+from itertools import groupby
+
+from gbcore.gameboy import GameBoy
+from gbcore.machines import Machines
+from gbcore.parsers.reading import Reading
+from gbcore.snapshot import Snapshot
+
+from ..actions import action_name
+from ..skills import Call, Control, Report
+from ..tasks.referee import Referee
+from ..tasks.task import Task
+
+REWIND_STEPS = 1000
+PRESSES_IN_A_LINE = 12
+
+
+class Attempt:
+    """Buttons are taken once a step, so the play is a solution that an agent could find."""
+
+    def __init__(self, task: Task, gb: GameBoy, start: Snapshot) -> None:
+        self.task, self.gb, self.start = task, gb, start
+        gb.restore(start)
+        self.reading = Reading(task.pack.parser, Machines(gb))
+        self.reading.follow(task.pack.parser.terms.values())
+        self.referee = Referee(task, self.reading, task.spec.max_steps)
+        self.actions: list[int | str] = []  # each step's buttons, or its skill's call
+        self.reward = 0.0  # of the last step
+        self.solved_in: int | None = None
+        self._tapped = 0
+        self._began: int | None = None  # the frame at which the step in progress did
+        self._past: deque[bytes] = deque(maxlen=REWIND_STEPS)
+
+    @property
+    def ending(self) -> str | None:
+        progress = self.referee.progress
+        return str(progress.given_up_on[0] or progress.reasons[0]) if progress.ended[0] else None
+
+    def before_frame(self, buttons: int) -> None:
+        """A tap in the middle of a step is kept for the next."""
+        gb, is_new = self.gb, self._began is None
+        if is_new:
+            self._begin_step(buttons or self._tapped)
+            gb.hold(buttons or self._tapped)
+            self._tapped = 0
+        elif gb.frame - (self._began or 0) >= self.task.pace.frames_held:
+            gb.release()
+        if not is_new and buttons and buttons != self.actions[-1]:
+            self._tapped = buttons
+
+    def after_frame(self) -> None:
+        if self._began is not None and self.gb.frame - self._began >= self.task.pace.frame_skip:
+            self._judge()
+
+    def use(self, call: Call) -> Report:
+        self._finish_step()
+        self._begin_step(str(call))
+        report = Control(self.task.pack, self.gb, self.task.pace).use(call)
+        self._judge()
+        return report
+
+    def _begin_step(self, action: int | str) -> None:
+        kept = self.gb.snapshot(), self.reading.records, self.referee.progress, self.reward
+        self._past.append(zlib.compress(pickle.dumps(kept), 1))
+        self.actions.append(action)
+        self._began = self.gb.frame
+
+    def _finish_step(self) -> None:
+        while self._began is not None:
+            self.before_frame(0)
+            self.gb.run(1)
+            self.after_frame()
+
+    def _judge(self) -> None:
+        self._began, self.reward = None, self.referee.judge()[0].item()
+        if self.solved_in is None and self.referee.progress.succeeded[0]:
+            self.solved_in = len(self.actions)
+
+    def step_back(self) -> None:
+        if self._past:
+            kept = pickle.loads(zlib.decompress(self._past.pop()))
+            snapshot, records, self.referee.progress, self.reward = kept
+            self.gb.restore(snapshot)
+            self.reading.resume(records)
+            self.actions.pop()
+            self._began, self._tapped = None, 0
+            if self.solved_in and self.solved_in > len(self.actions):
+                self.solved_in = None
+
+    def again(self, task: Task) -> "Attempt":
+        """The same play, judged as another task."""
+        attempt = Attempt(task, self.gb, self.start)
+        for action in self.actions:
+            if isinstance(action, str):
+                attempt.use(Call.parse(action, task.pack.skills))
+            else:
+                attempt.before_frame(action)
+                attempt._finish_step()
+        return attempt
+
+    def solution(self) -> list[str]:
+        """The steps up to success."""
+        steps: list[str] = []
+        for is_skill, actions in groupby(
+            self.actions[: self.solved_in], lambda it: isinstance(it, str)
+        ):
+            if is_skill:
+                steps += map(str, actions)
+                continue
+            runs = ((action_name(int(mask)), len(list(same))) for mask, same in groupby(actions))
+            words = [name if count == 1 else f"{name}*{count}" for name, count in runs]
+            for at in range(0, len(words), PRESSES_IN_A_LINE):
+                steps.append(" ".join(["press", *words[at : at + PRESSES_IN_A_LINE]]))
+        return steps

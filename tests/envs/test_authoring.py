@@ -1,0 +1,102 @@
+import pytest
+
+from gbcore import Error
+from gbcore.envs import load_pack
+from gbcore.envs.authoring import Workbench, find_position
+from tests.support.packs import write_pack
+from tests.support.roms import boot
+
+TEXT = """\
+# My pack
+extends = "demo"   # for now
+
+[fields]
+# Found on Tuesday
+gold = { at = 0xC1A0, bytes = 2 }  # or is it BCD?
+
+[tasks.walk]
+goal = "Walk."  # keep it short
+success = "x == 5"
+"""
+
+
+@pytest.mark.parametrize(("encoding", "ending"), [("utf-8", "\n"), ("utf-8-sig", "\r\n")])
+def test_edits_keep_comments_order_and_line_endings(tmp_path, encoding, ending):
+    (tmp_path / "game.toml").write_bytes(TEXT.replace("\n", ending).encode(encoding))
+    bench = Workbench(tmp_path)
+    bench.add_field("silver", {"at": 0xC00A, "type": "bcd"})
+    bench.set_task("walk", goal="Run.", max_steps=9)
+    expected = TEXT.replace("BCD?\n", 'BCD?\nsilver = { at = 0xC00A, type = "bcd" }\n')
+    expected = expected.replace("Walk.", "Run.") + "max_steps = 9\n"
+    assert (tmp_path / "game.toml").read_bytes() == expected.replace("\n", ending).encode(encoding)
+
+
+def test_an_edit_builds_on_the_file_as_it_is_now_and_a_bad_one_leaves_it_alone(tmp_path):
+    bench, path = Workbench(write_pack(tmp_path, TEXT)), tmp_path / "game.toml"
+    path.write_text(TEXT + "# typed meanwhile\n")
+    bench.set_region("corner", [0, 0, 8, 8])
+    before = path.read_text()
+    assert "# typed meanwhile" in before
+    for bad in (
+        lambda: bench.set_task("walk", success="nonsense"),
+        lambda: bench.add_field("gold", {"at": 1}),
+        lambda: bench.set_region("corner", [0, 0, 999, 8]),
+        lambda: bench.save_state("../out", bench.gameboy()),
+    ):
+        with pytest.raises(Error):
+            bad()
+    assert (path.read_text(), [it.name for it in tmp_path.iterdir()]) == (before, ["game.toml"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["fields.a = 1\ntasks.open_bag.max_steps = 5", "fields = { a = 1 }", "[fields.a]\nat = 1"],
+)
+def test_entries_are_added_whatever_style_the_file_has(tmp_path, text):
+    bench = Workbench(write_pack(tmp_path, f'extends = "demo"\n{text}\n'))
+    bench.add_field("b", {"at": 0xC000, "bytes": 2})
+    bench.set_task("new", goal="g", success="a == b", solution=["wait"] * 20)
+    bench.edit({("tasks", "new", "reward", "score"): "b", ("tasks", "new", "max_steps"): 3})
+    spec = load_pack(tmp_path).spec
+    assert (spec.fields["a"].at, spec.fields["b"].size) == (1, 2)
+    assert (spec.tasks["new"].reward.score, spec.tasks["new"].max_steps) == ("b", 3)
+
+
+def test_a_second_capture_is_added_and_a_new_size_makes_them_missing(tmp_path):
+    bench = Workbench(write_pack(tmp_path, TEXT))
+    bench.set_region("top", [0, 0, 160, 32])
+    for state in ("home", "village", "village"):
+        bench.capture("top", ["safe"], bench.gameboy(state))
+    assert [bench.pack.read(bench.gameboy(it))["top"] for it in ("home", "village", "cave")] == [
+        "safe",
+        "safe",
+        "none",
+    ]
+    assert len(bench.pack.regions["top"].captures["safe"]) == 2
+    bench.set_region("top", [0, 0, 160, 16])
+    assert bench.pack.regions["top"].captures == {"safe": []}
+
+
+@pytest.mark.parametrize(
+    ("game", "start", "axes"),
+    [
+        ("demo", "observatory", {"x": "x", "y": "y"}),
+        ("demo", "arcade", {"x": "catcher_x"}),
+        ("porklike-gb", "entrance", {"x": "x", "y": "y"}),
+    ],
+)
+def test_trial_moves_find_the_position(game, start, axes):
+    pack = load_pack(game)
+    if pack.rom.in_library() is None:
+        pytest.skip("not in the ROM library: run `gbcore roms fetch`")
+    gb = pack.gameboy(start=start)
+    before = gb.snapshot()
+    found = {axis: (it[0].address, it[0].value(gb)) for axis, it in find_position(gb).items() if it}
+    assert found == {
+        axis: (pack.parser.place_of(it).address, pack.read(gb)[it]) for axis, it in axes.items()
+    }
+    assert gb.snapshot() == before
+
+
+def test_where_nothing_moves_nothing_is_proposed():
+    assert find_position(boot("")) == {"x": [], "y": []}
