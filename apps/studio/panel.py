@@ -89,7 +89,7 @@ class Panel:
     def draw_labels(self, surface: pygame.Surface) -> None:
         """Over the entries: the library's own placeholders look like text that was typed."""
         sprites = self.studio.manager.get_sprite_group().sprites()
-        tips = [it.text_block.rect for it in sprites if isinstance(it, UITooltip)]
+        tips = [it.text_block.rect for it in sprites if isinstance(it, UITooltip) and it.text_block]
         for label, widget in self.widgets.items():
             if isinstance(widget, UITextEntryLine):
                 room, typed = widget.rect.inflate(-20, -10), widget.get_text()

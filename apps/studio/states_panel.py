@@ -80,7 +80,7 @@ class StatesPanel(Panel):
             initial_file_path=str(Path.cwd()),
             allow_existing_files_only=True,
         )
-        dialog.delete_button.hide()  # it is for picking a file, not for losing one
+        dialog.delete_button.visible = False  # it is for picking a file, not for losing one
 
     def import_save(self, path: Path) -> None:
         name = self.session.bench.import_save(path, self.text(NAME) or None)

@@ -195,7 +195,7 @@ def _entry(row: Mapping[str, str], packs: dict[str, Pack]) -> Entry:
     return Entry(
         own.task,
         row.get("task") or own.goal,
-        ", ".join(_items(row.get("task_category", ""))) or own.category,
+        ", ".join(_items(row.get("task_category", "").lower())) or own.category,
         starts,
         train_starts,
         own.transfer if transfer is None else _items(transfer),

@@ -59,7 +59,7 @@ class Task:
 
     def __init__(self, pack: Pack, name: str, spec: TaskSpec) -> None:
         self.pack, self.name, self.spec = pack, name, spec
-        self.goal, self.category = spec.goal, ", ".join(spec.category)
+        self.goal, self.category = spec.goal, ", ".join(spec.category).lower()
         self.mistakes: list[Mistake] = []
         self._keys: Keys = ("tasks", name) if spec is pack.spec.tasks.get(name) else ()
         self.pace, self.solution = pack.pace, None
