@@ -5,13 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from gbcore.parsers.maps import Map, Tile
 from gbcore.parsers.reading import Facts
 from gbcore.parsers.scenes import STEP, Engine
 
 if TYPE_CHECKING:
     from .tasks.task import Task
 
-LEGEND = '@ you, P person, S sign, I item, D door, . floor, " grass, # wall, ~ water, = counter'
+LEGEND = (
+    '@ you, P person, S sign, I item, D door, . floor, " grass, # wall, ~ water, = counter, '
+    "v < > ledge"
+)
 
 
 def in_words(value: Any) -> str:
@@ -20,6 +24,13 @@ def in_words(value: Any) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(in_words, value))}]"
     return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _things_in_view(level: Map, player: Tile, view: tuple[int, int]) -> Iterator[str]:
+    for thing in level.things:
+        if all(abs(a - b) <= most for a, b, most in zip(thing.tile, player, view, strict=True)):
+            spots = " or ".join(map(str, level.spots_in_reach(thing, player)))
+            yield f"{thing.name} {thing.tile} {f'from {spots}' if spots else 'out of reach'}"
 
 
 def _scene(engine: Engine, facts: Facts) -> Iterator[str]:
@@ -34,7 +45,8 @@ def _scene(engine: Engine, facts: Facts) -> Iterator[str]:
         level = engine.map(facts)
         yield f"Map ({LEGEND}):"
         yield from level.drawing(scene.position, engine.view)
-        yield f"Here: {', '.join(f'{it.name} {it.tile}' for it in level.things) or 'nobody'}"
+        things = ", ".join(_things_in_view(level, scene.position, engine.view))
+        yield f"In view: {things or 'nobody'}"
         first = {door.name: door.tile for door in reversed(level.doors)}
         yield f"Leads to: {', '.join(f'{name} {first[name]}' for name in reversed(first))}"
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from functools import partial, reduce
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gbcore.errors import ExpressionError, suggestion
 
-from .terms import NUMBER, STRUCT, TEXT, TRUTH, Term, Values, constant, lift, or_else, reduced
+from .terms import NUMBER, STRUCT, TEXT, TRUTH, Term, Values, constant, lift, reduced
 
 if TYPE_CHECKING:
     from .reading import Reading
@@ -86,9 +86,11 @@ def length(term: Term) -> Term:
         return lift(NUMBER, np.strings.str_len, term)
     if not term.shape:
         raise ExpressionError("len needs a list or text.")
-    outer = tuple(mask for mask in term.present if len(mask.shape) == 1)
-    ones = replace(constant([1] * term.shape[0]), present=outer)
-    return reduced(NUMBER, lambda values: values.sum(-1), or_else(ones, 0))
+    outer = [mask for mask in term.present if len(mask.shape) == 1]
+    if not outer:
+        return constant(term.shape[0])
+    exists = reduce(partial(lift, TRUTH, np.logical_and), outer)
+    return reduced(NUMBER, lambda values: values.sum(-1), exists)
 
 
 def plain(term: Term, reading: Reading, machine: int) -> Any:

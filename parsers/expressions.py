@@ -76,7 +76,11 @@ def syntax_tree(text: str) -> ast.expr:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Python's advice on odd literals is not about packs
-            return ast.parse(f"(\n{with_plain_hex(text)}\n)", mode="eval").body
+            # These brackets let it span lines. None in the text may pair with them.
+            tree = ast.parse(f"(\n{with_plain_hex(text)}\n)", mode="eval").body
+            if tree.lineno == 1 and not isinstance(tree, ast.Tuple | ast.GeneratorExp):
+                raise SyntaxError("unmatched ')'")
+            return tree
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         hint = " To compare, write ==." if " = " in text else ""
         reason = getattr(error, "msg", "too deeply nested").split(". ")[0]

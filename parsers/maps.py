@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import tee
@@ -15,7 +15,7 @@ DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 
 # A map's terrain has one of these for each tile.
 FLOOR, WALL, GRASS, WATER, COUNTER = '.#"~='
-LEDGES = {"down": "v", "left": "<", "right": ">"}  # jumped over, in that direction only
+LEDGES = {"down": "v", "left": "<", "right": ">"}  # a map's `jumps` say where they can be jumped
 
 GRASS_COST = 4  # a path goes a little way round, to meet fewer wild creatures
 PERSON, SIGN, ITEM = "person", "sign", "item"
@@ -50,6 +50,7 @@ class Map:
     things: Sequence[Thing] = ()
     doors: Sequence[Door] = ()
     barriers: Collection[tuple[Tile, Tile]] = field(default_factory=frozenset)  # from, to
+    jumps: Mapping[tuple[Tile, str], Tile] = field(default_factory=dict)  # from and which way; to
 
     def __getitem__(self, tile: Tile) -> str:
         x, y = tile
@@ -67,8 +68,8 @@ class Map:
     def step(self, tile: Tile, direction: str) -> Tile | None:
         """Where a step leads on this map, or None if something is in the way."""
         target = beside(tile, direction)
-        if self[target] == LEDGES.get(direction):
-            target = beside(target, direction)
+        if self[target] not in (FLOOR, GRASS):
+            target = self.jumps.get((tile, direction), target)
         is_free = self[target] in (FLOOR, GRASS) and target not in self._occupied
         return target if is_free and (tile, target) not in self.barriers else None
 
@@ -114,6 +115,10 @@ class Map:
             if self[tile] in (FLOOR, GRASS) and tile not in self._trapdoors:
                 found[tile] = direction
         return found
+
+    def spots_in_reach(self, thing: Thing, start: Tile) -> dict[Tile, str]:
+        reachable = self.reachable(start)
+        return {tile: way for tile, way in self.spots(thing).items() if tile in reachable}
 
     def drawing(self, player: Tile, radius: tuple[int, int]) -> list[str]:
         """The tiles around the player, `@`, with people, signs, items and doors as P, S, I, D."""

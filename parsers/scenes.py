@@ -38,6 +38,7 @@ class Engine(ABC):
     places: Sequence[str] = ()  # the maps to list as actions
     view = (5, 4)  # how many tiles the player can see to each side, and up and down
     longest_name = 7
+    accept_name: Sequence[str] = ("start",)  # the buttons that end the naming screen
     most_options = 8
     most_things = 8
     tap_frames = 2  # how long the game needs to notice a button
@@ -45,6 +46,10 @@ class Engine(ABC):
 
     @abstractmethod
     def scene(self, facts: Facts) -> Scene: ...
+
+    def text(self, facts: Facts) -> str:
+        """The scene's text alone. It is asked for at every frame, so make it quick."""
+        return self.scene(facts).text
 
     @abstractmethod
     def map(self, facts: Facts) -> Map: ...

@@ -12,12 +12,13 @@ def _size(count: int) -> str:
 
 def info(rom: Rom, patch: Patches = None, mapper: Mapper = None, as_json: Json = False) -> None:
     """Show a ROM's header, its mapper, its packs, and anything odd about it."""
-    from gbcore.envs.packs.matching import packs_for
+    from gbcore.envs.packs.matching import doubts_about, packs_for
 
     cartridge = load_cartridge(rom, patch, mapper)
     header = cartridge.header
     ids = [name for name, sha256 in library.hashes().items() if sha256 == cartridge.sha256]
     packs = packs_for(cartridge.sha256)
+    warnings = [*cartridge.warnings, *(() if packs else doubts_about(cartridge))]
     parts = {"battery": cartridge.battery, "clock": cartridge.clock, "rumble": cartridge.rumble}
     if as_json:
         print_json(
@@ -32,7 +33,7 @@ def info(rom: Rom, patch: Patches = None, mapper: Mapper = None, as_json: Json =
                 "sha256": cartridge.sha256,
                 "library_id": ids[0] if ids else None,
                 "packs": packs,
-                "warnings": cartridge.warnings,
+                "warnings": warnings,
             }
         )
         return
@@ -46,7 +47,7 @@ def info(rom: Rom, patch: Patches = None, mapper: Mapper = None, as_json: Json =
         ("SHA-256", cartridge.sha256),
         *(("Library", name) for name in ids),
         *(("Pack", name) for name in packs),
-        *(("Warning", warning) for warning in cartridge.warnings),
+        *(("Warning", warning) for warning in warnings),
     ]
     for label, value in rows:
         say(f"{label:<9}{value}", "yellow" if label == "Warning" else None)

@@ -1,7 +1,9 @@
 """Finds the packs that are for a ROM, without running any of their code."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 
+from gbcore.cartridges.cartridge import Cartridge
 from gbcore.errors import Error
 
 from . import catalog
@@ -9,10 +11,17 @@ from .document import Document
 from .roms import WantedRom
 
 
-def packs_for(sha256: str) -> list[str]:
-    found = []
+def _wanted() -> Iterator[tuple[str, WantedRom]]:
     for name in catalog.ids():
         with suppress(Error):  # `gbcore pack check` is where a broken pack is explained
-            if sha256 in WantedRom.of(Document(catalog.find(name))).hashes:
-                found.append(name)
-    return found
+            yield name, WantedRom.of(Document(catalog.find(name)))
+
+
+def packs_for(sha256: str) -> list[str]:
+    return [name for name, rom in _wanted() if sha256 in rom.hashes]
+
+
+def doubts_about(cartridge: Cartridge) -> list[str]:
+    """A warning from each pack whose game this ROM only resembles."""
+    doubts = (rom.doubt(cartridge) for _, rom in _wanted() if rom.resembles(cartridge))
+    return [doubt.removeprefix(f"{cartridge.name}: ") for doubt in doubts]

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import hashlib
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
 from gbcore.cartridges import library
 from gbcore.cartridges.cartridge import Cartridge, load_cartridge
 from gbcore.cartridges.rom_file import RomSource
-from gbcore.errors import PackError, RomError, check_choice
+from gbcore.errors import CartridgeWarning, PackError, RomError, check_choice
 from gbcore.parsers.specs import Mistake, under
 
 from .document import Document, Layer
@@ -33,6 +34,7 @@ class WantedRom:
     hashes: tuple[str, ...]
     patch: Path | None = None
     base: WantedRom | None = None  # that the patch is for
+    header: str | None = None  # the title of ROMs that may be tried, with a warning
 
     @classmethod
     def of(cls, document: Document) -> WantedRom:
@@ -55,7 +57,7 @@ class WantedRom:
             from_library = [_library_hash(spec.library)] if spec.library else []
         hashes = tuple(each.lower() for each in (*spec.sha256, *from_library))
         if not spec.patch:
-            return cls(name, hashes)
+            return cls(name, hashes, header=spec.header)
         if spec.base:
             parent = cls(f"the base of {name}", tuple(each.lower() for each in spec.base))
         if not parent:
@@ -87,12 +89,25 @@ class WantedRom:
                 "ROM's path."
             )
         cartridge = source if isinstance(source, Cartridge) else load_cartridge(source)
-        if cartridge.sha256 not in self.accepted:
+        if self.resembles(cartridge):
+            warnings.warn(self.doubt(cartridge), CartridgeWarning, stacklevel=2)
+        elif cartridge.sha256 not in self.accepted:
             raise RomError(
                 f"{cartridge.name}: this is {cartridge.title!r} (SHA-256 {cartridge.sha256}), but "
                 f"the pack wants {self._description()}."
             )
         return self._patched(cartridge)
+
+    def resembles(self, cartridge: Cartridge) -> bool:
+        is_unknown = cartridge.sha256 not in self.accepted
+        return is_unknown and bool(self.header) and cartridge.title.startswith(str(self.header))
+
+    def doubt(self, cartridge: Cartridge) -> str:
+        return (
+            f"{cartridge.name}: has the header of {self.name}, but not its hash. If it is a hack "
+            "or in another language, its fields may read wrongly: extend the pack with its .sym "
+            "file."
+        )
 
     def _patched(self, cartridge: Cartridge) -> Cartridge:
         if cartridge.sha256 in self.hashes or not self.base:

@@ -17,6 +17,7 @@ Choices = Annotated[
 class RomSpec(Spec):
     name: str = ""
     sha256: OneOrMore[Sha256] = []
+    header: str | None = None
     library: str | None = None
     patch: str | None = None
     base: OneOrMore[Sha256] = []
@@ -34,6 +35,7 @@ class StepSpec(Spec):
 
 class ControlsSpec(StepSpec):
     ready: Expression | None = None
+    ready_frames: int = Field(2, ge=1, le=60)
 
 
 class MacroSpec(Spec):

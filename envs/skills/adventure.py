@@ -12,7 +12,8 @@ from .skill import Free, Skill
 
 Kept = TypeVar("Kept")
 
-PATIENCE = 3  # steps that may fail in a row, for someone who wanders into the way
+PATIENCE = 6  # steps that may fail in a row, for someone who wanders into the way
+YIELD_FRAMES = 16  # to wait after each of those
 _WAITING = {
     STEP: "the player can walk",
     TEXT: "there is text to pass",
@@ -51,13 +52,8 @@ def situation(control: Control) -> str:
 
 
 def tap(control: Control, button: str, frames: int | None = None) -> Scene:
-    """Presses a button, waits for the game, and notes any new text."""
-    before = scene_of(control).text
     control.tap(button, frames or _engine(control).tap_frames)
-    scene = scene_of(control)
-    if scene.text and scene.text != before:
-        control.said.append(scene.text)
-    return scene
+    return scene_of(control)
 
 
 def waiting_for(*kinds: str) -> Callable[..., bool | str]:
@@ -69,15 +65,23 @@ def _is_waiting_for(kinds: Collection[str], control: Control, *arguments: object
     return waiting in kinds or _WAITING[waiting]
 
 
+def _plain(name: str) -> str:
+    return name.strip().lower().replace("é", "e")
+
+
 def pick(wanted: str | int, names: Sequence[str]) -> int | None:
-    """The index of a name in any letter case, of one that it begins, or of a place from 1."""
-    text, lowered = str(wanted).strip().lower(), [name.lower() for name in names]
+    """The index of a name in any letter case, of one that it begins, or of a place from 1.
+
+    `#41` picks the name that ends so.
+    """
+    text, lowered = _plain(str(wanted)), [_plain(name) for name in names]
     if text in lowered:
         return lowered.index(text)
     if text.isdecimal():
         return int(text) - 1 if 0 < int(text) <= len(names) else None
-    begun = [index for index, name in enumerate(lowered) if text and name.startswith(text)]
-    return begun[0] if len({lowered[index] for index in begun}) == 1 else None
+    fits = str.endswith if text.startswith("#") else str.startswith
+    found = [index for index, name in enumerate(lowered) if text and fits(name, text)]
+    return found[0] if len({lowered[index] for index in found}) == 1 else None
 
 
 def _step(control: Control, direction: str) -> bool:
@@ -99,12 +103,14 @@ def _walk(control: Control, goals: Callable[[Map], Collection[Tile]]) -> None:
         path = level.path(position, goals(level))
         if path == ():
             return
-        if path is None:
-            control.run(16)
-            control.settle()
         failures = 0 if path and _step(control, path[0]) else failures + 1
         if failures > PATIENCE:
             raise Blocked(situation(control))
+        if failures:
+            control.run(YIELD_FRAMES)
+            control.settle()
+            if scene_of(control).waiting != STEP:
+                raise Interrupted(situation(control))
 
 
 def _no_way(control: Control, goals: Collection[Tile], what: str) -> bool | str:
@@ -120,6 +126,14 @@ def move(control: Control, direction: str, tiles: int = 1) -> str:
             raise Interrupted(situation(control))
         if not _step(control, direction):
             raise Blocked(situation(control))
+    return situation(control)
+
+
+def face(control: Control, direction: str) -> str:
+    """Turns that way. In a game where turning is stepping, the player steps if the way is clear."""
+    turning = scene_of(control).facing != direction
+    if turning and tap(control, direction, _engine(control).step_frames).waiting != STEP:
+        raise Interrupted(situation(control))
     return situation(control)
 
 
@@ -229,8 +243,7 @@ def interact(control: Control) -> str:
 
 def pass_dialogue(control: Control) -> str:
     """Reads on until there is a choice to make, or the player can walk."""
-    if text := scene_of(control).text:
-        control.said.append(text)
+    control.note(scene_of(control).text)
     if scene_of(control).waiting is None:
         control.settle()
     while scene_of(control).waiting == TEXT:
@@ -302,7 +315,9 @@ def enter_name(control: Control, name: str = "") -> str:
         keys = list(_menu(control).options)
         point_at(control, keys.index(letter if letter in keys else letter.upper()))
         tap(control, "a")
-    tap(control, "start")
+    for button in _engine(control).accept_name:
+        if scene_of(control).waiting == LETTER:
+            tap(control, button)
     return situation(control)
 
 
@@ -326,6 +341,7 @@ def adventure_skills(engine: Engine) -> list[Skill]:
     walking = waiting_for(STEP)
     return [
         Skill.of(move, walking, direction=list(DIRECTIONS)),
+        Skill.of(face, walking, direction=list(DIRECTIONS)),
         Skill.of(walk_to, _can_walk_to),
         Skill.of(go_to, _can_go_to, place=Free(str, engine.places)),
         Skill.of(talk, _can_talk, who=places(engine.most_things)),

@@ -71,6 +71,7 @@ class Control:
         self.said: list[str] = []
         self._frames_left = LONGEST_SKILL
         self._is_drawn = True
+        self._text = self._old_text = ""  # on the screen now, and as the skill began
         self._ready_needs_picture = bool(pack.ready and needs_picture(pack.ready))
 
     def holds(self, condition: str) -> bool:
@@ -79,11 +80,30 @@ class Control:
     def run(self, frames: int = 1, draw: bool = False) -> None:
         if frames > self._frames_left:
             raise TimedOut(f"a skill has at most {LONGEST_SKILL:,} frames")
-        if frames:
-            self.gameboy.run(frames, render=draw)
-            self._frames_left -= frames
-            self._is_drawn = draw
+        # Text can come and go without a button, so a game with an engine is read at every frame.
+        count = 1 if self.pack.engine else max(frames, 1)
+        for left in range(frames, 0, -count):
+            self._is_drawn = draw and left == count
+            self.gameboy.run(count, render=self._is_drawn)
+            self._frames_left -= count
             self.reading.refresh()
+            self._listen()
+
+    def _listen(self) -> None:
+        if engine := self.pack.engine:
+            text = engine.text(self.facts)
+            if not text.startswith(self._text):  # it is not just being typed out
+                self._note_if_new()
+                self._old_text = ""
+            self._text = text
+
+    def _note_if_new(self) -> None:
+        self.note(self._text if self._text != self._old_text else "")
+
+    def note(self, text: str) -> None:
+        """Adds to what the game has said, unless it has just said it."""
+        if text and self.said[-1:] != [text]:
+            self.said.append(text)
 
     def hold(self, buttons: Buttons, frames: int) -> None:
         """Holds buttons for some frames, and lets go."""
@@ -106,16 +126,19 @@ class Control:
             self.run(1, draw)
 
     def settle(self) -> None:
-        """Lets go, and runs until the game has been ready for input for a whole frame."""
+        """Lets go, and runs until the game has been ready for input for `ready_frames`.
+
+        One frame without does not start the count again, since a game that lags misses some.
+        """
         self.gameboy.release()
-        ready, was_ready = self.pack.ready, False
+        ready, needed = self.pack.ready, self.pack.spec.controls.ready_frames
         assert ready
-        while True:
-            self.run(1, draw=was_ready or self._ready_needs_picture)
+        count, was_ready = 0, False
+        while count < needed:
+            self.run(1, draw=count == needed - 1 or self._ready_needs_picture)
             is_ready = self.facts.value(ready)
-            if is_ready and was_ready:
-                return
-            was_ready = is_ready
+            count, was_ready = count + 1 if is_ready else count * was_ready, is_ready
+        self._note_if_new()
 
     def tap(self, buttons: Buttons, frames: int = 2) -> None:
         self.hold(buttons, frames)
@@ -127,7 +150,8 @@ class Control:
         self.said, self._frames_left, self._is_drawn = [], LONGEST_SKILL, True
         if (refusal := call.refusal(self)) is not None:
             return Report(str(call), ILLEGAL, refusal)
-        began = self.gameboy.frame
+        began, engine = self.gameboy.frame, self.pack.engine
+        self._text = self._old_text = engine.text(self.facts) if engine else ""
         try:
             status, detail = DONE, call.skill.run(self, *call.arguments) or ""
         except Stopped as stop:
@@ -136,4 +160,5 @@ class Control:
         if not self._is_drawn:  # the picture must belong to the memory beside it
             self._frames_left = 1
             self.run(1, draw=True)
+        self._note_if_new()
         return Report(str(call), status, detail, self.gameboy.frame - began, tuple(self.said))

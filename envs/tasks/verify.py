@@ -12,7 +12,7 @@ from ..pack_env import PackEnv
 from ..skills import Call, Control, Report
 from .task import Task
 
-LONGEST_IDLE = 20_000  # steps
+LONGEST_IDLE = 5000  # steps
 WAIT_SEEDS = 3  # tried from each start, if the task has a random wait
 
 

@@ -12,22 +12,30 @@ from gbcore.cartridges import library
 from gbcore.envs import load_pack
 from gbcore.envs.episodes import info_of
 from gbcore.envs.packs import catalog
-from gbcore.envs.packs.check import check_pack
+from gbcore.envs.packs.check import check_pack, unfinished
 from gbcore.envs.settings import row_of
 from gbcore.envs.tasks.verify import verify
 
 PACKS = {folder.name: load_pack(folder) for folder in sorted(catalog.BUILT_IN.iterdir())}
+OWN_CARTRIDGE = [name for name in PACKS if name != "demo" and name not in library.games()]
+EARLY_STATES = 5  # later ones in those long games take minutes: `gbcore tasks verify` plays them
+
+
+def tasks_of(pack):
+    early = list(pack.recipes)[1 : 1 + EARLY_STATES] if pack.id in OWN_CARTRIDGE else pack.recipes
+    return [task for task in pack.tasks.values() if task.starts[0] in early]
+
+
 TASKS = [
-    pytest.param(task, id=f"{name}/{task.name}")
-    for name, pack in PACKS.items()
-    for task in pack.tasks.values()
+    pytest.param(task, id=f"{name}/{task.name}") for name in PACKS for task in tasks_of(PACKS[name])
 ]
 OBSERVATIONS = ("rgb", "ram", "fields", "features", "text", "dict")
 
 
 def rom_of(pack):
     if pack.rom.in_library() is None:
-        pytest.skip("not in the ROM library: run `gbcore roms fetch`")
+        command = "add` with your own cartridge" if pack.id in OWN_CARTRIDGE else "fetch`"
+        pytest.skip(f"not in the ROM library: run `gbcore roms {command}")
     return pack.cartridge()
 
 
@@ -92,7 +100,9 @@ def test_every_kind_of_observation_and_action_conforms(pack):
 
 @pytest.mark.parametrize("pack", PACKS.values(), ids=PACKS)
 def test_a_pack_is_finished_and_credits_its_game(pack):
-    assert check_pack(pack.folder).problems == []
+    assert list(unfinished(pack)) == []
+    if pack.id not in OWN_CARTRIDGE:
+        assert check_pack(pack.folder).problems == []
     assert pack.spec.authors
     if game := library.games().get(pack.id):
         assert (pack.spec.licence, pack.spec.home) == (game.licence, game.home)

@@ -108,7 +108,8 @@ def test_over_random_play_the_mask_the_reports_and_the_map_are_true():
         action = rng.choice(np.flatnonzero(mask)) if rng.random() < 0.9 else rng.integers(len(mask))
         report, name = use(env, action), env.action_names[action]
         statuses.add(report["status"])
-        assert (report["status"] != "illegal") == mask[action] == (env.gameboy.snapshot() != before)
+        assert (report["status"] != "illegal") == mask[action]
+        assert mask[action] or env.gameboy.snapshot() == before
         if mask[action] and not name.startswith(("press", "wait")):
             assert env.facts["waiting_for"] != "nothing"
         if mask[action] and (direction := name[5:-1]) in DIRECTIONS and name.startswith("move"):

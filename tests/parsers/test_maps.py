@@ -7,6 +7,7 @@ LEVEL = Map(
     [CLERK, Thing("guard", PERSON, (3, 2))],
     [Door("cellar", (1, 3))],
     barriers={((3, 3), (3, 4))},
+    jumps={((1, 1), "down"): (1, 3)},
 )
 
 
@@ -34,3 +35,7 @@ def test_someone_can_be_spoken_to_across_a_counter():
 
 def test_a_drawing_marks_the_player_people_and_doors():
     assert LEVEL.drawing((2, 3), radius=(1, 1)) == ["v#P", "D@.", "~~."]
+
+
+def test_only_spots_that_can_be_reached_are_in_reach():
+    assert LEVEL.spots_in_reach(CLERK, (0, 0)) == {(3, 0): "right"}

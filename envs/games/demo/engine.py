@@ -34,6 +34,9 @@ class Starfall(Engine):
             facts["facing"],
         )
 
+    def text(self, facts: Facts) -> str:
+        return str(facts["text"])
+
     @staticmethod
     def _menu(facts: Facts) -> Menu:
         menu, lines, options = facts["menu"], facts["lines"], []

@@ -1,0 +1,7 @@
+from gbcore.envs import Pack
+from gbcore.envs.pokemon import equip
+from gbcore.parsers.pokemon.crystal import CrystalEngine
+
+
+def extend(pack: Pack) -> None:
+    equip(pack, CrystalEngine)

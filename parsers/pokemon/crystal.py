@@ -1,0 +1,129 @@
+"""Pokémon Crystal: what the game is doing, and its menus."""
+
+from ..maps import Map
+from ..scenes import CHOICE, LETTER, STEP, TEXT, Menu
+from .crystal_maps import MapReader, map_name
+from .game import KEYBOARD_COLUMNS, Moment, PokemonEngine, Tables, countdown
+from .memory import SCREEN_WIDTH
+
+WITH_QUANTITIES, STANDING, EVENTS_OFF = 2, 0xFF, 1
+KEYBOARD_CURSOR = 12  # its column and row, in the cursor's animation
+
+_WAITS = {
+    "a step": (STEP, "HandleMap", "MapEvents"),
+    "the title": (TEXT, "RunTitleScreen", "UnusedTitlePerspectiveScroll"),
+    "the summary": (TEXT, "ConfirmContinue", "Continue_CheckRTC_RestartClock"),
+    "the Pokédex": (CHOICE, "Pokedex.main", "Pokedex.exit"),
+    "the card": (CHOICE, "TrainerCard.loop", "TrainerCard.quit"),
+    "the gear": (CHOICE, "PokeGear.loop", "PokeGear.done"),
+    "the town map": (CHOICE, "_TownMap.loop", "_TownMap.pressed_up"),
+    "the options": (CHOICE, "_Option.joypad_loop", "_Option.ExitOptions"),
+    "the figures": (CHOICE, "StatsScreenMain.loop", "StatsScreenMobile"),
+    "the hour": (CHOICE, "InitClock.SetHourLoop", "InitClock.SetHourLoop+8"),
+    "the minutes": (CHOICE, "InitClock.SetMinutesLoop", "InitClock.SetMinutesLoop+8"),
+    "the day": (CHOICE, "SetDayOfWeek.loop2", "SetDayOfWeek.loop2+8"),
+    "a letter": (LETTER, "NamingScreenJoypadLoop", "NamingScreenJoypadLoop.quit"),
+    "a quantity": (CHOICE, "Toss_Sell_Loop.loop", "Toss_Sell_Loop.nope"),
+    "a menu": (CHOICE, "MenuJoypadLoop", "Menu_WasButtonPressed"),
+    "a button": (TEXT, "JoyWaitAorB", "WaitButton"),
+    "a page": (TEXT, "WaitPressAorB_BlinkCursor", "PromptButton"),
+    "text": (TEXT, "PromptButton.input_wait_loop", "PromptButton.received_input"),
+}
+_MODES = {
+    "naming": ("NamingScreen", "NamingScreenJumptable"),
+    "town_map": ("_TownMap", "PlayRadio"),
+    "pokegear": ("PokeGear", "Pokegear_LoadGFX"),
+    "options": ("_Option", "StringOptions"),
+    "party": ("PartyMenuSelect", "PlacePartyMenuText"),
+    "battle_moves": ("MoveSelectionScreen", "MoveInfoBox"),
+    "pokedex": ("Pokedex", "InitPokedex"),
+    "player_card": ("TrainerCard", "TrainerCard_IncrementJumptable"),
+    "shop": ("OpenMartDialog", "MartTypeDialogs"),
+    "pc": ("PokemonCenterPC", "PC_CheckPartyForPokemon"),
+    "home_pc": ("_PlayersHousePC", "PlayersPCTurnOnText"),
+    "bag": ("Pack", "MenuHeader_UsableKeyItem"),
+    "battle_bag": ("BattlePack", "ItemSubmenu"),
+    "battle_menu": ("LoadBattleMenu", "SafariBattleMenu"),
+    "start_menu": ("StartMenu", "StartMenu_Exit"),
+    "title": ("StartTitleScreen", "RunTitleScreen"),
+    "list": ("ScrollingMenuJoyAction", "ScrollingMenu_GetCursorPosition"),
+}
+_SAME_MODES = {"home_pc": "pc", "battle_bag": "bag", "list": "choice"}
+
+
+class CrystalTables(Tables):
+    waits, modes = _WAITS, _MODES
+    printing, stack_top = ("TextCommand_START", "TextCommand_FAR"), "wStackTop"
+    species_table, move_count, item_count = ("PokemonNames", 251), 251, 255
+
+
+class CrystalMoment(Moment):
+    tables, tile_map, party_nicknames = CrystalTables, "wTilemap", "wPartyMonNicknames"
+    direction, battle, same_modes = "wPlayerDirection", "wBattleMode", _SAME_MODES
+
+    @property
+    def is_scripted(self) -> bool:
+        return bool(self.ram["wScriptRunning"])
+
+    @property
+    def is_walking(self) -> bool:
+        return self.ram["wMapEventStatus"] == EVENTS_OFF or self.ram["wPlayerWalking"] != STANDING
+
+    @property
+    def place(self) -> str | None:
+        group, number = self.ram.bytes_of("wMapGroup", 2)
+        return map_name(self.rom, group, number) if group else None
+
+    def map(self) -> Map:
+        return MapReader(self.rom, self.ram).read()
+
+    def _list(self) -> Menu | None:
+        """All of a list of items that scrolls."""
+        ram, start = self.ram, self.ram.word("wMenuData_ItemsPointerAddr")
+        if self.mode not in ("bag", "shop"):
+            return None
+        has_quantities = ram["wMenuData_ScrollingMenuItemFormat"] == WITH_QUANTITIES
+        data = ram.read(start + 1, ram.read(start, 1)[0] * (1 + has_quantities))
+        cursor = ram["wMenuScrollPosition"] + ram["wMenuCursorY"] - 1
+        return Menu([*self.item_list(data, has_quantities), "CANCEL"], cursor)
+
+    def _grid(self) -> Menu:
+        ram = self.ram
+        columns, rows = max(ram["w2DMenuNumCols"], 1), ram["w2DMenuNumRows"]
+        down, across = divmod(ram["w2DMenuCursorOffsets"], 16)
+        x, y = ram["w2DMenuCursorInitX"], ram["w2DMenuCursorInitY"]
+        width = across if columns > 1 else SCREEN_WIDTH
+        places = ((x + across * at, y + down * row) for row in range(rows) for at in range(columns))
+        labels = [self.label(*place, width) for place in places]
+        if "party" in self.running:
+            labels[: len(self.nicknames())] = self.nicknames()
+        return Menu(labels, (ram["wMenuCursorY"] - 1) * columns + ram["wMenuCursorX"] - 1, columns)
+
+    def menu(self) -> Menu | None:
+        ram, running = self.ram, self.running
+        if self.waiting == LETTER:
+            column, row = ram.read(
+                ram.word("wNamingScreenCursorObjectPointer") + KEYBOARD_CURSOR, 2
+            )
+            return Menu(self.keys(8, 4), row * KEYBOARD_COLUMNS + column, KEYBOARD_COLUMNS)
+        if self.waiting != CHOICE:
+            return None
+        if "a menu" in running:
+            return ("list" in running and self._list()) or self._grid()
+        if "a quantity" in running:
+            return countdown(ram["wItemQuantity"], ram["wItemQuantityChange"])
+        for name, most, symbol in (
+            ("the hour", 23, "wInitHourBuffer"),
+            ("the minutes", 59, "wInitMinuteBuffer"),
+            ("the day", 6, "wTempDayOfWeek"),
+        ):
+            if name in running:
+                return countdown(most, ram[symbol], least=0)
+        return Menu([], 0)
+
+
+class CrystalEngine(PokemonEngine):
+    kind, bag, pockets = CrystalMoment, "pack", 4
+    menus = ("pokedex", "pokemon", "pack", "pokegear", "save")
+    accept_name = ("start", "a")
+    tap_frames, step_frames = 6, 3  # the main menu looks at the buttons only every few frames

@@ -1,0 +1,76 @@
+"""A Pokémon game's memory and ROM, by the names that its disassembly gives things."""
+
+from collections.abc import Iterator, Mapping
+
+from gbcore.symbols import Location
+
+from ..charmaps import Charmap
+from ..routines import rom_offset
+
+END = 0x50  # of a string
+LIST_END = 0xFF
+LONGEST_NAME = 24
+LONGEST_TABLE = 256  # entries, should a ROM lack the mark that ends one
+SCREEN_WIDTH, SCREEN_HEIGHT = 20, 18
+BOX_CORNER, BOX_SIDE = 0x79, 0x7C
+
+
+class Rom:
+    def __init__(self, data: bytes, symbols: Mapping[str, Location], charmap: Charmap) -> None:
+        self.data, self.symbols = data, symbols
+        self._letters = [charmap.entries.get(byte, " ") for byte in range(256)]
+
+    def at(self, symbol: str) -> int:
+        return rom_offset(self.symbols[symbol])
+
+    def read(self, offset: int, size: int) -> bytes:
+        return self.data[offset : offset + size].ljust(size, b"\0")
+
+    def pointed(self, offset: int, beside: str) -> int:
+        """Where the pointer at an offset leads, in a symbol's bank."""
+        address = int.from_bytes(self.read(offset, 2), "little")
+        return rom_offset(self.symbols[beside]._replace(address=address))
+
+    def entries(self, offset: int, size: int = 1, end: int = LIST_END) -> Iterator[bytes]:
+        for start in range(offset, offset + size * LONGEST_TABLE, size):
+            if (entry := self.read(start, size))[0] == end:
+                return
+            yield entry
+
+    def spell(self, data: bytes) -> str:
+        return " ".join(
+            "".join(map(self._letters.__getitem__, data.partition(bytes([END]))[0])).split()
+        )
+
+    def string(self, offset: int, size: int = LONGEST_NAME) -> str:
+        return self.spell(self.read(offset, size))
+
+    def strings(self, symbol: str, count: int) -> list[str]:
+        """A table of strings, each just after the last."""
+        table = self.read(self.at(symbol), count * LONGEST_NAME).split(bytes([END]))
+        return [self.spell(each[:LONGEST_NAME]) for each in table[:count]]
+
+
+class Ram:
+    """Work RAM and high RAM at one moment. Reading outside them gives zeros."""
+
+    def __init__(self, work: bytes, high: bytes, symbols: Mapping[str, Location]) -> None:
+        self._work, self._high, self._symbols = work, high, symbols
+
+    def read(self, address: int, size: int) -> bytes:
+        data, start = (self._high, 0xFF80) if address >= 0xFF80 else (self._work, 0xC000)
+        found = data[address - start : address - start + size] if address >= start else b""
+        return found.ljust(size, b"\0")
+
+    def bytes_of(self, symbol: str, size: int, offset: int = 0) -> bytes:
+        return self.read(self._symbols[symbol].address + offset, size)
+
+    def __getitem__(self, symbol: str) -> int:
+        return self.bytes_of(symbol, 1)[0]
+
+    def word(self, symbol: str) -> int:
+        return int.from_bytes(self.bytes_of(symbol, 2), "little")
+
+    def records(self, symbol: str, size: int, count: int, first: int = 0) -> list[bytes]:
+        data = self.bytes_of(symbol, size * count, size * first)
+        return [data[start : start + size] for start in range(0, len(data), size)]
