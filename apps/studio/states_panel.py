@@ -1,5 +1,6 @@
 """States: saving, browsing and loading them, and making recipes."""
 
+import time
 from pathlib import Path
 
 from pygame_gui import UI_FILE_DIALOG_PATH_PICKED
@@ -8,11 +9,12 @@ from pygame_gui.windows import UIFileDialog
 from gbcore.display import pygame
 from gbcore.errors import Error
 
-from .drawing import ACCENT, BAD, FAINT, TEXT, surface_of, well, write
+from .drawing import ACCENT, FAINT, TEXT, surface_of, well, write
 from .panel import Button, Entry, Panel
 
 NAME, UNTIL = "state's name", "then wait until (optional condition)"
 COLUMNS, THUMBNAIL, CARD = 4, 0.8, (138, 142)
+PATIENT_SECONDS = 3  # spent building states unasked
 
 
 class StatesPanel(Panel):
@@ -43,7 +45,7 @@ class StatesPanel(Panel):
         self._cards: list[tuple[pygame.Rect, str]] = []
         self._first_row, self._shown_for = 0, self.session.pack
         self._scratch = self.session.bench.gameboy()
-        self.latest = "power_on"
+        self.latest, self._building_seconds = "power_on", 0.0
 
     def _name(self, stem: str) -> str:
         taken = self.session.bench.state_names()
@@ -69,6 +71,9 @@ class StatesPanel(Panel):
     def load(self, name: str) -> None:
         self.session.load(name)
         self.latest = name
+        self._thumbnails = {
+            it: each for it, each in self._thumbnails.items() if not isinstance(each, str)
+        }
         self.say(f"Loaded {name}.")
 
     def _ask_for_save(self) -> None:
@@ -107,9 +112,16 @@ class StatesPanel(Panel):
             self._thumbnails.clear()
         self._shown_for = self.session.pack
         for name in [it for it in names if it not in self._thumbnails][:1]:
+            bench, began = self.session.bench, time.monotonic()
             try:
-                self._scratch.restore(self.session.bench.snapshot(name))
-                self._thumbnails[name] = surface_of(self._scratch.screen, THUMBNAIL)
+                if not (step := bench.next_to_build(name)):
+                    self._scratch.restore(bench.snapshot(name))
+                    self._thumbnails[name] = surface_of(self._scratch.screen, THUMBNAIL)
+                elif self._building_seconds > PATIENT_SECONDS:
+                    self._thumbnails[name] = "Not built yet. A click builds it, in a while."
+                else:
+                    bench.snapshot(step)
+                    self._building_seconds += time.monotonic() - began
             except Error as error:
                 self._thumbnails[name] = str(error).rpartition("]: ")[2]
 
@@ -136,7 +148,7 @@ class StatesPanel(Panel):
             self._cards.append((card, name))
             surface.set_clip(card.inflate(6, 50))
             if isinstance(thumbnail := self._thumbnails.get(name, ""), str):
-                write(surface, thumbnail, card.topleft, BAD, False, card.width)
+                write(surface, thumbnail, card.topleft, FAINT, False, card.width)
             else:
                 surface.blit(thumbnail, card)
             if name == self.latest or card.collidepoint(pygame.mouse.get_pos()):

@@ -123,6 +123,9 @@ class Workbench:
             )
         return self._starts.from_file(path)
 
+    def next_to_build(self, state: str) -> str | None:
+        return self._starts.next_to_build(state) if state in self.pack.recipes else None
+
     def origin_of(self, state: str) -> dict[str, str] | None:
         """The keys with which a recipe starts from a state."""
         if state in self.pack.recipes:

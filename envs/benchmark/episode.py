@@ -29,7 +29,6 @@ VIDEO_FRAMES_APART = 4
 @dataclass(frozen=True)
 class Job:
     game: str
-    folder: Path  # of the pack
     task: str
     label: str  # the task's name, numbered if a list has it in several wordings
     goal: str
@@ -56,14 +55,16 @@ def video_of(movie: Movie, gb: GameBoy) -> bytes:
 class Player:
     """One process's agent and environment."""
 
-    def __init__(self, agent: Any, options: dict[str, Any], rom: Any, out: Path) -> None:
+    def __init__(
+        self, agent: Any, packs: dict[str, Pack], options: dict[str, Any], rom: Any, out: Path
+    ) -> None:
+        self._packs = packs
         self._given, self._options, self._rom, self._out = agent, options, rom, out
         self._agent: Agent | None = None
         self._env: PackEnv | None = None
 
     def _env_for(self, job: Job) -> PackEnv:
-        env = self._env
-        pack = env.pack if env and env.pack.folder == job.folder else Pack(job.folder, job.game)
+        env, pack = self._env, self._packs[job.game]
         if not env or env.task is not pack.tasks[job.task]:
             env = self._env = PackEnv(pack=pack, task=job.task, rom=self._rom, **self._options)
         return env

@@ -74,7 +74,6 @@ def _jobs(entries: Sequence[Entry], seeds: Sequence[int], videos: int) -> Iterat
             start = it.starts[seed % len(it.starts)]
             yield Job(
                 it.game,
-                it.task.pack.folder,
                 name,
                 label,
                 it.goal,
@@ -130,7 +129,8 @@ def evaluate(
     with Results(as_path(out), settings) as results:
         left = [job for job in jobs if job.key not in results.records]
         progress(done := len(jobs) - len(left), len(jobs))
-        player = Player(agent, options, rom, results.folder.absolute())
+        packs = {entry.game: entry.task.pack for entry in entries}
+        player = Player(agent, packs, options, rom, results.folder.absolute())
         with closing(_played(player, left, processes or available_cores())) as played:
             for record in played:
                 results.add(record)

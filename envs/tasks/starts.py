@@ -101,6 +101,13 @@ class Starts:
                 self._make(name)
         return self._snapshots[name, wait]
 
+    def next_to_build(self, name: str) -> str | None:
+        """The earliest recipe that must still be played to get to a state."""
+        lineage = self._lineage(name)
+        is_built = ((it, 0) in self._snapshots or self._path(it).exists() for it in lineage)
+        unbuilt = list(is_built).index(True)
+        return lineage[unbuilt - 1] if unbuilt else None
+
     def from_file(self, path: Path) -> Snapshot:
         """A state file; or a battery save, with the console at power-on."""
         if path.suffix.lower() in SAVE_SUFFIXES:

@@ -29,6 +29,7 @@ _WAITS = {
     "a page": (TEXT, "WaitPressAorB_BlinkCursor", "PromptButton"),
     "text": (TEXT, "PromptButton.input_wait_loop", "PromptButton.received_input"),
 }
+# The narrower an extent, the less likely that a saved register looks like a way back into it.
 _MODES = {
     "naming": ("NamingScreen", "NamingScreenJumptable"),
     "town_map": ("_TownMap", "PlayRadio"),
@@ -41,8 +42,8 @@ _MODES = {
     "shop": ("OpenMartDialog", "MartTypeDialogs"),
     "pc": ("PokemonCenterPC", "PC_CheckPartyForPokemon"),
     "home_pc": ("_PlayersHousePC", "PlayersPCTurnOnText"),
-    "bag": ("Pack", "MenuHeader_UsableKeyItem"),
-    "battle_bag": ("BattlePack", "ItemSubmenu"),
+    "bag": ("Pack", "Pack.done"),
+    "battle_bag": ("BattlePack", "BattlePack.end"),
     "battle_menu": ("LoadBattleMenu", "SafariBattleMenu"),
     "start_menu": ("StartMenu", "StartMenu_Exit"),
     "title": ("StartTitleScreen", "RunTitleScreen"),

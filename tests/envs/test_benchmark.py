@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 from gbcore import Error, GameBoy, Movie
-from gbcore.envs import load_pack
+from gbcore.envs import Tracker, load_pack
 from gbcore.envs.benchmark import evaluate, select
 from gbcore.envs.benchmark.statistics import mean, share
 from gbcore.envs.benchmark.task_lists import COLUMNS, as_list, read_list
@@ -204,3 +204,14 @@ def test_a_bad_list_names_the_line_and_the_nearest_name(tmp_path, old, new, mess
     (tmp_path / "list.csv").write_text(LIST.replace(old, new, 1))
     with pytest.raises(Error, match=message):
         read_list(tmp_path / "list.csv")
+
+
+def test_what_a_program_added_to_a_pack_is_there_in_the_evaluation(tmp_path):
+    class Steps(Tracker):
+        def summary(self):
+            return {"answer": 42}
+
+    pack = load_pack("demo")
+    pack.add_tracker(Steps)
+    (record,) = evaluate("solutions", select([pack], ["open_bag"]), tmp_path, 1)
+    assert record["metrics"]["answer"] == 42
