@@ -9,7 +9,19 @@ import typer
 from gbcore import __version__
 from gbcore.errors import CartridgeWarning, Error, PackWarning
 
-from .commands import authoring, bench, evaluate, info, pack, play, roms, run, tasks, test_roms
+from .commands import (
+    agents,
+    authoring,
+    bench,
+    evaluate,
+    info,
+    pack,
+    play,
+    roms,
+    run,
+    tasks,
+    test_roms,
+)
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(play.play)
@@ -18,6 +30,8 @@ app.command()(info.info)
 app.command("test-roms")(test_roms.run_test_roms)
 app.command()(bench.bench)
 app.command()(evaluate.evaluate)
+for command in (agents.agent, agents.serve, agents.mcp):
+    app.command()(command)
 app.add_typer(roms.app, name="roms")
 app.add_typer(tasks.app, name="tasks")
 for command in (authoring.states, authoring.capture, authoring.search, authoring.find):

@@ -23,6 +23,8 @@ MOVIE_LIMIT = 64 * MIB
 MOST_FRAMES = 32 * MIB
 SUMMARY, START, CHECKS = "gbcore-movie.json", "start.state", "checks.bin"
 
+Inputs = list[tuple[int, int]]  # buttons, and for how many frames
+
 
 def _check(gb: GameBoy) -> int:
     wram, hram = gb._work_ram
@@ -37,7 +39,7 @@ def _digest(gb: GameBoy) -> str:
 class Movie:
     identity: Identity
     start: bytes = field(repr=False)  # a state file
-    inputs: list[tuple[int, int]] = field(repr=False)  # buttons, and for how many frames
+    inputs: Inputs = field(repr=False)
     checks: bytes = field(repr=False)  # a byte for each frame
     digest: str  # of memory at the end
     notes: dict[str, Any] = field(default_factory=dict)
@@ -46,6 +48,16 @@ class Movie:
     @property
     def frames(self) -> int:
         return sum(frames for _, frames in self.inputs)
+
+    @classmethod
+    def of_play(cls, gb: GameBoy, start: bytes, inputs: Inputs, **notes: Any) -> "Movie":
+        """Plays the inputs from a state file's bytes, for their checks. `gb` is left at the end."""
+        parts = Identity.of(gb._console), start, inputs
+        draft = cls(*parts, b"", "")
+        if draft.frames > MOST_FRAMES:
+            raise MovieError(f"A movie has at most {MOST_FRAMES:,} frames.")
+        checks = bytes(_check(gb) for _ in draft._unchecked(gb, 0))
+        return cls(*parts, checks, _digest(gb), notes)
 
     def frames_on(self, gb: GameBoy, draw_every: int = 1) -> Iterator[int]:
         """Replays a frame at a time, and yields each one's number, from 1.
@@ -124,27 +136,32 @@ class Movie:
         return movie
 
 
-class Recorder:
-    """Notes each change of a console's buttons, from now until `finish`."""
+class ButtonLog:
+    """Notes each change of a console's buttons, from now until `stop`."""
 
     def __init__(self, gb: GameBoy) -> None:
-        self._gb, self._start = gb, state_file.encode(gb._console)
+        self._gb = gb
         self._changes = gb._button_log = [(gb.frame, int(gb._console.held[0]))]
+
+    def stop(self) -> Inputs:
+        self._gb._button_log, changes = None, self._changes
+        ends = [frame for frame, _ in changes[1:]] + [self._gb.frame]
+        return [(mask, end - frame) for (frame, mask), end in zip(changes, ends, strict=True)]
+
+
+class Recorder:
+    """Records a movie of a console, from now until `finish`."""
+
+    def __init__(self, gb: GameBoy) -> None:
+        self._gb, self._start, self._log = gb, state_file.encode(gb._console), ButtonLog(gb)
 
     def finish(self, **notes: Any) -> Movie:
         """The checks come from a replay on a copy, which also proves that the movie is whole."""
-        gb, changes = self._gb, self._changes
-        gb._button_log = None
-        ends = [frame for frame, _ in changes[1:]] + [gb.frame]
-        inputs = [(mask, end - frame) for (frame, mask), end in zip(changes, ends, strict=True)]
-        parts = Identity.of(gb._console), self._start, inputs
-        draft, twin = Movie(*parts, b"", ""), copy.copy(gb)
-        if draft.frames > MOST_FRAMES:
-            raise MovieError(f"A movie has at most {MOST_FRAMES:,} frames.")
-        checks = bytes(_check(twin) for _ in draft._unchecked(twin, 0))
-        if _digest(twin) != _digest(gb) or twin.frame != gb.frame:
+        gb, twin = self._gb, copy.copy(self._gb)
+        movie = Movie.of_play(twin, self._start, self._log.stop(), **notes)
+        if movie.digest != _digest(gb) or twin.frame != gb.frame:
             raise MovieError(
                 "The buttons alone do not repeat this play: a state was loaded or memory was "
                 "written while it was recorded."
             )
-        return Movie(*parts, checks, _digest(gb), notes)
+        return movie

@@ -120,11 +120,17 @@ class Map:
         reachable = self.reachable(start)
         return {tile: way for tile, way in self.spots(thing).items() if tile in reachable}
 
+    def around(self, player: Tile, radius: tuple[int, int]) -> tuple[range, range]:
+        """The columns and rows of the map within a radius."""
+        (x, y), (across, down) = player, radius
+        return (
+            range(max(x - across, 0), min(x + across + 1, len(self.terrain[0]))),
+            range(max(y - down, 0), min(y + down + 1, len(self.terrain))),
+        )
+
     def drawing(self, player: Tile, radius: tuple[int, int]) -> list[str]:
         """The tiles around the player, `@`, with people, signs, items and doors as P, S, I, D."""
         marks = {door.tile: "D" for door in self.doors}
         marks |= {thing.tile: _MARKS[thing.kind] for thing in self.things} | {player: "@"}
-        (x, y), (across, down) = player, radius
-        columns = range(max(x - across, 0), min(x + across + 1, len(self.terrain[0])))
-        rows = range(max(y - down, 0), min(y + down + 1, len(self.terrain)))
+        columns, rows = self.around(player, radius)
         return ["".join(marks.get((x, y), self[x, y]) for x in columns) for y in rows]

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import json
 import re
-from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from gbcore.errors import UsageError
 
+from .models import Briefing, ModelChoice
+from .option_groups import with_groups
 from .shared import (
     Category,
     Games,
@@ -20,6 +20,7 @@ from .shared import (
     PackRom,
     TaskList,
     Tasks,
+    named_value,
     print_json,
     progress_bar,
     say,
@@ -32,15 +33,6 @@ if TYPE_CHECKING:
     from gbcore.envs.benchmark.statistics import Estimate
 
 
-def _option(text: str) -> tuple[str, Any]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise UsageError(f"--option {text}: expected the likes of obs_type=grey or frame_stack=4.")
-    with suppress(ValueError):
-        return name, json.loads(value)
-    return name, value
-
-
 def _shown(estimate: Estimate | None, form: str) -> str:
     if not estimate:
         return ""
@@ -48,8 +40,14 @@ def _shown(estimate: Estimate | None, form: str) -> str:
     return f"{mean} ({low} to {high})" if low else str(mean)
 
 
+@with_groups
 def evaluate(
-    agent: Annotated[str, typer.Argument(help="random, solutions, or your own module:callable.")],
+    model: ModelChoice,
+    briefing: Briefing,
+    agent: Annotated[
+        str | None,
+        typer.Argument(help="random, solutions or module:callable. Or give --model or --command."),
+    ] = None,
     game: Games = None,
     task: Tasks = None,
     category: Category = None,
@@ -73,17 +71,22 @@ def evaluate(
     from gbcore.envs.benchmark.report import PAGE
     from gbcore.envs.benchmark.statistics import summaries
 
-    options = dict(map(_option, option or ())) | ({"actions": actions} if actions else {})
-    out = out or Path("-".join(["evaluation", *re.findall(r"\w+", agent)]))
+    if bool(agent) == ((model, briefing) != (ModelChoice(), Briefing())):
+        raise UsageError("Give either an AGENT, or --model or --command with their options.")
+    player = agent or model.agent(briefing)
+    name = str(player)
+    options = dict(named_value("--option", each) for each in option or ())
+    options |= {"actions": actions} if actions else {}
+    out = out or Path("-".join(["evaluation", *re.findall(r"\w+", name)]))
     entries = playable(chosen(game, task, category, task_list), rom, bool(game or task_list))
     with progress_bar() as bar:
-        line = bar.add_task(agent, total=None)
+        line = bar.add_task(name, total=None)
 
         def progress(done: int, total: int) -> None:
             bar.update(line, completed=done, total=total)
 
         records = benchmark.evaluate(
-            agent, entries, out, seeds, options, rom, jobs, videos, progress
+            player, entries, out, seeds, options, rom, jobs, videos, progress
         )
     found, errors = summaries(records), [record for record in records if record["error"]]
     if as_json:

@@ -1,6 +1,7 @@
 """The options and the ways of printing that several commands share."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,6 +10,8 @@ from rich.box import SIMPLE_HEAD
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
+
+from gbcore.errors import UsageError
 
 Rom = Annotated[str, typer.Argument(help="A ROM file, a zip, or an id from `gbcore roms list`.")]
 Model = Annotated[str, typer.Option(help="auto, dmg (the original) or cgb (the Color).")]
@@ -30,6 +33,16 @@ Category = Annotated[str | None, typer.Option(help="Only the tasks of this categ
 TaskList = Annotated[Path | None, typer.Option("--list", help="Take the tasks from this CSV file.")]
 PackRom = Annotated[str | None, typer.Option("--rom", help="The ROM, if it is not in the library.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def named_value(flag: str, text: str) -> tuple[str, Any]:
+    """`name=value`, where the value is JSON or else text."""
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise UsageError(f"{flag} {text}: expected NAME=VALUE.")
+    with suppress(ValueError):
+        return name, json.loads(value)
+    return name, value
 
 
 def terminal(stderr: bool = False) -> Console:

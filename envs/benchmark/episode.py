@@ -5,7 +5,7 @@ import time
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from gbcore.gameboy import GameBoy
 from gbcore.movie import SUFFIX, Movie, Recorder
 from gbcore.recording import GifRecording
 
+from ..agents import LanguageAgent, Run
+from ..agents.exports import movie_name
 from ..pack_env import PackEnv
 from ..packs.pack import Pack
 from .agents import Agent, make_agent
@@ -24,6 +26,8 @@ Record = dict[str, Any]
 ERROR = "error"
 VIDEO_PICTURES = 200  # a longer episode is shown faster
 VIDEO_FRAMES_APART = 4
+
+_FIGURES_OF_A_RUN = ("tokens", "invalid", "maps", "tiles", "battles", "times_stuck", "comparable")
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,32 @@ class Job:
     @property
     def key(self) -> tuple[str, str, int]:
         return self.game, self.label, self.seed
+
+
+class Outcome(NamedTuple):
+    info: dict[str, Any]
+    total: float
+    metrics: dict[str, Any]
+    gameboy: GameBoy
+    movie: Movie | None
+    error: str | None
+
+
+def _stem(job: Job) -> str:
+    return f"episodes/{job.game}/{job.label}-{job.seed}"
+
+
+def _explained(cause: Exception) -> str:
+    return str(cause) if isinstance(cause, Error) else traceback.format_exc()
+
+
+def run_settings(agent: LanguageAgent, options: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "level": agent.level,
+        "history": agent.history,
+        "prompt": agent.prompt,
+        "options": options,
+    }
 
 
 def video_of(movie: Movie, gb: GameBoy) -> bytes:
@@ -70,8 +100,34 @@ class Player:
         return env
 
     def play(self, job: Job) -> Record:
+        began = time.perf_counter()
+        play = self._converse if isinstance(self._given, LanguageAgent) else self._step_through
+        outcome = play(job)
+        game, label, seed = job.key
+        return {
+            "game": game,
+            "task": label,
+            "category": job.category,
+            "goal": job.goal,
+            "start": job.start,
+            "seed": seed,
+            "success": outcome.info["success"] and not outcome.error,
+            "reason": ERROR if outcome.error else outcome.info["reason"],
+            "gave_up": outcome.info.get("gave_up"),
+            "subgoals": outcome.info["subgoals"],
+            "subgoals_in_all": len(self._packs[game].tasks[job.task].subgoals),
+            "steps": outcome.info["steps"],
+            "frames": outcome.movie.frames if outcome.movie else None,
+            "return": outcome.total,
+            "metrics": {name: it for name, it in outcome.metrics.items() if name != "return"},
+            "seconds": round(time.perf_counter() - began, 3),
+            **self._keep(job, outcome.movie, outcome.gameboy),
+            "error": outcome.error,
+        }
+
+    def _step_through(self, job: Job) -> Outcome:
         agent = self._agent = self._agent or make_agent(self._given)
-        env, began, error = self._env_for(job), time.perf_counter(), None
+        env, error = self._env_for(job), None
         random.seed(job.seed)
         np.random.seed(job.seed % (1 << 32))
         observation, info = env.reset(seed=job.seed, options={"start_state": job.start})
@@ -85,36 +141,34 @@ class Player:
                 total += reward
             movie = recorder.finish(game=env.pack.id, task=job.task, seed=job.seed)
         except Exception as cause:  # one bad episode must not cost the run
-            error, movie = str(cause) if isinstance(cause, Error) else traceback.format_exc(), None
-        game, label, seed = job.key
-        return {
-            "game": game,
-            "task": label,
-            "category": job.category,
-            "goal": job.goal,
-            "start": job.start,
-            "seed": seed,
-            "success": info["success"] and not error,
-            "reason": ERROR if error else info["reason"],
-            "gave_up": info.get("gave_up"),
-            "subgoals": info["subgoals"],
-            "subgoals_in_all": len(env.task.subgoals),
-            "steps": info["steps"],
-            "frames": movie.frames if movie else None,
-            "return": total,
-            "metrics": {
-                name: it for name, it in info.get("summary", {}).items() if name != "return"
-            },
-            "seconds": round(time.perf_counter() - began, 3),
-            **self._keep(job, movie, env.gameboy),
-            "error": error,
+            error, movie = _explained(cause), None
+        return Outcome(info, total, info.get("summary", {}), env.gameboy, movie, error)
+
+    def _converse(self, job: Job) -> Outcome:
+        """Each episode is a run of its own, so a stop loses none of the model's answers."""
+        agent, folder = self._given, self._out / _stem(job)
+        settings = {"task": job.task, "start": job.start, "seed": job.seed, "goal": job.goal}
+        settings |= run_settings(agent, self._options)
+        stop, error = ERROR, None
+        with Run(
+            folder, self._rom, self._packs[job.game], agent.model.description, **settings
+        ) as run:
+            try:
+                stop = agent.play(run)
+            except Exception as cause:
+                error = _explained(cause)
+        figures = run.metrics
+        info = figures | {"reason": stop, "steps": figures["task_steps"]}
+        movie = None if error else Movie.load(folder / movie_name(1))
+        metrics = {name: figures[name] for name in _FIGURES_OF_A_RUN} | {
+            "actions": figures["steps"]
         }
+        return Outcome(info, figures["return"], metrics, run.game.gameboy, movie, error)
 
     def _keep(self, job: Job, movie: Movie | None, gb: GameBoy) -> dict[str, str | None]:
         kept: dict[str, str | None] = {"movie": None, "video": None}
         if movie:
-            game, label, seed = job.key
-            kept["movie"] = name = f"episodes/{game}/{label}-{seed}{SUFFIX}"
+            kept["movie"] = name = f"{_stem(job)}{SUFFIX}"
             (self._out / name).parent.mkdir(parents=True, exist_ok=True)
             movie.save(self._out / name)
             if job.with_video:

@@ -17,10 +17,12 @@ from gbcore.cartridges.rom_file import RomSource
 from gbcore.errors import Error, UsageError
 from gbcore.workers import available_cores
 
+from ..agents import LanguageAgent
+from ..agents.settings import Settings
 from ..pack_env import PackEnv
 from . import report
 from .agents import find_agent
-from .episode import Job, Player, Record
+from .episode import Job, Player, Record, run_settings
 from .results import Results
 from .task_lists import Entry
 
@@ -98,7 +100,8 @@ def evaluate(
     """Plays each episode that the folder `out` lacks, writes the report, and returns them all.
 
     Args:
-        agent: "random", "solutions", "module:callable", or the function or class itself.
+        agent: "random", "solutions", "module:callable", the function or class itself, or a
+            `LanguageAgent`.
         entries: From `select`.
         seeds: The seeds, or how many from 0.
         options: For the environment. They replace the agent's own.
@@ -106,6 +109,10 @@ def evaluate(
     """
     found = find_agent(agent) if isinstance(agent, str) else agent
     name = agent if isinstance(agent, str) else getattr(found, "__qualname__", type(found).__name__)
+    details = None
+    if isinstance(agent, LanguageAgent):
+        name, details = str(agent), agent.description
+        Settings.of(run_settings(agent, options or {}), None, as_path(out))
     options = {**getattr(found, "options", {}), **(options or {})}
     for option in options.keys() & {"pack", "task", "rom", "start_state"}:
         raise UsageError(f"The option {option!r} is the evaluation's to set.")
@@ -119,6 +126,7 @@ def evaluate(
     per_entry = len(jobs) // len(entries)
     settings = {
         "agent": name,
+        "agent_details": details,
         "options": options,
         "packs": {entry.game: entry.task.pack.digest for entry in entries},
         "tasks": {

@@ -10,8 +10,8 @@ from jinja2 import Environment, StrictUndefined
 from gbcore.cartridges.files import write_atomically
 from gbcore.errors import Error
 
+from ..spreadsheets import as_csv
 from .episode import ERROR, Record
-from .spreadsheets import as_csv
 from .statistics import Summary, grouped, summaries
 
 TABLE, PAGE = "episodes.csv", "report.html"

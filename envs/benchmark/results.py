@@ -63,6 +63,7 @@ class Results:
             if old.get("version", VERSION) > VERSION:
                 raise ResultsError(f"{path}: written by a newer release. Upgrade gbcore.")
             changed = [key for key in ("agent", "options") if old[key] != new[key]]
+            changed += ["agent_details"] * (old.get("agent_details") != new["agent_details"])
             for key in ("packs", "tasks"):
                 changed += [name for name, it in new[key].items() if old[key].get(name, it) != it]
                 new = new | {key: old[key] | new[key]}

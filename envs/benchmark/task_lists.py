@@ -15,8 +15,8 @@ from gbcore.text import read_text
 
 from ..packs import catalog
 from ..packs.pack import Pack, load_pack
+from ..spreadsheets import as_csv, from_cell
 from ..tasks.task import Task
-from .spreadsheets import as_csv, from_cell
 
 COLUMNS = (
     "game",

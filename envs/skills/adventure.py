@@ -334,20 +334,46 @@ def _has_text(control: Control) -> bool | str:
     return scene_of(control).waiting is None or _is_waiting_for([TEXT], control)
 
 
-def adventure_skills(engine: Engine) -> list[Skill]:
-    def places(count: int) -> Free:
-        return Free(str, [str(place) for place in range(1, count + 1)])
+def numbered(count: int) -> list[str]:
+    return [str(place) for place in range(1, count + 1)]
 
-    walking = waiting_for(STEP)
+
+def _map_now(control: Control) -> Map:
+    return map_of(control) if scene_of(control).waiting == STEP else Map("", ())
+
+
+def _here(axis: int, control: Control) -> list[int]:
+    return [scene_of(control).position[axis]]
+
+
+def _places_now(control: Control) -> list[str]:
+    return [door.name for door in _map_now(control).doors]
+
+
+def _things_now(control: Control) -> list[str]:
+    """A name that several share is offered as their numbers."""
+    names = [thing.name for thing in _map_now(control).things]
+    return [name if names.count(name) == 1 else str(at) for at, name in enumerate(names, 1)]
+
+
+def _options_now(control: Control) -> Sequence[str]:
+    menu = scene_of(control).menu
+    return menu.options if menu else ()
+
+
+def adventure_skills(engine: Engine) -> list[Skill]:
+    walking, here = waiting_for(STEP), [Free(int, now=partial(_here, axis)) for axis in (0, 1)]
     return [
         Skill.of(move, walking, direction=list(DIRECTIONS)),
         Skill.of(face, walking, direction=list(DIRECTIONS)),
-        Skill.of(walk_to, _can_walk_to),
-        Skill.of(go_to, _can_go_to, place=Free(str, engine.places)),
-        Skill.of(talk, _can_talk, who=places(engine.most_things)),
+        Skill.of(walk_to, _can_walk_to, x=here[0], y=here[1]),
+        Skill.of(go_to, _can_go_to, place=Free(str, engine.places, _places_now)),
+        Skill.of(talk, _can_talk, who=Free(str, numbered(engine.most_things), _things_now)),
         Skill.of(interact, walking),
         Skill.of(pass_dialogue, _has_text),
-        Skill.of(choose, _can_choose, option=places(engine.most_options)),
+        Skill.of(
+            choose, _can_choose, option=Free(str, numbered(engine.most_options), _options_now)
+        ),
         Skill.of(back, waiting_for(CHOICE)),
         Skill.of(open_menu, walking, entry=engine.menus),
         Skill.of(enter_name, _can_enter),

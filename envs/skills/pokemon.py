@@ -3,7 +3,17 @@
 from gbcore.parsers.pokemon.game import PokemonEngine
 from gbcore.parsers.scenes import CHOICE, STEP, TEXT
 
-from .adventure import back, choose, open_menu, pass_dialogue, pick, scene_of, situation, tap
+from .adventure import (
+    back,
+    choose,
+    numbered,
+    open_menu,
+    pass_dialogue,
+    pick,
+    scene_of,
+    situation,
+    tap,
+)
 from .control import Blocked, Control
 from .skill import Free, Legality, Skill
 
@@ -159,15 +169,12 @@ def buy(control: Control, item: str, quantity: int = 1) -> str:
 
 
 def pokemon_skills() -> list[Skill]:
-    def places(count: int) -> Free:
-        return Free(str, [str(place) for place in range(1, count + 1)])
-
-    turn = _in("battle_menu")
+    turn, (four, six) = _in("battle_menu"), (Free(str, numbered(count)) for count in (4, 6))
     return [
-        Skill.of(fight, turn, move=places(4)),
-        Skill.of(switch, _in("battle_menu", "party"), pokemon=places(6)),
+        Skill.of(fight, turn, move=four),
+        Skill.of(switch, _in("battle_menu", "party"), pokemon=six),
         Skill.of(run, turn),
         Skill.of(throw_ball, turn),
-        Skill.of(use_item, _in("battle_menu", "roaming"), item=places(4)),
-        Skill.of(buy, _in("shop"), item=places(4)),
+        Skill.of(use_item, _in("battle_menu", "roaming"), item=four),
+        Skill.of(buy, _in("shop"), item=four),
     ]

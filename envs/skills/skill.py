@@ -26,10 +26,14 @@ _QUOTED = r""""[^"]*"|'[^']*'"""
 
 @dataclass(frozen=True)
 class Free:
-    """A parameter that takes any text or whole number. Only the `listed` values are numbered."""
+    """A parameter that takes any text or whole number. Only the `listed` values are numbered.
+
+    `now` gives the values that are worth offering to a language model at this moment.
+    """
 
     type: Callable[[str], Argument] = str
     listed: Sequence[Argument] = ()
+    now: Callable[[Control], Sequence[Argument]] | None = None
 
 
 @dataclass(frozen=True)
@@ -42,8 +46,12 @@ class Parameter:
     def listed(self) -> Sequence[Argument]:
         if not isinstance(self.choices, Free):
             return self.choices
-        default = () if self.default is _REQUIRED else (self.default,)
+        default = () if self.is_required else (self.default,)
         return (*default, *self.choices.listed)
+
+    @property
+    def is_required(self) -> bool:
+        return self.default is _REQUIRED
 
     def read(self, text: str) -> Argument:
         if not isinstance(self.choices, Free):
@@ -111,8 +119,13 @@ class Skill:
             if not name or name in given:
                 raise UsageError(f"too many arguments for {self.signature}.")
             given[name] = value[1:-1] if re.fullmatch(_QUOTED, value) else value
+        return self.call_by_name(given)
+
+    def call_by_name(self, given: Mapping[str, str]) -> Call:
+        for name in given.keys() - {each.name for each in self.parameters}:
+            raise UsageError(f"{self.signature} has no parameter {name!r:.40}.")
         for each in self.parameters:
-            if each.name not in given and each.default is _REQUIRED:
+            if each.name not in given and each.is_required:
                 raise UsageError(f"{self.signature} needs {each.name}.")
         read = (
             it.read(given[it.name]) if it.name in given else it.default for it in self.parameters

@@ -136,6 +136,7 @@ class Referee:
         for named, holds in reversed(list(zip(self.task.spec.give_up, gave_up, strict=True))):
             progress.reasons[holds], progress.given_up_on[holds] = GAVE_UP, named.name
         progress.reasons[terminated] = GAME_OVER if self.task.game_over else SUCCESS
+        progress.given_up_on[terminated] = None
         if self._for_giving_up:
             rewards += (progress.reasons == GAVE_UP) * self._for_giving_up
 

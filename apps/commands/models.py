@@ -1,0 +1,78 @@
+"""The options that choose a language model, for `gbcore agent` and `gbcore evaluate`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from gbcore.errors import UsageError
+from gbcore.text import read_text
+
+from .option_groups import option
+from .shared import named_value
+
+if TYPE_CHECKING:
+    from gbcore.envs.agents import LanguageAgent
+
+PROMPT_LIMIT = 1 << 18
+
+_MODEL, _TOLD = "The model", "What the agent is told"
+
+
+@dataclass
+class Briefing:
+    level: Annotated[str | None, option(_TOLD, "pixels, player (default) or everything.")] = None
+    prompt: Annotated[Path | None, option(_TOLD, "A file with a prompt to replace ours.")] = None
+    history: Annotated[int | None, option(_TOLD, "Characters of history. Default: 6000.")] = None
+
+    def settings(self) -> dict[str, Any]:
+        prompt = (
+            self.prompt and read_text(self.prompt, PROMPT_LIMIT, "a prompt", UsageError).strip()
+        )
+        if prompt == "":
+            raise UsageError(f"{self.prompt}: the prompt is empty.")
+        return {"level": self.level, "prompt": prompt, "history": self.history}
+
+
+@dataclass
+class ModelChoice:
+    model: Annotated[str | None, option(_MODEL, "Its name at an OpenAI-compatible endpoint.")] = (
+        None
+    )
+    base_url: Annotated[str | None, option(_MODEL, "Default: OPENAI_BASE_URL, or OpenAI's.")] = None
+    key_variable: Annotated[
+        str, option(_MODEL, "The environment variable that holds the API key.")
+    ] = "OPENAI_API_KEY"
+    parameter: Annotated[
+        list[str] | None, option(_MODEL, "For each request, as temperature=0. May be repeated.")
+    ] = None
+    images: Annotated[bool, option(_MODEL, "Send the screen.")] = True
+    tools: Annotated[bool, option(_MODEL, "Use tool calls, or else read actions from text.")] = True
+    command: Annotated[
+        str | None, option(_MODEL, "Or a program that reads a question and prints an action.")
+    ] = None
+    timeout: Annotated[float, option(_MODEL, "Seconds to wait for an answer.", min=0.01)] = 120
+    retries: Annotated[int | None, option(_MODEL, "Default: 10, or 3 of a program.", min=0)] = None
+    max_steps: Annotated[int | None, option(_MODEL, "Stop a run at this many actions.", min=1)] = (
+        None
+    )
+    max_tokens: Annotated[int | None, option(_MODEL, "Stop a run at this many tokens.", min=1)] = (
+        None
+    )
+
+    def agent(self, briefing: Briefing) -> LanguageAgent:
+        from gbcore.envs.agents import ChatModel, LanguageAgent, Program
+
+        if bool(self.model) == bool(self.command):
+            raise UsageError("Give either --model NAME or --command PROGRAM.")
+        patience: dict[str, Any] = {"timeout": self.timeout}
+        patience |= {} if self.retries is None else {"retries": self.retries}
+        budgets = self.max_steps, self.max_tokens
+        told = {name: value for name, value in briefing.settings().items() if value is not None}
+        if self.command:
+            return LanguageAgent(Program(self.command, **patience), *budgets, **told)
+        parameters = dict(named_value("--parameter", each) for each in self.parameter or ())
+        manner = self.base_url, self.key_variable, self.images, self.tools
+        model = ChatModel(str(self.model), *manner, parameters=parameters, **patience)
+        return LanguageAgent(model, *budgets, **told)

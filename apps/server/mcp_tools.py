@@ -1,0 +1,92 @@
+"""The MCP door: a tool for each action, and one to look."""
+
+import base64
+from typing import Any
+
+import anyio
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from gbcore import __version__
+from gbcore.envs.agents import Action, Observation, Reply, Run
+from gbcore.envs.agents.messages import Offer
+from gbcore.envs.agents.rendering import enlarged
+from gbcore.errors import Error
+
+_OBSERVE = types.Tool(
+    name="observe",
+    description="Shows the game, the goal, your history and notes, and what is legal now.",
+    input_schema={"type": "object", "properties": {}},
+    annotations=types.ToolAnnotations(read_only_hint=True),
+)
+_OF_EVERY_ACTION = {
+    "observation": {"type": "integer", "description": "The number of the last one that you saw."},
+    "reasoning": {"type": "string", "description": "Why, in a sentence."},
+}
+
+
+def _tool(offer: Offer) -> types.Tool:
+    properties = offer.parameters["properties"] | _OF_EVERY_ACTION
+    schema = offer.parameters | {"properties": properties}
+    return types.Tool(name=offer.name, description=offer.description, input_schema=schema)
+
+
+def _result(observation: Observation, reply: Reply | None = None) -> types.CallToolResult:
+    """A client keeps its own history, so only `observe` repeats ours."""
+    text = observation.text
+    if reply:
+        said = [f'Said: "{" ".join(reply.said)}"'] if reply.said else []
+        again = ["This was a retry, and was not applied again."] if reply.repeated else []
+        brief = text.replace(f"{observation.history}\n\n", "", 1) if observation.history else text
+        text = "\n".join([str(reply), *said, *again, "", brief])
+    picture = base64.b64encode(enlarged(observation.screen)).decode()
+    return types.CallToolResult(
+        content=[
+            types.TextContent(text=text),
+            types.ImageContent(data=picture, mime_type="image/png"),
+        ],
+        is_error=bool(reply and reply.is_refusal),
+    )
+
+
+def mcp_server(run: Run) -> Server[Any]:
+    """The tools are always the same, since many clients list them only once."""
+    tools = [_OBSERVE, *map(_tool, run.actions.every())]
+    shown: int | None = None
+
+    def answer(name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+        nonlocal shown
+        reply = None
+        if name != _OBSERVE.name:
+            seen, reasoning = arguments.pop("observation", None), arguments.pop("reasoning", "")
+            seen = (
+                int(seen) if isinstance(seen, str) and seen.isdecimal() and len(seen) < 20 else seen
+            )
+            action = Action(name=name, arguments=arguments)
+            reply = run.act(action, seen if type(seen) is int else shown, None, str(reasoning))
+        observation = reply.observation if reply else run.observation
+        shown = observation.id
+        return _result(observation, reply)
+
+    async def list_tools(context: Any, parameters: Any) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=tools)
+
+    async def call_tool(context: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
+        try:
+            return await anyio.to_thread.run_sync(answer, call.name, dict(call.arguments or {}))
+        except Error as cause:
+            return types.CallToolResult(content=[types.TextContent(text=str(cause))], is_error=True)
+
+    instructions = f"{run.prompt} Begin with `observe`."
+    handlers: dict[str, Any] = {"on_list_tools": list_tools, "on_call_tool": call_tool}
+    return Server("gbcore", version=__version__, instructions=instructions, **handlers)
+
+
+def serve_on_stdio(run: Run) -> None:
+    async def serve() -> None:
+        server = mcp_server(run)
+        async with stdio_server() as (requests, replies):
+            await server.run(requests, replies, server.create_initialization_options())
+
+    anyio.run(serve)

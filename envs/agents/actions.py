@@ -1,0 +1,194 @@
+"""The actions of a run: which there are, how they are read, and which are legal now."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
+from typing import Any
+
+from gbcore.errors import UsageError, suggestion
+
+from ..skills import Call, Control, Free, Skill
+from ..skills.buttons import combination
+from ..skills.skill import Argument, Parameter, split_call
+from .game import Game
+from .messages import Action, Level, Offer
+from .notebook import NOTE_SKILLS, ROOM
+from .texts import cleaned
+
+MOST_FRAMES = 3600  # of one press, hold or wait
+MOST_PRESSES = 64
+MOST_SLOTS = 16
+MOST_TRIALS = 200  # of one skill's arguments, to find which are legal
+
+_PRESS = re.compile(r"([^*]+)(?:\*(\d{1,4}))?")
+
+
+def presses(text: str) -> list[str]:
+    """`up*2 a right+b`, one press at a time."""
+    found: list[str] = []
+    for word in re.findall(r"[^\s,]+", re.sub(r" ?([+*]) ?", r"\1", " ".join(text.split()))):
+        if not (match := _PRESS.fullmatch(word)):
+            raise UsageError(f"expected the likes of `right+a` or `up*3`, not {word!r:.40}.")
+        found += [combination(match[1])] * int(match[2] or 1)
+        if len(found) > MOST_PRESSES:
+            break
+    if not 0 < len(found) <= MOST_PRESSES:
+        raise UsageError(f"press takes from 1 to {MOST_PRESSES} presses.")
+    return found
+
+
+def press(game: Game, buttons: str) -> list[Call]:
+    """Presses buttons one after another, as in `up*3 a right+b`. They are a, b, start, select,
+    up, down, left and right."""
+    return [game.pack.skills["press"].call(each) for each in presses(buttons)]
+
+
+def _can_press(game: Game, buttons: str) -> bool | str:
+    most = max(MOST_FRAMES // game.control.pace.frame_skip, 1)
+    return len(presses(buttons)) <= most or f"at most {most} presses fit in one action"
+
+
+def save_state(game: Game, slot: str = "1") -> None:
+    """Keeps the game as it is now, under a name."""
+    game.slots[slot] = game.gameboy.snapshot()
+
+
+def _can_save(game: Game, slot: str) -> bool | str:
+    return len({*game.slots, slot}) <= MOST_SLOTS or f"the slots are full: {', '.join(game.slots)}"
+
+
+def load_state(game: Game, slot: str = "1") -> None:
+    """Goes back to a kept state. The run is then not comparable with others."""
+    game.gameboy.restore(game.slots[slot])
+
+
+def _can_load(game: Game, slot: str) -> bool | str:
+    return slot in game.slots or f"the kept states are: {', '.join(game.slots) or 'none'}"
+
+
+def write_memory(game: Game, address: int, value: int) -> None:
+    """Writes one byte. The run is then not comparable with others."""
+    game.gameboy.memory[address] = value
+
+
+def _can_write(game: Game, address: int, value: int) -> bool | str:
+    is_possible = 0 <= address <= 0xFFFF and 0 <= value <= 0xFF
+    return is_possible or "an address is from 0 to 65535, and a value from 0 to 255"
+
+
+PRESS = Skill.of(press, _can_press)  # type: ignore[arg-type]
+CHEATS = {
+    "save_state": Skill.of(save_state, _can_save),
+    "load_state": Skill.of(load_state, _can_load, slot=Free(now=lambda game: [*game.slots])),  # type: ignore[attr-defined]
+    "write_memory": Skill.of(write_memory, _can_write),
+}
+JUMPS = {"load_state": "a state was loaded", "write_memory": "memory was written"}
+
+
+def _argument_text(name: str, value: Any) -> str:
+    """Models often send a list where text is wanted, or 3.0 for 3."""
+    if isinstance(value, list) and all(isinstance(each, str) for each in value):
+        value = "\n".join(value)
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        raise UsageError(f"{name:.40} must be text or a whole number.")
+    return cleaned(str(value), 2 * ROOM).strip()
+
+
+def _schema(parameter: Parameter, legal: Sequence[Argument] | None) -> dict[str, Any]:
+    choices = parameter.choices
+    if not isinstance(choices, Free):
+        is_number = all(isinstance(each, int) for each in choices)
+        values = [it if is_number else str(it) for it in legal or choices]
+        return {"type": "integer" if is_number else "string", "enum": values}
+    if choices.type is int:
+        return {"type": "integer"}
+    examples = [str(each) for each in legal or () if each != parameter.default or choices.now]
+    return {"type": "string", **({"examples": examples} if examples else {})}
+
+
+def _offer(skill: Skill, legal: Sequence[Call] = ()) -> Offer:
+    properties = {
+        it.name: _schema(it, [*dict.fromkeys(call.arguments[at] for call in legal)])
+        for at, it in enumerate(skill.parameters)
+    }
+    required = [it.name for it in skill.parameters if it.is_required]
+    return Offer(
+        name=skill.name,
+        description=" ".join(skill.about.split()),
+        parameters={"type": "object", "properties": properties, "required": required},
+    )
+
+
+def offer_in_words(offer: Offer) -> str:
+    def shown(name: str, schema: dict[str, Any]) -> str:
+        values = "|".join(map(str, schema.get("enum") or schema.get("examples") or ()))
+        mark = "" if name in offer.parameters["required"] else "?"
+        return f"{name}{mark}{f': {values}' if values else ''}"
+
+    parameters = (shown(*each) for each in offer.parameters["properties"].items())
+    return f"{offer.name}({', '.join(parameters)})"
+
+
+class Actions:
+    """A pack's skills read the game's memory, so a run of pixels alone has none of them."""
+
+    def __init__(self, game: Game, level: Level, scored: bool) -> None:
+        self._game, skills = game, game.pack.skills
+        buttons = {"press": PRESS, "hold": skills["hold"], "wait": skills["wait"]}
+        self.skills = ({} if level == "pixels" else skills) | buttons | NOTE_SKILLS
+        self.skills |= {} if scored else CHEATS
+
+    def read(self, action: str | Action) -> Call:
+        if isinstance(action, str):
+            name, text = split_call(cleaned(action, 2 * ROOM))
+            return self._skill(name).call(text)
+        given = action.arguments.items()
+        texts = {name: _argument_text(name, it) for name, it in given if it is not None}
+        return self._skill(action.name).call_by_name(texts)
+
+    def _skill(self, name: str) -> Skill:
+        if found := self.skills.get(name) or self.skills.get(name.lower()):
+            return found
+        if name in CHEATS:
+            raise UsageError(f"{name} is off in a scored run.")
+        raise UsageError(f"there is no action {name!r:.40}. {suggestion(name[:40], self.skills)}")
+
+    def subject(self, skill: Skill, notes: Any) -> Any:
+        """What a skill takes as its first argument."""
+        if skill is NOTE_SKILLS.get(skill.name):
+            return notes
+        return self._game if skill in (PRESS, *CHEATS.values()) else self._game.control
+
+    def refusal(self, call: Call, notes: Any) -> str | None:
+        if call.skill.name in ("hold", "wait") and int(call.arguments[-1]) > MOST_FRAMES:
+            return f"an action has at most {MOST_FRAMES:,} frames"
+        return call.refusal(self.subject(call.skill, notes))
+
+    def every(self) -> list[Offer]:
+        return [_offer(skill) for skill in self.skills.values()]
+
+    def legal(self) -> Iterator[Offer]:
+        for skill in self.skills.values():
+            subject = self.subject(skill, None)
+            trials = _trials(skill, subject)
+            if trials is None:  # there is no telling without its arguments
+                if not isinstance(skill.when, str) or subject.holds(skill.when):
+                    yield _offer(skill)
+            elif legal := [call for call in trials if subject is None or not call.refusal(subject)]:
+                yield _offer(skill, legal)
+
+
+def _trials(skill: Skill, subject: Control) -> list[Call] | None:
+    values = []
+    for parameter in skill.parameters:
+        if isinstance(parameter.choices, Free) and parameter.choices.now:
+            values.append(parameter.choices.now(subject))
+        elif parameter.listed:
+            values.append(parameter.listed)
+        else:
+            return None
+    return [Call(skill, arguments) for arguments in islice(product(*values), MOST_TRIALS)]

@@ -1,0 +1,114 @@
+"""A run's folder: its settings, its log, and a picture of each step. See docs/formats.md."""
+
+import json
+import os
+from array import array
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from gbcore.cartridges.files import MIB, read_limited, reason, write_atomically
+from gbcore.errors import Error
+
+from .history import Line
+
+VERSION = 1
+SETTINGS, LOG, START, SCREENS = "run.json", "log.jsonl", "start.state", "screens"
+LINE_LIMIT = 16 * MIB
+STEP_KINDS = ("start", "action")
+
+
+class RunError(Error):
+    """A run's folder that cannot be read or written, or that is from another run."""
+
+
+def stored_settings(folder: Path) -> dict[str, Any] | None:
+    path = folder / SETTINGS
+    if not os.path.lexists(path):
+        return None
+    try:
+        stored = dict(json.loads(read_limited(path, MIB, "a run's settings", RunError)))
+        if stored["version"] > VERSION:
+            raise RunError(f"{path}: written by a newer release. Upgrade gbcore to open it.")
+    except (ValueError, KeyError, TypeError, RecursionError) as cause:
+        raise RunError(f"{path}: damaged ({cause!r}).") from None
+    return stored
+
+
+class Folder:
+    """Holds the folder against other runs until it is closed."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self._lock = path, FileLock(path / ".lock", thread_local=False)
+        self._offsets = array("q")  # of each step's line
+        self._size = 0
+        try:
+            is_foreign = any(it.name not in (START, SCREENS) for it in path.glob("[!.]*"))
+            if is_foreign and not (path / SETTINGS).exists():
+                raise RunError(f"{path}: not empty, and not a run. Choose another folder.")
+            (path / SCREENS).mkdir(parents=True, exist_ok=True)
+            self._lock.acquire(timeout=0)
+        except Timeout:
+            raise RunError(f"{path}: another process is playing this run.") from None
+        except OSError as cause:
+            raise RunError(f"{path}: cannot be written: {reason(cause)}.") from cause
+
+    def write_json(self, name: str, value: Any) -> None:
+        write_atomically(self.path / name, json.dumps(value, indent=1).encode(), RunError)
+
+    def lines(self) -> Iterator[Line]:
+        """All but one that a kill cut short, which the next to be added replaces."""
+        path, offsets, size = self.path / LOG, array("q"), 0
+        try:
+            path.touch()
+            with path.open("rb") as file:
+                for number, data in enumerate(iter(lambda: file.readline(LINE_LIMIT), b""), 1):
+                    if not data.endswith(b"\n") and len(data) < LINE_LIMIT:
+                        break
+                    if data.strip():
+                        line = self._parsed(data, number, len(offsets))
+                        offsets.extend([size] if line["kind"] in STEP_KINDS else [])
+                        yield line
+                    size += len(data)
+        except OSError as cause:
+            raise RunError(f"{path}: cannot be read: {reason(cause)}.") from cause
+        self._offsets, self._size = offsets, size
+
+    def _parsed(self, data: bytes, number: int, step: int) -> Line:
+        try:
+            line = dict(json.loads(data))
+            if line["kind"] not in STEP_KINDS or line["step"] == step:
+                return line
+        except (ValueError, KeyError, TypeError, RecursionError):
+            pass
+        raise RunError(f"{self.path / LOG}, line {number}: damaged, or out of order.")
+
+    def add(self, line: Line, screen: bytes | None = None) -> None:
+        """The picture goes first, so that every step in the log has one."""
+        data = json.dumps(line, separators=(",", ":")).encode() + b"\n"
+        try:
+            if screen:
+                self.screen_path(line["step"]).write_bytes(screen)
+            with (self.path / LOG).open("r+b") as file:
+                file.truncate(self._size)
+                file.seek(self._size)
+                file.write(data)
+        except OSError as cause:
+            raise RunError(f"{self.path}: cannot be written: {reason(cause)}.") from cause
+        self._offsets.extend([self._size] if line["kind"] in STEP_KINDS else [])
+        self._size += len(data)
+
+    def step(self, step: int) -> Line | None:
+        if not 0 <= step < len(self._offsets):
+            return None
+        with (self.path / LOG).open("rb") as file:
+            file.seek(self._offsets[step])
+            return dict(json.loads(file.readline()))
+
+    def screen_path(self, step: int) -> Path:
+        return self.path / SCREENS / f"{step:06}.png"
+
+    def close(self) -> None:
+        self._lock.release()

@@ -1,0 +1,80 @@
+"""What an agent is told, and what it sends, through any door."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from gbcore.parsers.scenes import Scene
+
+from ..description import LocalMap
+
+Level = Literal["pixels", "player", "everything"]
+Driver = Literal["agent", "human", "nobody"]
+
+INVALID, STALE, PAUSED, OVER = "invalid", "stale", "paused", "over"
+REFUSALS = (INVALID, STALE, PAUSED, OVER)
+
+
+class Action(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    name: str
+    arguments: dict[str, Any] = {}
+
+
+class Offer(BaseModel):
+    """An action, with the JSON Schema of its arguments."""
+
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+class Sight(BaseModel):
+    """What the run's level shows of one frame, besides its picture."""
+
+    state: dict[str, Any] = {}
+    scene: Scene | None = None
+    map: LocalMap | None = None
+
+
+class Notes(BaseModel):
+    notes: dict[str, str] = {}
+    assumptions: dict[str, str] = {}
+    objectives: list[str] = []
+
+
+class Observation(Sight, Notes):
+    id: Annotated[int, Field(description="How many actions the run has taken.")]
+    frame: int
+    level: Level
+    prompt: str
+    goal: str
+    history: str
+    actions: Annotated[list[Offer], Field(description="Those that are legal now.")]
+    ending: Annotated[str | None, Field(description="Why the run is over, once it is.")]
+    text: Annotated[str, Field(description="All of this but the prompt, for a model to read.")]
+    screen: Annotated[str, Field(description="A PNG of 160 by 144 pixels, in base 64.")]
+
+
+class Reply(BaseModel):
+    action: str
+    status: Annotated[
+        str,
+        Field(
+            description="done, blocked, interrupted or timed_out. "
+            "Or, with nothing changed: invalid, stale, paused or over."
+        ),
+    ]
+    detail: str = ""
+    said: Annotated[list[str], Field(description="The text that went by.")] = []
+    frames: int = 0
+    repeated: Annotated[bool, Field(description="A retry, which was not applied again.")] = False
+    observation: Observation
+
+    @property
+    def is_refusal(self) -> bool:
+        return self.status in REFUSALS
+
+    def __str__(self) -> str:
+        return f"{self.action}: {self.status}{f', {self.detail}' if self.detail else ''}"

@@ -1,0 +1,74 @@
+"""An observation in words and as a picture."""
+
+import base64
+import io
+from collections.abc import Iterator, Sequence
+
+from PIL import Image
+
+from gbcore.gameboy import GameBoy
+
+from ..description import in_words, scene_lines
+from .actions import offer_in_words
+from .messages import Level, Notes, Offer, Sight
+from .metrics import STUCK_AFTER
+from .notebook import note_lines
+
+ENLARGEMENT = 3  # models miss the letters of a picture as small as the screen
+
+_SEEING = {
+    "pixels": "You see only the screen.",
+    "player": "You see the screen, and in words what a player could see.",
+    "everything": "You see the screen, and in words all that is known of the game's memory.",
+}
+
+
+def default_prompt(title: str, level: Level) -> str:
+    return (
+        f"You are playing {title} on a Game Boy. {_SEEING[level]} The game stands still until you "
+        "act. Take one action at a time, from those that are legal now. Old history is shortened, "
+        "so keep what matters with note, assume and set_objectives. On a map, x grows to the "
+        "right and y downwards."
+    )
+
+
+def png(gb: GameBoy) -> bytes:
+    buffer = io.BytesIO()
+    Image.fromarray(gb.screen).save(buffer, "png", compress_level=3)
+    return buffer.getvalue()
+
+
+def enlarged(screen: str) -> bytes:
+    """From an observation's `screen`."""
+    picture, buffer = Image.open(io.BytesIO(base64.b64decode(screen))), io.BytesIO()
+    size = ENLARGEMENT * picture.width, ENLARGEMENT * picture.height
+    picture.resize(size, Image.Resampling.NEAREST).save(buffer, "png", compress_level=3)
+    return buffer.getvalue()
+
+
+def sight_lines(sight: Sight) -> Iterator[str]:
+    yield from (f"{name}: {in_words(value)}" for name, value in sight.state.items())
+    if sight.scene:
+        yield from scene_lines(sight.scene, sight.map)
+
+
+def legal_line(offers: Sequence[Offer]) -> str:
+    return f"Legal now: {'; '.join(map(offer_in_words, offers))}"
+
+
+def in_text(
+    step: int,
+    goal: str,
+    notes: Notes,
+    history: str,
+    sight: Sight,
+    offers: Sequence[Offer],
+    stuck_for: int,
+    ending: str | None,
+) -> str:
+    now = [f"Observation {step}", *sight_lines(sight)]
+    if stuck_for >= STUCK_AFTER:
+        now.append(f"Your last {stuck_for} actions have led to nothing new.")
+    last = f"The run is over: {ending.replace('_', ' ')}." if ending else legal_line(offers)
+    parts = "\n".join([f"Goal: {goal}", *note_lines(notes)]), history, "\n".join(now), last
+    return "\n\n".join(filter(None, parts))

@@ -1,0 +1,347 @@
+"""`Run`: one game, played an action at a time and kept in a folder. Every door leads here."""
+
+from __future__ import annotations
+
+import base64
+import threading
+import time
+import zlib
+from collections import deque
+from dataclasses import dataclass
+from typing import Any, Self
+
+from gbcore.cartridges.cartridge import Cartridge
+from gbcore.cartridges.files import PathLike, as_path
+from gbcore.cartridges.rom_file import RomSource
+from gbcore.errors import UsageError
+
+from ..packs.pack import Pack
+from ..skills import Call
+from ..skills.control import DONE, INTERRUPTED
+from . import exports, rendering
+from .actions import CHEATS, PRESS, Actions
+from .folder import LOG, SETTINGS, START, STEP_KINDS, Folder, RunError, stored_settings
+from .game import Game, Trail
+from .history import History, Line
+from .messages import INVALID, OVER, PAUSED, STALE, Action, Driver, Notes, Observation, Reply
+from .metrics import Metrics
+from .notebook import NOTE_SKILLS
+from .settings import Settings, find_game, pack_or_bare, summary, versions
+from .texts import cleaned
+
+SUMMARY = "summary.json"
+REMEMBERED_IDS = 4096
+LONGEST_REASONING = 8000
+FEED_LENGTH = 30
+
+_FOR_THE_FEED = ("kind", "step", "by", "action", "status", "detail", "said", "reasoning")
+
+
+@dataclass(frozen=True)
+class View:
+    """The run at one moment. It is replaced, never changed, so watchers need no lock."""
+
+    version: int
+    observation: Observation
+    driver: Driver
+    metrics: dict[str, Any]
+    series: tuple[tuple[int, ...], ...]
+    feed: tuple[Line, ...]
+
+
+class Run:
+    """A folder that holds a run already goes on from its last completed action.
+
+    Args:
+        rom: By default the pack's, and with neither, the demo game.
+        game: A pack's id or folder, or "none". By default, the one that is for the ROM.
+        agent: Who plays, for the record.
+        settings: The fields of `Settings`.
+    """
+
+    view: View
+
+    def __init__(
+        self,
+        folder: PathLike,
+        rom: RomSource | Cartridge | None = None,
+        game: PathLike | Pack | None = None,
+        agent: dict[str, Any] | None = None,
+        **settings: Any,
+    ) -> None:
+        path = as_path(folder).absolute()
+        stored = stored_settings(path)
+        self.settings = given = Settings.of(settings, stored, path)
+        pack, cartridge = find_game(rom, game, stored, path)
+        self.game = Game(pack_or_bare(pack, cartridge, given), cartridge, given.task, given.options)
+        self.actions = Actions(self.game, given.level, given.scored)
+        self.goal = given.goal or self.game.task.goal
+        self.prompt = given.prompt or rendering.default_prompt(self.game.pack.title, given.level)
+        start = None if stored else self.game.begin(given.start, given.seed)
+        self.folder = Folder(path)
+        self._changed = threading.Condition()
+        self._driver: Driver = "agent"
+        self._version, self._is_closed = 0, False
+        self._session: Line | None = {"kind": "session", "agent": agent, "versions": versions()}
+        self._session["pack"] = pack.digest if pack else None
+        try:
+            if not stored:
+                self.game.gameboy.save_state(path / START)
+                self.folder.write_json(SETTINGS, summary(given, pack, cartridge) | {"start": start})
+            self._catch_up()
+        except BaseException:
+            self.folder.close()
+            raise
+
+    @property
+    def observation(self) -> Observation:
+        return self.view.observation
+
+    @property
+    def metrics(self) -> dict[str, Any]:
+        return self.view.metrics
+
+    def act(
+        self,
+        action: str | Action,
+        observation: int | None = None,
+        id: str | None = None,
+        reasoning: str = "",
+        by: Driver = "agent",
+    ) -> Reply:
+        """Applies an action whole, or changes nothing.
+
+        Args:
+            observation: The id of the one that it was chosen from. An old one is refused.
+            id: Any text that is the same when a request is sent again.
+        """
+        with self._changed:
+            self._be_ready()
+            text = cleaned(action if isinstance(action, str) else action.name, 200)
+            reasoning, id = cleaned(reasoning, LONGEST_REASONING), id and cleaned(id, 200)
+            try:
+                call = self.actions.read(action)
+                text = str(call)
+                if answer := self._retried(text, observation, id) or self._barred(observation, by):
+                    return Reply(**{"action": text, **answer}, observation=self.observation)
+                refusal = self.actions.refusal(call, self._notes)
+            except UsageError as cause:
+                if answer := self._barred(observation, by):
+                    return Reply(action=text, **answer, observation=self.observation)
+                refusal = str(cause)
+            if refusal is not None:
+                return self.refuse(text, refusal, reasoning)
+            line = {"kind": "action", "by": by, "id": id, "reasoning": reasoning}
+            return Reply(**_answer(self._apply(call, line)), observation=self.observation)
+
+    def refuse(self, action: str, why: str, reasoning: str = "") -> Reply:
+        """Notes an invalid action."""
+        with self._changed:
+            self._be_ready()
+            why = cleaned(why, 2000).strip()
+            line = {"kind": "refusal", "action": action, "status": INVALID, "detail": why}
+            self._write(line | {"reasoning": cleaned(reasoning, LONGEST_REASONING)})
+            self._publish(self.observation)
+            stop = "" if why.endswith((".", "?")) else "."
+            detail = f"{why}{stop} {rendering.legal_line(self.observation.actions)}"
+            return Reply(action=action, status=INVALID, detail=detail, observation=self.observation)
+
+    def count_turn(self, tokens_in: int, tokens_out: int, retries: int, **more: Any) -> None:
+        """Notes what one call to a model cost."""
+        with self._changed:
+            self._be_ready()
+            costs = {"tokens_in": tokens_in, "tokens_out": tokens_out, "retries": retries}
+            self._write({"kind": "turn", **costs, **more})
+            self._publish(self.observation)
+
+    def hand_to(self, driver: Driver) -> None:
+        """Pauses the run with "nobody"."""
+        with self._changed:
+            self._driver = driver
+            self._publish(self.observation)
+            self._changed.notify_all()
+
+    def wait_for_turn(self) -> None:
+        with self._changed:
+            while self._driver != "agent" and not self.observation.ending:
+                self._changed.wait(0.2)
+
+    def _retried(self, action: str, observation: int | None, id: str | None) -> Line | None:
+        step = self._ids.get(id) if id else None if observation is None else observation + 1
+        earlier = self.folder.step(step) if step and step > 0 else None
+        if earlier and earlier["action"] == action and (id or earlier["by"] == "agent"):
+            return _answer(earlier) | {"repeated": True}
+        if earlier and id:
+            raise UsageError(f"the id {id!r} was used already, for {earlier['action']}.")
+        return None
+
+    def _barred(self, observation: int | None, by: Driver) -> Line | None:
+        now = self.observation
+        if now.ending:
+            return {"status": OVER, "detail": f"the run has ended: {now.ending}"}
+        if by != self._driver:
+            return {"status": PAUSED, "detail": f"the controls are with: {self._driver}"}
+        if observation not in (None, now.id):
+            detail = f"it was made against observation {observation}, but this is {now.id}"
+            return {"status": STALE, "detail": detail}
+        return None
+
+    def _apply(self, call: Call, line: Line) -> Line:
+        self._is_behind = True  # until it is in the log, so that a failure undoes it
+        game, name = self.game, call.skill.name
+        line |= {"action": str(call), "name": name, "arguments": call.arguments}
+        line |= {"status": DONE, "detail": "", "said": [], "frames": 0, "inputs": []}
+        scene, trail = self.observation.scene, game.new_trail()
+        line["where"] = f"{scene.map_name} {scene.position}" if scene and scene.map_name else ""
+        if call.skill is PRESS:
+            self._play(PRESS.run(game, *call.arguments), line)  # type: ignore[arg-type]
+        elif self.actions.subject(call.skill, self._notes) is game.control:
+            self._play([call], line)
+        else:
+            self._do_off_the_clock(line)
+        self._write_step(line, self.observation.id + 1, trail)
+        self._is_behind = False
+        return line
+
+    def _play(self, calls: list[Call], line: Line) -> None:
+        for count, call in enumerate(calls):
+            if self.game.ending:
+                line |= {"status": INTERRUPTED, "detail": f"the run ended after press {count}"}
+                break
+            report, inputs = self.game.step(call)
+            line |= {"status": report.status, "detail": report.detail}
+            line["frames"] += report.frames
+            line["inputs"].append(inputs)
+            for text in report.said if self.settings.level != "pixels" else ():
+                is_typed_on = line["said"] and text.startswith(line["said"][-1])
+                line["said"][len(line["said"]) - bool(is_typed_on) :] = [text]
+
+    def _do_off_the_clock(self, line: Line) -> None:
+        if skill := NOTE_SKILLS.get(line["name"]) or CHEATS.get(line["name"]):
+            skill.run(self.actions.subject(skill, self._notes), *line["arguments"])
+
+    def _write_step(self, line: Line, step: int, trail: Trail) -> None:
+        game, level = self.game, self.settings.level
+        sight, screen = game.sight(level), rendering.png(game.gameboy)
+        seen = sight if level == "player" else game.sight("player")
+        situation = seen.model_dump_json(exclude={"map"}).encode() if seen.state else screen
+        line |= {"step": step, "trail": trail.tiles, "battles": trail.battles}
+        line |= {"in_battle": game.control.is_in_battle, "situation": zlib.crc32(situation)}
+        line |= {"check": game.check, "standing": game.standing()}
+        self._write(line | {"sight": sight.model_dump(mode="json")}, screen)
+        self._publish(self._observe(step, sight, screen))
+
+    def _write(self, line: Line, screen: bytes | None = None) -> None:
+        if line["kind"] != "start" and line.get("by") != "human" and (session := self._session):
+            self._session = None  # only an agent that does something has played
+            self._write(session)
+        line["seconds"] = round(time.monotonic() - self._began, 3)
+        self.folder.add(line, screen)
+        self._take_in(line)
+
+    def _take_in(self, line: Line) -> None:
+        self._metrics.add(line)
+        if line["kind"] in ("action", "refusal"):
+            self._feed.append({key: line[key] for key in _FOR_THE_FEED if key in line})
+        if line["kind"] == "action":
+            self._history.add(line)
+            if line["id"]:
+                self._ids[line["id"]] = line["step"]
+                if len(self._ids) > REMEMBERED_IDS:
+                    del self._ids[next(iter(self._ids))]
+
+    def _observe(self, step: int, sight: Any, screen: bytes) -> Observation:
+        self.game.control.reading.refresh()
+        ending, history, notes = self.game.ending, str(self._history), self._notes
+        offers = [] if ending else list(self.actions.legal())
+        # With pixels alone, being stuck is known from memory that the agent may not see.
+        stuck_for = self._metrics.stuck_for if self.settings.level != "pixels" else 0
+        return Observation(
+            **dict(sight),
+            **notes.model_dump(),
+            id=step,
+            frame=self.game.gameboy.frame,
+            level=self.settings.level,
+            prompt=self.prompt,
+            goal=self.goal,
+            history=history,
+            actions=offers,
+            ending=ending,
+            text=rendering.in_text(
+                step, self.goal, notes, history, sight, offers, stuck_for, ending
+            ),
+            screen=base64.b64encode(screen).decode(),
+        )
+
+    def _publish(self, observation: Observation) -> None:
+        self._version += 1
+        metrics, feed = self._metrics, tuple(self._feed)
+        series = (*metrics.series, metrics.point())
+        self.view = View(self._version, observation, self._driver, metrics.figures(), series, feed)
+
+    def _be_ready(self) -> None:
+        if self._is_closed:
+            raise UsageError(f"{self.folder.path}: this run has been closed.")
+        if self._is_behind:
+            self._catch_up()
+
+    def _catch_up(self) -> None:
+        """Plays the log from the start, which also restores all that the task remembers."""
+        game, step, seconds = self.game, -1, 0.0
+        self._notes, self._metrics = Notes(), Metrics()
+        self._history = History(self.settings.history)
+        self._feed: deque[Line] = deque(maxlen=FEED_LENGTH)
+        self._ids: dict[str, int] = {}
+        game.begin(self.folder.path / START, self.settings.seed)
+        try:
+            for line in self.folder.lines():
+                if line["kind"] in STEP_KINDS:
+                    self._redo(line)
+                    step = line["step"]
+                self._take_in(line)
+                seconds = float(line["seconds"])
+        except (KeyError, TypeError, ValueError, AttributeError, IndexError) as cause:
+            raise RunError(
+                f"{self.folder.path / LOG}: damaged after step {step}: {cause!r}."
+            ) from None
+        self._began = time.monotonic() - seconds
+        if step < 0:
+            self._write_step({"kind": "start"}, 0, game.new_trail())
+        else:
+            sight = game.sight(self.settings.level)
+            self._publish(self._observe(step, sight, rendering.png(game.gameboy)))
+        self._is_behind = False
+
+    def _redo(self, line: Line) -> None:
+        if line["kind"] == "action":
+            self._do_off_the_clock(line)
+            for inputs in line["inputs"]:
+                self.game.step_again(inputs)
+        self.game.control.is_in_battle = line["in_battle"]
+        if self.game.check != line["check"]:
+            raise RunError(
+                f"{self.folder.path}: cannot go on, since step {line['step']} no longer plays as "
+                "it did. Use the release of gbcore that its run.json names."
+            )
+
+    def close(self) -> None:
+        """Writes the summary, the table and the movie."""
+        with self._changed:
+            if self._is_closed:
+                return
+            self._is_closed = True
+            try:
+                self.folder.write_json(SUMMARY, self.metrics)
+                exports.write(self.folder, self.game)
+            finally:
+                self.folder.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def _answer(line: Line) -> Line:
+    return {key: line[key] for key in ("action", "status", "detail", "said", "frames")}
