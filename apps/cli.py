@@ -15,6 +15,7 @@ from .commands import (
     bench,
     evaluate,
     info,
+    match,
     pack,
     play,
     roms,
@@ -30,6 +31,7 @@ app.command()(info.info)
 app.command("test-roms")(test_roms.run_test_roms)
 app.command()(bench.bench)
 app.command()(evaluate.evaluate)
+app.command()(match.match)
 for command in (agents.agent, agents.serve, agents.mcp):
     app.command()(command)
 app.add_typer(roms.app, name="roms")

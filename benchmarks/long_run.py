@@ -4,6 +4,7 @@ python benchmarks/long_run.py 10000 20
 """
 
 import multiprocessing
+import os
 import random
 import re
 import subprocess
@@ -22,6 +23,7 @@ POLL_SECONDS = 0.25  # as the dashboard does
 
 
 def watch(url: str, viewers: int, is_on, requests) -> None:
+    os.nice(19)  # they stand in for browsers on other computers
     clients = [httpx.Client(base_url=url, trust_env=False) for _ in range(viewers)]
     versions = [""] * viewers
     while is_on.wait():
@@ -29,7 +31,7 @@ def watch(url: str, viewers: int, is_on, requests) -> None:
         for index, client in enumerate(clients):
             response = client.get("/watch", params={"after": versions[index]}).raise_for_status()
             if response.status_code == 200:
-                versions[index] = response.json()["version"]
+                versions[index] = response.text.split('"', 4)[3]
         requests.value += viewers
         time.sleep(max(began + POLL_SECONDS - time.monotonic(), 0))
 

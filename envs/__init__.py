@@ -11,6 +11,7 @@ from gbcore.errors import PackError
 from .packs import catalog
 
 if TYPE_CHECKING:
+    from .matches.pettingzoo import aec_env, parallel_env
     from .packs.pack import Pack, load_pack
     from .skills import Blocked, Control, Free, Interrupted, Skill
     from .tasks.trackers import Tracker
@@ -23,12 +24,15 @@ __all__ = [
     "Pack",
     "Skill",
     "Tracker",
+    "aec_env",
     "load_pack",
+    "parallel_env",
     "register_pack",
 ]
 
 # These load numba, which `gbcore info` must not wait for.
 _LAZY = {"Pack": "packs.pack", "load_pack": "packs.pack", "Tracker": "tasks.trackers"}
+_LAZY |= dict.fromkeys(("aec_env", "parallel_env"), "matches.pettingzoo")
 
 
 def __getattr__(name: str) -> Any:
@@ -52,7 +56,7 @@ def _register(name: str, **options: Any) -> str:
 def register_pack(path: PathLike) -> str:
     """Registers the pack in a folder under the folder's name, and returns the environment's id."""
     folder = catalog.find(path)
-    if not catalog.is_id(folder.name) or folder.name in ("GameBoy", "Pack"):
+    if not catalog.is_id(folder.name) or folder.name in ("GameBoy", "Pack", "Versus"):
         raise PackError(f"{folder}: its name cannot be an id. Use gbcore/Pack-v0 with pack=.")
     return _register(folder.name, pack=folder)
 
@@ -60,6 +64,12 @@ def register_pack(path: PathLike) -> str:
 for _name in catalog.ids():
     _register(_name, pack=_name)
 _register("Pack")
+gymnasium.registry.pop("gbcore/Versus-v0", None)
+gymnasium.register(
+    "gbcore/Versus-v0",
+    entry_point="gbcore.envs.matches.versus:VersusEnv",
+    vector_entry_point="gbcore.envs.matches.versus:VersusVectorEnv",
+)
 gymnasium.registry.pop("gbcore/GameBoy-v0", None)
 gymnasium.register(
     "gbcore/GameBoy-v0",

@@ -199,24 +199,24 @@ class Episodes:
     def infos(self, which: Mask) -> Infos:
         """As a vector environment gives them: beside each key, `_key` says where it is valid."""
         progress, infos = self.referee.progress, Infos()
-        _add(infos, which, frame=self.machines.field("clock.frame"), steps=progress.steps)
-        _add(infos, which, success=progress.succeeded, subgoals=progress.reached.sum(0))
+        add_infos(infos, which, frame=self.machines.field("clock.frame"), steps=progress.steps)
+        add_infos(infos, which, success=progress.succeeded, subgoals=progress.reached.sum(0))
         if self.controls:
-            _add(infos, which, action_mask=self.action_masks(len(self.calls)))
+            add_infos(infos, which, action_mask=self.action_masks(len(self.calls)))
         stepped = which
         if not progress.steps.all():
             stepped = which & (progress.steps > 0)
             if (fresh := which & ~stepped).any():
                 goals = np.full(len(which), self.task.goal, object)
-                _add(infos, fresh, goal=goals, start=self._start_names)
+                add_infos(infos, fresh, goal=goals, start=self._start_names)
         if stepped is which or stepped.any():
-            _add(infos, stepped, metrics=progress.metrics)
+            add_infos(infos, stepped, metrics=progress.metrics)
             if self.controls:
-                _add(infos, stepped, skill=_columns(self._reports))
+                add_infos(infos, stepped, skill=_columns(self._reports))
         if (ended := which & progress.ended).any():
-            _add(infos, ended, reason=progress.reasons, summary=progress.summary)
+            add_infos(infos, ended, reason=progress.reasons, summary=progress.summary)
             if (gave_up := ended & (progress.reasons == GAVE_UP)).any():
-                _add(infos, gave_up, gave_up=progress.given_up_on)
+                add_infos(infos, gave_up, gave_up=progress.given_up_on)
         return infos
 
     def __getstate__(self) -> tuple[Any, ...]:
@@ -235,11 +235,11 @@ class Episodes:
         self.reading.resume(records)
 
 
-def _add(infos: Infos, which: Mask, /, **arrays: Any) -> None:
+def add_infos(infos: Infos, which: Mask, /, **arrays: Any) -> None:
     for key, values in arrays.items():
         if isinstance(values, dict):
             infos[key] = {}
-            _add(infos[key], which, **values)
+            add_infos(infos[key], which, **values)
         else:
             infos[key] = values.copy()
         infos[f"_{key}"] = which.copy()

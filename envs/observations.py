@@ -19,6 +19,7 @@ from gbcore.parsers.terms import STRUCT, TEXT, TRUTH, Term, Values, or_else
 from .description import describe
 
 if TYPE_CHECKING:
+    from .matches.match import Match
     from .tasks.task import Task
 
 LONGEST_TEXT = 1 << 14
@@ -63,8 +64,9 @@ def visible_fields(parser: Parser) -> dict[str, Term]:
 class Features:
     """Numbers scaled from 0 to 1 by their range, and an enum as a 1 among 0s."""
 
-    def __init__(self, task: Task) -> None:
-        parser, chosen = task.pack.parser, task.pack.spec.features
+    def __init__(self, task: Task | Match, chosen: Sequence[str] | None = None) -> None:
+        parser = task.pack.parser
+        chosen = task.pack.spec.features if chosen is None else chosen
         self.terms = list(visible_fields(parser).values())
         if chosen is not None:
             self.terms = [feature_term(parser, each) for each in chosen]

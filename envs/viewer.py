@@ -11,10 +11,10 @@ from gbcore.display import Display, Pacer, is_visible, pygame
 class Viewer:
     """Closing the window ends the viewing, not the run."""
 
-    def __init__(self, title: str, seconds_per_step: float) -> None:
+    def __init__(self, title: str, seconds_per_step: float, screens: int = 1) -> None:
         self._interval = seconds_per_step
         self._pacer = Pacer()
-        self._display = Display(title, scale=3) if is_visible() else None
+        self._display = Display(title, 3, screens) if is_visible() else None
         if not self._display:
             print('gbcore: no display, so render_mode="human" shows nothing.', file=sys.stderr)
 

@@ -9,6 +9,7 @@ from .errors import CartridgeWarning, Error
 if TYPE_CHECKING:
     from .batch import Batch
     from .gameboy import GameBoy
+    from .link import Link
     from .movie import Movie, Recorder
     from .snapshot import Snapshot
     from .watches import Hit, Hook
@@ -21,6 +22,7 @@ __all__ = [
     "GameBoy",
     "Hit",
     "Hook",
+    "Link",
     "Movie",
     "Recorder",
     "Snapshot",
@@ -37,6 +39,7 @@ _LAZY = {
     "GameBoy": "gameboy",
     "Hit": "watches",
     "Hook": "watches",
+    "Link": "link",
     "Movie": "movie",
     "Recorder": "movie",
     "Snapshot": "snapshot",

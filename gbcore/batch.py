@@ -18,6 +18,7 @@ from .gameboy import GameBoy
 from .hardware import entries, observe
 from .hardware.cpu.state import LOCKED
 from .hardware.machine import MACHINE, SNAPSHOT_BYTES
+from .link import Link, new_sketches, new_spare
 from .machines import BatchMemory, Machines
 from .observer import Observer
 from .registers import checked
@@ -43,6 +44,7 @@ class Batch:
         rom: As for GameBoy, and so are the keywords after `threads`.
         size: How many machines. All start from power-on.
         threads: By default, one for each core.
+        linked: Joins machines 0 and 1 by a cable, 2 and 3, and so on.
     """
 
     def __init__(
@@ -56,20 +58,24 @@ class Batch:
         symbols: PathLike | None = None,
         boot_rom: PathLike | bytes | None = None,
         mapper: str | None = None,
+        linked: bool = False,
     ) -> None:
         if checked(size, MOST_MACHINES, "A batch's size") == 0:
             raise UsageError("A batch needs at least one machine.")
+        if linked and size % 2:
+            raise UsageError(f"A linked batch holds pairs, so its size cannot be {size}.")
         workers = Workers(threads)
         first = GameBoy(rom, model, patch=patch, symbols=symbols, boot_rom=boot_rom, mapper=mapper)
-        self._fill(first, size, workers)
+        self._fill(first, size, workers, linked)
 
-    def _fill(self, template: GameBoy, size: int, workers: Workers) -> None:
-        self._template, self._workers = template, workers
+    def _fill(self, template: GameBoy, size: int, workers: Workers, linked: bool) -> None:
+        self._template, self._workers, self.linked = template, workers, linked
         self.cartridge, self.model = template.cartridge, template.model
         self.symbols, console = template.symbols, template._console
         try:
             self._machines = np.zeros(size, MACHINE)
             self._ram = np.tile(console.ram, (size, 1))
+            self._sketches = new_sketches(size // 2 if linked else 0)
         except MemoryError:
             raise UsageError(f"There is not enough memory for {size:,} machines.") from None
         self._states = self._machines.view(np.uint8).reshape(size, -1)[:, :SNAPSHOT_BYTES]
@@ -83,6 +89,8 @@ class Batch:
         self._consoles: WeakValueDictionary[int, Console] = WeakValueDictionary()
         self._reported_times = field_of(self._machines, "host.watcher.reported_time")
         self._reported_times[:] = -1
+        self._ends = field_of(self._machines, "host.cable")
+        self._spares: list[tuple[Any, Bytes]] = []
 
     def _rewire(self) -> None:
         self._parts = (self._machines, self._rom, self._ram, *self._tallies.wiring())
@@ -101,6 +109,13 @@ class Batch:
     def __iter__(self) -> Iterator[GameBoy]:
         return (self[index] for index in range(len(self)))
 
+    def pair(self, index: int) -> Link:
+        """Machines `2 * index` and the next, with their cable: not a copy."""
+        first = self._one(2 * as_index(index))
+        if not self.linked:
+            raise UsageError("This batch has no cables. Create it with linked=True.")
+        return Link._around(self[first], self[first + 1], self._sketches[first // 2][None])
+
     def _console(self, index: int) -> Console:
         if (console := self._consoles.get(index)) is None:
             place = Place(self._machines[index : index + 1], self._rom, self._ram[index])
@@ -114,11 +129,11 @@ class Batch:
         except (IndexError, TypeError):
             raise NoSuchMachineError(f"A batch of {len(self)} has no machine {index!r}.") from None
 
-    def _many(self, which: Any) -> NDArray[np.intp]:
+    def _many(self, which: Any, count: int) -> NDArray[np.intp]:
         try:
-            return np.atleast_1d(np.arange(len(self))[slice(None) if which is None else which])
+            return np.atleast_1d(np.arange(count)[slice(None) if which is None else which])
         except IndexError as cause:
-            raise NoSuchMachineError(f"Not machines of a batch of {len(self)}: {cause}.") from None
+            raise NoSuchMachineError(f"Not among the {count} in the batch: {cause}.") from None
 
     @property
     def threads(self) -> int:
@@ -130,6 +145,7 @@ class Batch:
         buttons: ArrayLike | None = None,
         hold: int | None = None,
         render: bool = True,
+        pairs: Which = None,
     ) -> None:
         """Runs every machine, and draws the last frame unless `render` is false.
 
@@ -137,6 +153,7 @@ class Batch:
             buttons: A byte for each machine, or one for all. Bits 0 to 7 are a, b, select, start,
                 right, left, up and down. By default, those already held stay held.
             hold: After this many frames all buttons are released. By default they stay down.
+            pairs: In a linked batch, the ones to run. By default, all.
 
         Ctrl-C leaves each machine at the end of some frame, not all at the same one.
         """
@@ -144,16 +161,29 @@ class Batch:
         job = np.zeros(entries.JOB_SIZE, np.int64)
         job[entries.HOLD] = -1 if hold is None else checked(hold, 1 << 48, "hold")
         masks = entries.NO_DATA if buttons is None else self._button_masks(buttons)
-        request = entries.RUN_ALL | (entries.DRAW_LAST if render else 0)
+        request = entries.DRAW_LAST if render else 0
+        if self.linked:
+            job = np.concatenate([job, np.unique(self._many(pairs, len(self) // 2))])
+        elif pairs is not None:
+            raise UsageError("pairs is for a linked batch.")
+
+        def work() -> None:
+            if not self.linked:
+                entries.enter(self._parts, request | entries.RUN_ALL, frames, masks, job)
+                return
+            try:
+                spare = self._spares.pop()  # each thread needs its own
+            except IndexError:
+                spare = new_spare(self._ram.shape[1])
+            cables = self._parts, self._sketches, *spare
+            entries.enter(self._parts, request | entries.RUN_PAIRS, frames, masks, job, cables)
+            self._spares.append(spare)
 
         def cancel() -> None:
             job[entries.CANCELLED] = 1
 
         is_long = frames * -(-len(self) // self.threads) > SHORT_RUN
-        self._workers.run(
-            lambda: entries.enter(self._parts, request, frames, masks, job),
-            cancel if is_long else None,
-        )
+        self._workers.run(work, cancel if is_long else None)
 
     def _button_masks(self, buttons: ArrayLike) -> Bytes:
         given = np.asarray(buttons)
@@ -192,7 +222,7 @@ class Batch:
 
     def restore(self, snapshots: Snapshot | Sequence[Snapshot], which: Which = None) -> None:
         """Puts one snapshot into each of the chosen machines, or the same one into all of them."""
-        chosen = self._many(which)
+        chosen = self._many(which, len(self))
         if not isinstance(snapshots, Sequence):
             pairs = [(chosen, snapshots)]
         elif len(snapshots) == len(chosen):
@@ -208,20 +238,25 @@ class Batch:
             self._states[rows] = np.frombuffer(taken.machine, np.uint8)
             self._ram[rows] = np.frombuffer(taken.cartridge_ram, np.uint8)
         self._reported_times[chosen] = -1
+        self._ends["joined"][chosen] = False
 
     def clone(self, source: int, which: Which = None) -> None:
         """Copies one machine into the chosen ones."""
         self.restore(self.snapshot(source), which)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuild, (self._template, self._workers, np.array(self._states), self._ram)
+        cables = np.array(self._ends), self._sketches
+        return _rebuild, (self._template, self._workers, np.array(self._states), self._ram, *cables)
 
     def __repr__(self) -> str:
         return f"<Batch of {len(self)} {self.cartridge.title!r} {self.model}>"
 
 
-def _rebuild(template: GameBoy, workers: Workers, states: Bytes, ram: Bytes) -> Batch:
+def _rebuild(
+    template: GameBoy, workers: Workers, states: Bytes, ram: Bytes, ends: Any, sketches: Any
+) -> Batch:
     batch = Batch.__new__(Batch)
-    batch._fill(template, len(states), workers)
+    batch._fill(template, len(states), workers, len(sketches) > 0)
     batch._states[:], batch._ram[:] = states, ram
+    batch._ends[:], batch._sketches[:] = ends, sketches
     return batch

@@ -53,6 +53,7 @@ class Console:
         self.pixels = self.field("screen")
         self.held = self.field("joypad.held")
         self._in_step = self.field("host.mixer.in_step")
+        self._joined = self.field("host.cable.joined")
         self._reported_time = self.field("host.watcher.reported_time")
         self._scratch: NDArray[np.void] | None = None
         if not place:
@@ -84,7 +85,7 @@ class Console:
         self.time_jumped()
 
     def time_jumped(self) -> None:
-        self._in_step[0] = False
+        self._in_step[0] = self._joined[0] = False
         self._reported_time[0] = -1
 
     def load(self, machine: bytes, ram: bytes) -> None:

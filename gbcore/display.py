@@ -48,20 +48,22 @@ def is_visible() -> bool:
 
 
 class Display:
-    def __init__(self, title: str, scale: int = 4) -> None:
+    def __init__(self, title: str, scale: int = 4, screens: int = 1) -> None:
+        """Several screens stand side by side, as one picture."""
+        self._size = width, height = SIZE[0] * screens, SIZE[1]
         try:
             pygame.display.init()
-            self.window = pygame.Window(title, (SIZE[0] * scale, SIZE[1] * scale), resizable=True)
+            self.window = pygame.Window(title, (width * scale, height * scale), resizable=True)
         except pygame.error as cause:
             raise DisplayError(f"A window cannot be opened: {cause}.") from cause
-        self.window.minimum_size = SIZE
+        self.window.minimum_size = self._size
 
     def draw(self, picture: NDArray[np.uint8]) -> pygame.Surface:
         """Returns the window's surface, to draw more on before `show`."""
         surface = self.window.get_surface()
         width, height = surface.get_size()
-        scale = max(min(width // SIZE[0], height // SIZE[1]), 1)
-        source = pygame.image.frombuffer(picture.tobytes(), SIZE, "RGB").convert(surface)
+        scale = max(min(width // self._size[0], height // self._size[1]), 1)
+        source = pygame.image.frombuffer(picture.tobytes(), self._size, "RGB").convert(surface)
         scaled = pygame.transform.scale_by(source, scale)
         surface.fill(BORDER)
         surface.blit(scaled, ((width - scaled.width) // 2, (height - scaled.height) // 2))

@@ -115,11 +115,11 @@ class GameBoy:
 
     def press(self, *buttons: str) -> None:
         """Holds buttons down until `release`: a, b, select, start, right, left, up, down."""
-        self._hold(int(self._console.held[0]) | button_mask(buttons))
+        self._hold(self._inputs | button_mask(buttons))
 
     def release(self, *buttons: str) -> None:
         """Lets go of buttons, or of all of them if none is named."""
-        self._hold(int(self._console.held[0]) & ~button_mask(buttons) if buttons else 0)
+        self._hold(self._inputs & ~button_mask(buttons) if buttons else 0)
 
     def hold(self, buttons: int | str | Iterable[str]) -> None:
         """Holds exactly these buttons, given by name or as bits 0 to 7, and releases the rest."""
@@ -132,20 +132,18 @@ class GameBoy:
         entries.hold_buttons(self._console.machines, mask)
 
     @property
+    def _inputs(self) -> int:
+        return int(self._console.held[0])
+
+    @property
     def held(self) -> tuple[str, ...]:
-        return button_names(int(self._console.held[0]))
+        return button_names(self._inputs)
 
     def run(self, frames: int = 1, render: bool = True) -> None:
         """Runs whole frames, and draws the last one unless `render` is false."""
         left = checked(frames, 1 << 48, "The number of frames")
-        if self._running:
-            raise UsageError("This GameBoy is already running: `run` was called from a callback.")
-        self._running = True
-        self._sound = []
+        self._begin_running()
         try:
-            if self._watches.hooks:
-                # A callback comes in the middle of a frame, when the picture may be half drawn.
-                self._whole_picture = self._console.pixels.copy()
             while left:
                 left -= self._run_some(
                     min(left, FRAMES_PER_CALL), render and left <= FRAMES_PER_CALL
@@ -153,17 +151,32 @@ class GameBoy:
                 if self._save:
                     self._save.flush_if_due()
         finally:
-            self._running = False
-            self._whole_picture = self._console.pixels
+            self._end_running()
+
+    def _begin_running(self) -> None:
+        if self._running:
+            raise UsageError("This GameBoy is already running: `run` was called from a callback.")
+        self._running = True
+        self._sound = []
+        if self._watches.hooks:
+            # A callback comes in the middle of a frame, when the picture may be half drawn.
+            self._whole_picture = self._console.pixels.copy()
+
+    def _end_running(self) -> None:
+        self._running = False
+        self._whole_picture = self._console.pixels
 
     def _run_some(self, frames: int, render: bool) -> int:
         done = self._console.run(frames, render, self._mixing)
         if self._mixing and done:
-            self._sound.append(self._samples[: self._sample_count[0]].copy())
+            self._collect_sound()
         elif done < frames:
             self._collect_serial()
             self._watches.deliver()
         return done
+
+    def _collect_sound(self) -> None:
+        self._sound.append(self._samples[: self._sample_count[0]].copy())
 
     @property
     def screen(self) -> Bytes:
@@ -248,6 +261,12 @@ class GameBoy:
     def load_state(self, path: PathLike) -> None:
         """Loads a state file. If it raises, the console is unchanged."""
         self.restore(state_file.load(self._console, as_path(path)))
+
+    def _encoded(self) -> bytes:
+        return state_file.encode(self._console)
+
+    def _load(self, state: bytes, name: str) -> None:
+        self.restore(state_file.decode(self._console, state, name))
 
     def reset(self) -> None:
         """Switches the console off and on. The cartridge keeps its RAM and its clock."""

@@ -15,6 +15,7 @@ from .cartridges.files import MIB, PathLike, as_path, read_limited, write_atomic
 from .cartridges.rom_file import ZIP_ERRORS
 from .errors import DivergenceError, MovieError
 from .gameboy import GameBoy
+from .link import ALL_INPUTS, Link
 from .snapshot import Identity
 
 VERSION = 1
@@ -24,15 +25,24 @@ MOST_FRAMES = 32 * MIB
 SUMMARY, START, CHECKS = "gbcore-movie.json", "start.state", "checks.bin"
 
 Inputs = list[tuple[int, int]]  # buttons, and for how many frames
+Played = GameBoy | Link
 
 
-def _check(gb: GameBoy) -> int:
-    wram, hram = gb._work_ram
-    return zlib.crc32(hram.data, zlib.crc32(wram.data)) & 0xFF
+def _consoles(played: Played) -> tuple[GameBoy, ...]:
+    return played.consoles if isinstance(played, Link) else (played,)
 
 
-def _digest(gb: GameBoy) -> str:
-    return hashlib.sha256(gb.work_ram.tobytes() + gb._console.ram.tobytes()).hexdigest()
+def _check(played: Played) -> int:
+    check = 0
+    for gb in _consoles(played):
+        wram, hram = gb._work_ram
+        check = zlib.crc32(hram.data, zlib.crc32(wram.data, check))
+    return check & 0xFF
+
+
+def _digest(played: Played) -> str:
+    memories = (gb.work_ram.tobytes() + gb._console.ram.tobytes() for gb in _consoles(played))
+    return hashlib.sha256(b"".join(memories)).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -50,16 +60,16 @@ class Movie:
         return sum(frames for _, frames in self.inputs)
 
     @classmethod
-    def of_play(cls, gb: GameBoy, start: bytes, inputs: Inputs, **notes: Any) -> "Movie":
+    def of_play(cls, gb: Played, start: bytes, inputs: Inputs, **notes: Any) -> "Movie":
         """Plays the inputs from a state file's bytes, for their checks. `gb` is left at the end."""
-        parts = Identity.of(gb._console), start, inputs
+        parts = Identity.of(_consoles(gb)[0]._console), start, inputs
         draft = cls(*parts, b"", "")
         if draft.frames > MOST_FRAMES:
             raise MovieError(f"A movie has at most {MOST_FRAMES:,} frames.")
         checks = bytes(_check(gb) for _ in draft._unchecked(gb, 0))
         return cls(*parts, checks, _digest(gb), notes)
 
-    def frames_on(self, gb: GameBoy, draw_every: int = 1) -> Iterator[int]:
+    def frames_on(self, gb: Played, draw_every: int = 1) -> Iterator[int]:
         """Replays a frame at a time, and yields each one's number, from 1.
 
         The last frame is drawn, and so is every `draw_every`th unless that is 0. A replay that
@@ -72,16 +82,18 @@ class Movie:
         if _digest(gb) != self.digest:
             raise self._divergence(self.frames)
 
-    def play(self, gb: GameBoy) -> None:
+    def play(self, gb: Played) -> None:
         """Replays all of it."""
         for _ in self.frames_on(gb, draw_every=0):
             pass
 
-    def _unchecked(self, gb: GameBoy, draw_every: int) -> Iterator[int]:
-        gb.restore(state_file.decode(gb._console, self.start, self.name))
+    def _unchecked(self, gb: Played, draw_every: int) -> Iterator[int]:
+        gb._load(self.start, self.name)
+        if not isinstance(gb, Link) and any(buttons > 0xFF for buttons, _ in self.inputs):
+            raise MovieError(f"{self.name}: damaged, with buttons that one console lacks.")
         frame, last = 0, self.frames
         for buttons, frames in self.inputs:
-            gb.hold(buttons)
+            gb._hold(buttons)
             for _ in range(frames):
                 frame += 1
                 gb.run(1, render=frame == last or bool(draw_every and frame % draw_every == 0))
@@ -130,7 +142,9 @@ class Movie:
             dict(summary["notes"]),
             name,
         )
-        possible = all(0 <= buttons <= 0xFF and frames >= 0 for buttons, frames in movie.inputs)
+        possible = all(
+            0 <= buttons <= ALL_INPUTS and frames >= 0 for buttons, frames in movie.inputs
+        )
         if not possible or movie.frames != len(movie.checks):
             raise ValueError("its inputs do not fit its length")
         return movie
@@ -139,9 +153,9 @@ class Movie:
 class ButtonLog:
     """Notes each change of a console's buttons, from now until `stop`."""
 
-    def __init__(self, gb: GameBoy) -> None:
+    def __init__(self, gb: Played) -> None:
         self._gb = gb
-        self._changes = gb._button_log = [(gb.frame, int(gb._console.held[0]))]
+        self._changes = gb._button_log = [(gb.frame, gb._inputs)]
 
     def stop(self) -> Inputs:
         self._gb._button_log, changes = None, self._changes
@@ -152,8 +166,8 @@ class ButtonLog:
 class Recorder:
     """Records a movie of a console, from now until `finish`."""
 
-    def __init__(self, gb: GameBoy) -> None:
-        self._gb, self._start, self._log = gb, state_file.encode(gb._console), ButtonLog(gb)
+    def __init__(self, gb: Played) -> None:
+        self._gb, self._start, self._log = gb, gb._encoded(), ButtonLog(gb)
 
     def finish(self, **notes: Any) -> Movie:
         """The checks come from a replay on a copy, which also proves that the movie is whole."""

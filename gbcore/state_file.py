@@ -25,6 +25,7 @@ VERSION = 1
 STATE_LIMIT = 16 * MIB
 LONGEST_LIST = 16  # longer arrays get a file each
 CARTRIDGE_RAM = "cartridge_ram"
+LINK_MEMBER = "gbcore-link.json"
 
 # These come from the cartridge and the model, never from a file.
 _NOT_STORED = ("host", "mapper.board", "color_hardware")
@@ -86,6 +87,8 @@ def decode(console: Console, data: bytes, name: str) -> Snapshot:
         raise StateError(f"{name}: not a gbcore state file. It looks like {kind}.")
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if LINK_MEMBER in archive.namelist():
+                raise StateError(f"{name}: of two linked consoles. Open it with a Link.")
             if STATE_MEMBER not in archive.namelist():
                 raise StateError(f"{name}: not a gbcore state file. It looks like a zip archive.")
             return _read(console, archive, name)

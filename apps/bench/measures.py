@@ -34,6 +34,7 @@ from .timing import Plan, frames_per_second, seconds_each, seconds_for, warmed_s
 Figures = tuple[float, float | None]
 
 SMALL_BATCH, LARGE_BATCH = 64, 4096
+LINKED_BATCH = 4
 WATCHES = 16
 
 
@@ -59,6 +60,17 @@ def _threads(cartridge: Cartridge, plan: Plan) -> Figures:
     two, one = seconds_each([partial(_batch_step, batch) for batch in batches], range(turns), 5)
     frames = turns * SMALL_BATCH * STEP_FRAMES
     return frames / two, frames / one
+
+
+def _link(cartridge: Cartridge, plan: Plan) -> Figures:
+    """The two consoles of a pair get different buttons, so they fall out of step."""
+    start = warmed_snapshot(cartridge, plan)
+    batches = [Batch(cartridge, LINKED_BATCH, 1, linked=linked) for linked in (True, False)]
+    for batch in batches:
+        batch.restore(start)
+    seconds = seconds_each([partial(_batch_step, it) for it in batches], range(plan.steps), 5)
+    linked, apart = (plan.steps * LINKED_BATCH * STEP_FRAMES / each for each in seconds)
+    return linked, apart
 
 
 def _scale(cartridge: Cartridge, plan: Plan) -> Figures:
@@ -152,6 +164,7 @@ MEASURES = {
     "task": Measure(
         "64 environments, steps/s", "With a task", "Without", environments.costliest_task
     ),
+    "link": Measure("Batch, frames/s", "Linked", "Unlinked", _link),
     "threads": Measure("Batch, frames/s", "2 threads", "1 thread", _threads),
     "scale": Measure("Microseconds a machine a step", "4,096 machines", "64 machines", _scale),
     "snapshot": _beside(PYBOY, "Snapshots/s", partial(_states, False)),

@@ -16,7 +16,9 @@ from .shared import Json, print_json, progress_bar, say, table, terminal
 if TYPE_CHECKING:
     from ..bench.measures import Measure
 
-MODES = "agent, picture, play, vector, task, threads, scale, snapshot, restore, memory or watches"
+MODES = (
+    "agent, picture, play, vector, task, link, threads, scale, snapshot, restore, memory or watches"
+)
 
 
 def bench(

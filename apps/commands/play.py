@@ -30,15 +30,32 @@ def play(
         bool, typer.Option("--studio", help="Build a pack beside the game. ROM may be a pack.")
     ] = False,
     pack: Annotated[
-        Path | None, typer.Option(help="The studio's pack. Default: the ROM's, in this folder.")
+        Path | None, typer.Option(help="A pack's folder. Default: the ROM's own pack.")
+    ] = None,
+    link: Annotated[
+        bool, typer.Option("--link", help="Two consoles and a cable, side by side.")
+    ] = False,
+    second: Annotated[
+        str | None, typer.Option(help="The other linked ROM. Default: the same.")
+    ] = None,
+    match: Annotated[
+        str | None, typer.Option(help="Start linked in this match of the pack.")
+    ] = None,
+    opponent: Annotated[
+        str | None,
+        typer.Option(help="Who plays the second console: random, a bot, or a checkpoint."),
     ] = None,
 ) -> None:
     """Play in a window. With no ROM, the demo game. F1 shows the keys."""
     from gbcore.cartridges.cartridge import load_cartridge
     from gbcore.display import is_visible
 
-    if pack and not studio:
-        raise UsageError("--pack is for --studio.")
+    if (second or match or opponent) and not link:
+        raise UsageError("--second, --match and --opponent are for --link.")
+    if link and studio:
+        raise UsageError("The studio has one console. Leave out --link.")
+    if pack and not (studio or match or opponent):
+        raise UsageError("--pack is for --studio, --match and --opponent.")
     if studio and save:
         raise UsageError("The studio keeps no battery save. Import one as a state, in its window.")
     if not is_visible():
@@ -53,6 +70,7 @@ def play(
 
     from ..window.bindings import Bindings, default_path
     from ..window.game import Game, Launch
+    from ..window.linked import LinkedGame
     from ..window.player import Player
 
     bindings = Bindings(keys or default_path())
@@ -70,9 +88,8 @@ def play(
         Studio(session, bindings, mute).run()
         return
     try:
-        game = Game(
-            Launch(rom, model, tuple(patch or ()), mapper, boot_rom, state, save, not no_save)
-        )
+        launch = Launch(rom, model, tuple(patch or ()), mapper, boot_rom, state, save, not no_save)
+        game = LinkedGame(launch, second, pack, match, opponent) if link else Game(launch)
     except SaveInUseError as error:
         raise SaveInUseError(f"{error} See --save and --no-save.") from None
     if camera:

@@ -3,14 +3,17 @@
 import base64
 import json
 import secrets
+import time
 from pathlib import Path
 from typing import Any
 
 from fastapi import APIRouter, HTTPException, Response
 
 from gbcore.envs.agents import Run
-from gbcore.envs.agents.metrics import CHARTED
+from gbcore.envs.agents.metrics import CHARTED, STUCK_AFTER
 from gbcore.envs.agents.run import View
+
+FRESH_FOR = 0.2  # seconds, so that many watchers cost little more than one
 
 _PAGES = {
     "/": ("index.html", "text/html"),
@@ -26,7 +29,7 @@ def _overview(run: Run, view: View, version: str) -> bytes:
         "version": version,
         "title": game.pack.title,
         "task": run.settings.task,
-        "subgoals_in_all": len(game.task.subgoals),
+        "full_scale": {"subgoals": len(game.task.subgoals), "stuck_for": STUCK_AFTER},
         "driver": view.driver,
         "observation": view.observation.model_dump(mode="json", exclude={"text", "history"}),
         "metrics": view.metrics,
@@ -37,19 +40,20 @@ def _overview(run: Run, view: View, version: str) -> bytes:
 
 
 def watching_routes(run: Run) -> APIRouter:
-    routes, cached = APIRouter(tags=["dashboard"]), dict[str, bytes]()
+    routes = APIRouter(tags=["dashboard"])
+    version, overview, made_at = "", b"", -FRESH_FOR
     birth = secrets.token_hex(4)  # so that a page left open notices a restart
 
     @routes.get("/watch", responses={204: {"description": "Nothing is new."}})
     async def watch(after: str = "") -> Response:
         """The run as it stands, unless `after` is its `version` already."""
-        view = run.view
-        if (version := f"{birth}-{view.version}") == after:
+        nonlocal version, overview, made_at
+        view, now = run.view, time.monotonic()
+        if now - made_at >= FRESH_FOR and (latest := f"{birth}-{view.version}") != version:
+            version, overview, made_at = latest, _overview(run, view, latest), now
+        if after == version:
             return Response(status_code=204)
-        if version not in cached:
-            cached.clear()
-            cached[version] = _overview(run, view, version)
-        return Response(cached[version], media_type="application/json")
+        return Response(overview, media_type="application/json")
 
     @routes.get("/watch/{step}", responses={404: {"description": "There is no such step."}})
     def past_step(step: int) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import tomlkit
 from platformdirs import user_config_path
 from tomlkit.exceptions import TOMLKitError
 
+from gbcore.buttons import BUTTONS
 from gbcore.cartridges.files import MIB, reason, write_atomically
 from gbcore.display import pygame
 from gbcore.errors import UsageError, suggestion
@@ -15,14 +16,19 @@ from gbcore.text import read_text
 
 VERSION = 1
 KEYBOARD, GAMEPAD = "keyboard", "gamepad"
+SECOND = "second_"  # before a button's name, for the other linked console
 
 DEFAULTS = {
     KEYBOARD: {
         **{direction: [direction] for direction in ("up", "down", "left", "right")},
-        "a": ["x"],
-        "b": ["z"],
+        "a": ["x", "."],
+        "b": ["z", ","],
         "start": ["return"],
         "select": ["backspace", "right shift"],
+        **{
+            SECOND + button: [key]
+            for button, key in zip(BUTTONS, ("e", "q", "left shift", "space", *"daws"), strict=True)
+        },
         "pause": ["p"],
         "frame_step": ["n"],
         "fast_forward": ["tab"],

@@ -8,7 +8,7 @@ from pygame._sdl2 import controller
 from gbcore.buttons import BUTTONS, button_mask
 from gbcore.display import pygame
 
-from .bindings import GAMEPAD, KEYBOARD, Bindings
+from .bindings import GAMEPAD, KEYBOARD, SECOND, Bindings
 
 STICK_THRESHOLD = 16_000
 STICK_DIRECTIONS = {
@@ -27,8 +27,9 @@ def pressed_input(event: pygame.Event) -> tuple[str, int] | None:
 
 
 class Controls:
-    def __init__(self, bindings: Bindings) -> None:
-        self._bindings = bindings
+    def __init__(self, bindings: Bindings, players: int = 1) -> None:
+        """With two players, the second gamepad is the second's."""
+        self._bindings, self._players = bindings, players
         self._down: dict[Hashable, str] = {}  # by the key, button or stick that holds it
         self._taps: dict[str, int] = {}
         self._gamepads: dict[int, controller.Controller] = {}
@@ -37,16 +38,21 @@ class Controls:
 
     def handle(self, event: pygame.Event) -> str | None:
         """Returns the action that the event begins, if any."""
+        gamepad_id = getattr(event, "instance_id", None)
+        owner = SECOND if self._players > 1 and [*self._gamepads][1:2] == [gamepad_id] else ""
         if pressed := pressed_input(event):
-            return self._press(pressed, self._bindings.action(*pressed))
+            action = self._bindings.action(*pressed)
+            return self._press((*pressed, owner), owner + action if action in BUTTONS else action)
         if event.type == pygame.KEYUP:
-            self._down.pop((KEYBOARD, event.key), None)
+            self._down.pop((KEYBOARD, event.key, owner), None)
         elif event.type == pygame.CONTROLLERBUTTONUP:
-            self._down.pop((GAMEPAD, event.button), None)
+            self._down.pop((GAMEPAD, event.button, owner), None)
         elif event.type == pygame.CONTROLLERAXISMOTION and event.axis in STICK_DIRECTIONS:
-            self._down.pop(event.axis, None)
+            self._down.pop((event.axis, owner), None)
             if abs(event.value) > STICK_THRESHOLD:
-                self._down[event.axis] = STICK_DIRECTIONS[event.axis][event.value > 0]
+                self._down[event.axis, owner] = (
+                    owner + STICK_DIRECTIONS[event.axis][event.value > 0]
+                )
         elif event.type == pygame.CONTROLLERDEVICEADDED:
             with suppress(pygame.error):
                 gamepad = controller.Controller(event.device_index)
@@ -59,7 +65,7 @@ class Controls:
     def _press(self, source: Hashable, action: str | None) -> str | None:
         if action:
             self._down[source] = action
-        if action in BUTTONS:
+        if action and action.removeprefix(SECOND) in BUTTONS:
             self._taps[action] = TAP_FRAMES
         return action
 
@@ -70,11 +76,11 @@ class Controls:
         self._down.clear()
         self._taps.clear()
 
-    def buttons_for_next_frame(self) -> int:
-        mask = button_mask(
-            action for action in (*self._down.values(), *self._taps) if action in BUTTONS
-        )
-        self._taps = {action: left - 1 for action, left in self._taps.items() if left > 1}
+    def buttons_for_next_frame(self, owner: str = "") -> int:
+        own = {owner + button: button for button in BUTTONS}
+        mask = button_mask(own[it] for it in (*self._down.values(), *self._taps) if it in own)
+        counted = ((action, left - (action in own)) for action, left in self._taps.items())
+        self._taps = {action: left for action, left in counted if left}
         # A real pad cannot press both ways at once, and some games break if it does.
         for pair in OPPOSITES:
             if mask & pair == pair:

@@ -9,10 +9,13 @@ from platformdirs import user_data_path
 
 from gbcore.cartridges.cartridge import Cartridge, load_cartridge
 from gbcore.cartridges.files import reason, unused_path
+from gbcore.console import Bytes
 from gbcore.errors import SaveError, StateError
 from gbcore.gameboy import GameBoy
+from gbcore.link import Link
 from gbcore.recording import save_picture
 
+from .controls import Controls
 from .rewind import Rewind
 
 
@@ -26,16 +29,19 @@ class Launch:
     state: Path | None = None
     save: Path | None = None
     keep_saves: bool = True
+    tag: str = ""  # added to the names of its files
 
 
 class Game:
+    players = 1
+
     def __init__(self, launch: Launch) -> None:
         cartridge = load_cartridge(launch.rom, launch.patches, launch.mapper)
         self.launch = launch
         self.notes = [f"{Path(cartridge.name).name}: {each}" for each in cartridge.warnings]
         # A patched game is another game, and must not write over the original's save.
         rom_stem = cartridge.path.stem if cartridge.path else cartridge.name
-        self._stem = "+".join([rom_stem, *(patch.stem for patch in launch.patches)])
+        self._stem = "+".join([rom_stem, *(patch.stem for patch in launch.patches)]) + launch.tag
         self._folder = self._choose_folder(cartridge)
         save = None
         if launch.keep_saves and (launch.save or cartridge.battery):
@@ -49,6 +55,7 @@ class Game:
             wall_clock=True,
         )
         self.title = cartridge.title or rom_stem
+        self.played: GameBoy | Link = self.gb
         self.rewind = Rewind(self.gb)
         self.slot = 1
         if launch.state:
@@ -71,7 +78,7 @@ class Game:
     def _find_save(self, cartridge: Cartridge) -> Path:
         """Our own name for it, or else the one that another emulator gave it."""
         ours = self._folder / f"{self._stem}.sav"
-        if ours.exists() or not cartridge.path or self.launch.patches:
+        if ours.exists() or not cartridge.path or self.launch.patches or self.launch.tag:
             return ours
         stems = self._stem, cartridge.path.name
         names = (stem + suffix for stem in stems for suffix in (".sav", ".srm", ".ram"))
@@ -93,9 +100,22 @@ class Game:
     def load_slot(self) -> None:
         if not self.state_path.exists():
             raise StateError(f"Slot {self.slot} is empty")
-        self.gb.load_state(self.state_path)
+        self.played.load_state(self.state_path)
 
     def screenshot(self) -> Path:
         path = unused_path(self._folder / f"{self._stem}-frame{self.gb.frame}.png")
-        save_picture(self.gb.screen, path)
+        save_picture(self.picture, path)
         return path
+
+    @property
+    def picture(self) -> Bytes:
+        return self.gb.screen
+
+    def hold(self, controls: Controls) -> None:
+        self.gb.hold(controls.buttons_for_next_frame())
+
+    def pass_time(self, seconds: float) -> None:
+        self.gb.advance_clock(seconds)
+
+    def close(self) -> None:
+        self.gb.close()

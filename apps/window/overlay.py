@@ -5,7 +5,7 @@ from functools import cache
 
 from gbcore.display import pygame
 
-from .bindings import Bindings
+from .bindings import SECOND, Bindings
 
 TEXT, ACCENT, SHADE = (240, 240, 245), (255, 214, 92), (12, 12, 24, 225)
 
@@ -27,6 +27,10 @@ HELP = {
     "Full screen": ("fullscreen",),
     "Change the buttons": ("rebind",),
     "Quit": ("quit",),
+}
+_OF_THE_SECOND = {
+    "Second player: move": tuple(SECOND + it for it in HELP["Move"]),
+    "A, B, Start, Select": tuple(SECOND + it for it in ("a", "b", "start", "select")),
 }
 
 
@@ -61,19 +65,20 @@ def draw_label(surface: pygame.Surface, text: str, anchor: str) -> None:
     surface.blit(words, words.get_rect(center=area.center))
 
 
-def draw_help(surface: pygame.Surface, bindings: Bindings) -> None:
+def draw_help(surface: pygame.Surface, bindings: Bindings, is_linked: bool = False) -> None:
+    rows = HELP | (_OF_THE_SECOND if is_linked else {})
     font = _font_for(surface)
     _shade(surface, surface.get_rect())
-    pitch = min(font.get_height() * 3 // 2, surface.height // (len(HELP) + 3))
+    pitch = min(font.get_height() * 3 // 2, surface.height // (len(rows) + 3))
     middle, gap = surface.width // 2, font.get_height() // 2
-    y = (surface.height - pitch * (len(HELP) + 2)) // 2
-    for label, actions in HELP.items():
+    y = (surface.height - pitch * (len(rows) + 2)) // 2
+    for label, actions in rows.items():
         keys = (bindings.describe(action) for action in actions)
         left = font.render(label, True, TEXT)
         surface.blit(left, left.get_rect(topright=(middle - gap, y)))
         surface.blit(font.render(" ".join(keys), True, ACCENT), (middle + gap, y))
         y += pitch
-    footer = font.render("Drop a ROM on this window to play it", True, TEXT)
+    footer = font.render("" if is_linked else "Drop a ROM on this window to play it", True, TEXT)
     surface.blit(footer, footer.get_rect(midtop=(middle, y + pitch)))
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gbcore.buttons import BUTTONS
 from gbcore.display import Display, Pacer, pygame
-from gbcore.errors import CartridgeWarning, Error
+from gbcore.errors import CartridgeWarning, Error, UsageError
 from gbcore.gameboy import FRAME_RATE, GameBoy
 
 from . import overlay
@@ -26,8 +26,8 @@ REBIND_ORDER = ("up", "down", "left", "right", "a", "b", "start", "select")
 class Player:
     def __init__(self, game: Game, bindings: Bindings, scale: int = 4, mute: bool = False) -> None:
         self.game, self.bindings, self.muted = game, bindings, mute
-        self.display = Display("gbcore", scale)
-        self.controls = Controls(bindings)
+        self.display = Display("gbcore", scale, game.players)
+        self.controls = Controls(bindings, game.players)
         self.speaker = Speaker(GameBoy.sample_rate)
         self.messages = overlay.Messages()
         self.running = True
@@ -50,7 +50,7 @@ class Player:
 
     def close(self) -> None:
         try:
-            self.game.gb.close()
+            self.game.close()
         finally:
             self.speaker.close()
             self.display.close()
@@ -100,7 +100,9 @@ class Player:
     def _open(self, path: Path) -> None:
         current = self.game
         if path.suffix == ".state":
-            current.gb.load_state(path)
+            current.played.load_state(path)
+        elif current.players > 1:
+            raise UsageError("Linked consoles keep their games. Start again to play another.")
         elif current.gb.cartridge.mapper == "camera" and path.suffix.lower() in PICTURE_SUFFIXES:
             current.gb.show_camera(path)
         elif current.gb.cartridge.path and current.gb.cartridge.path.resolve() == path.resolve():
@@ -133,7 +135,7 @@ class Player:
         elif action == "frame_step":
             self.paused = self._stepping = True
         elif action == "save_state":
-            game.gb.save_state(game.state_path)
+            game.played.save_state(game.state_path)
             self.messages.show(f"Saved slot {game.slot}")
         elif action == "load_state":
             game.load_slot()
@@ -164,15 +166,15 @@ class Player:
         if self.controls.is_held("rewind") and not in_menu:
             self.game.rewind.step_back()
         elif in_menu or (self.paused and not stepping):
-            gb.advance_clock(self._ticked_at - before)  # a cartridge's clock does not pause
+            self.game.pass_time(self._ticked_at - before)  # a cartridge's clock does not pause
         else:
             hurrying = self.controls.is_held("fast_forward") and not stepping
             self.game.rewind.record()
-            gb.hold(self.controls.buttons_for_next_frame())
+            self.game.hold(self.controls)
             if gb.cartridge.mapper == "mbc7":
                 held = gb.held
                 gb.tilt(("right" in held) - ("left" in held), ("down" in held) - ("up" in held))
-            gb.run(FAST_FORWARD if hurrying else 1)
+            self.game.played.run(FAST_FORWARD if hurrying else 1)
             if not (hurrying or stepping):
                 # A frame in which the game restarts the LCD is longer than the rest.
                 self._seconds = len(sound := gb.audio) / gb.sample_rate
@@ -192,9 +194,9 @@ class Player:
         return f"{FAST_FORWARD}x speed" if self.controls.is_held("fast_forward") else None
 
     def _draw(self) -> None:
-        surface = self.display.draw(self.game.gb.screen)
+        surface = self.display.draw(self.game.picture)
         if self.showing_help:
-            overlay.draw_help(surface, self.bindings)
+            overlay.draw_help(surface, self.bindings, self.game.players > 1)
         elif self._to_rebind:
             prompt = (
                 f"Press the key or gamepad button for {self._to_rebind[0].title()}\nEscape stops"

@@ -5,13 +5,14 @@ import zlib
 from collections import deque
 
 from gbcore.gameboy import GameBoy
+from gbcore.link import Link
 
 FRAMES_APART = 2
 DEPTH = 60 * 60 // FRAMES_APART
 
 
 class Rewind:
-    def __init__(self, gb: GameBoy) -> None:
+    def __init__(self, gb: GameBoy | Link) -> None:
         self._gb = gb
         self._moments: deque[bytes] = deque(maxlen=DEPTH)
         self._last_frame = -FRAMES_APART

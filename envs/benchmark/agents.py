@@ -4,18 +4,14 @@ One may also have `reset(env, seed)`, which is called as each episode begins, an
 dictionary of the environment's options that it needs.
 """
 
-import inspect
-import sys
 from collections.abc import Callable
-from functools import reduce
-from importlib import import_module
-from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
 
 from gbcore.errors import UsageError, suggestion
 
+from ..loading import instance_of, load_callable
 from ..pack_env import PackEnv
 from ..tasks.verify import Solver
 
@@ -45,21 +41,9 @@ def find_agent(name: str) -> Any:
     if not module or not attribute:
         hint = suggestion(name, BUILT_IN)
         raise UsageError(f"An agent is random, solutions or module:callable, not {name!r}. {hint}")
-    folder = Path(module).parent if module.endswith(".py") else Path()
-    if str(folder.absolute()) not in sys.path:
-        sys.path.insert(0, str(folder.absolute()))
-    try:
-        loaded = import_module(Path(module).stem if module.endswith(".py") else module)
-        found = reduce(getattr, attribute.split("."), loaded)
-    except (ImportError, AttributeError, TypeError) as cause:
-        raise UsageError(f"{name}: cannot be loaded: {cause}.") from cause
-    if not callable(found):
-        raise UsageError(f"{name}: not a function or a class.")
-    return found
+    return load_callable(name)
 
 
 def make_agent(agent: Any) -> Agent:
     """A class is called once, with no arguments, in each process."""
-    found = find_agent(agent) if isinstance(agent, str) else agent
-    made: Any = found() if inspect.isclass(found) else found
-    return cast(Agent, made)
+    return cast(Agent, instance_of(find_agent(agent) if isinstance(agent, str) else agent))

@@ -49,6 +49,11 @@ def _on_the_console(pack: Pack, rom: RomSource | None) -> Iterator[str]:
             starts.snapshot(name)
         except Error as cause:
             yield str(cause)
+    for match in pack.matches.values():
+        try:
+            match.link(rom)
+        except Error as cause:
+            yield str(cause)
 
 
 def check_pack(folder: Path, rom: RomSource | None = None) -> Findings:

@@ -26,6 +26,7 @@ from gbcore.parsers.specs import Mistake
 from gbcore.parsers.terms import Term
 from gbcore.symbols import Symbols
 
+from ..matches.match import Match
 from ..observations import feature_term
 from ..skills import Legality, Skill, adventure_skills, button_skills
 from ..skills.scripted import scripted_skill
@@ -87,6 +88,7 @@ class Pack:
         self.engine: Engine | None = None
         self.trackers: list[Callable[[], Tracker]] = []
         self.tasks: dict[str, Task] = {}
+        self.matches: dict[str, Match] = {}
         self._additions: list[tuple[str, tuple[Any, ...]]] = []
         self.spec, mistakes = self._sound_part()
         self.title = self.spec.title or self.id
@@ -94,7 +96,9 @@ class Pack:
         self._compile()
         self.mistakes = self._placed(mistakes + self.parser.mistakes)
         self._additions.clear()  # the pack's own Python makes its additions again at each load
-        self.play_digest = self._digest(without=("tasks", "states", "metrics", "features"))
+        self.play_digest = self._digest(
+            without=("tasks", "matches", "states", "metrics", "features")
+        )
 
     def _sound_part(self) -> tuple[PackSpec, list[Mistake]]:
         """Entries with bad keys are set aside, so that the rest can be checked too."""
@@ -154,6 +158,8 @@ class Pack:
         for name, task in spec.tasks.items():
             self.tasks[name] = Task(self, name, task)
             parser.mistakes += self.tasks[name].mistakes
+        for name, match in spec.matches.items():
+            self.matches[name] = Match(self, name, match)
 
     def _digest(self, without: Sequence[str] = ()) -> str:
         data = {key: value for key, value in self.document.data.items() if key not in without}
@@ -217,6 +223,14 @@ class Pack:
             return made
         mistakes = made.mistakes if spec else mistakes
         raise MistakesError([f"The task's {'.'.join(map(str, it.keys))}: {it}" for it in mistakes])
+
+    def match(self, name: str | None = None) -> Match:
+        """One of the pack's two-player games by name, or its first."""
+        if not self.matches:
+            raise UsageError(f"{self.id} has no match for two players.")
+        if name is not None:
+            check_choice("match", name, self.matches)
+        return self.matches[name or next(iter(self.matches))]
 
     def add_field(
         self,

@@ -124,6 +124,27 @@ class TaskSpec(StepSpec):
     solution: Steps = []
 
 
+class MatchSpec(StepSpec):
+    """Each expression is of one player's own console."""
+
+    goal: str
+    players: Annotated[list[str], Field(min_length=2, max_length=2)] = ["player_0", "player_1"]
+    start: Annotated[OneOrMore[str], Field(max_length=2)] = []
+    setup: list[Annotated[dict[str, Steps], Field(min_length=1, max_length=1)]] = []
+    seed: str | None = None
+    turn: Expression | None = None
+    moves: Choices | None = None
+    steer: Expression | None = None
+    legal: Expression | None = None
+    win: Expression
+    loss: Expression | None = None
+    draw: Expression | None = None
+    reward: Expression | None = None
+    features: list[Expression] | None = None
+    max_steps: int = Field(1000, ge=1)
+    bots: dict[str, Expression] = {}
+
+
 class PackSpec(ParserSpec):
     format: Literal[1] = 1
     extends: str | None = None
@@ -141,6 +162,7 @@ class PackSpec(ParserSpec):
     states: dict[str, StateSpec] = {}
     metrics: dict[str, MetricSpec] = {}
     tasks: dict[str, TaskSpec] = {}
+    matches: dict[str, MatchSpec] = {}
 
 
 def validated(model: type[Model], data: Any) -> tuple[Model | None, list[Mistake]]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from gbcore.gameboy import GameBoy
+from gbcore.link import Link
 from gbcore.machines import Machines
 from gbcore.parsers.reading import Reading
 from gbcore.parsers.terms import needs_picture
@@ -63,7 +64,8 @@ class Report:
 class Control:
     """Presses buttons, runs frames, and keeps `facts` up to date with them."""
 
-    def __init__(self, pack: Pack, gameboy: GameBoy, pace: Pace) -> None:
+    def __init__(self, pack: Pack, gameboy: GameBoy, pace: Pace, link: Link | None = None) -> None:
+        self._runner = link or gameboy
         self.pack, self.gameboy, self.pace = pack, gameboy, pace
         self.machines = Machines(gameboy)
         self.reading = Reading(pack.parser, self.machines)
@@ -84,7 +86,7 @@ class Control:
         count = 1 if self.pack.engine else max(frames, 1)
         for left in range(frames, 0, -count):
             self._is_drawn = draw and left == count
-            self.gameboy.run(count, render=self._is_drawn)
+            self._runner.run(count, render=self._is_drawn)
             self._frames_left -= count
             self.reading.refresh()
             self._listen()

@@ -54,6 +54,12 @@ class Pace:
         return frames, held
 
 
+def check_state(pack: Pack, name: str) -> None:
+    known = [POWER_ON, *pack.spec.states]
+    if name not in known and ("states", name) not in pack.set_aside:
+        raise Mistake(f"there is no state {name!r}. {suggestion(name, known)}")
+
+
 class Task:
     """What is wrong with it is collected in `mistakes`, not raised."""
 
@@ -96,11 +102,9 @@ class Task:
         return noting(self.mistakes, *self._keys, *keys)
 
     def _states(self, key: str, names: list[str]) -> list[str]:
-        known = [POWER_ON, *self.pack.spec.states]
         for name in names:
             with self._noting(key):
-                if name not in known and ("states", name) not in self.pack.set_aside:
-                    raise Mistake(f"there is no state {name!r}. {suggestion(name, known)}")
+                check_state(self.pack, name)
         return names
 
     def _condition(self, text: str, *keys: str | int) -> Term:

@@ -1,6 +1,6 @@
 """The compiled functions that Python calls.
 
-Running, reading and writing all reach most of the chips. They share one entry, `enter`, so that
+Running, reading and writing all reach most of the chips. They share one entry, `dispatch`, so that
 the chips are compiled once.
 """
 
@@ -15,7 +15,7 @@ from gbcore.cartridges import mappers
 from gbcore.cartridges.files import home
 from gbcore.jit import entry, kernel, pointer, prepare, take_ticket
 
-from . import debug, fingerprint, joypad, memory, observe, tile_grid, watch
+from . import cable, debug, fingerprint, joypad, memory, observe, tile_grid, watch
 from .apu import mixer
 from .clock import leave_inner_loop
 from .loop import run_frame
@@ -26,13 +26,18 @@ Bytes = NDArray[np.uint8]
 Numbers = NDArray[np.int64]
 Parts = tuple[Any, Bytes, Bytes, Bytes, Numbers]  # machines, then the wires; RAM has a row each
 
-RUN, PEEK, POKE, RUN_ALL, PEEK_ALL = range(5)
-DRAW_LAST, MIX = 0x10, 0x20  # added to a request
+# The second consoles, a picture for each pair, and one thread's spare machine and spare RAM.
+Cables = tuple[Parts, NDArray[np.uint16], Any, Bytes]
 
-# The threads of a RUN_ALL share an array of these.
+RUN, PEEK, POKE, RUN_ALL, PEEK_ALL, RUN_PAIRS = range(6)
+DRAW_LAST, MIX, MIX_SECOND, ALONE, HEARD, RESUME = (0x10 << bit for bit in range(6))  # added to it
+
+# The threads of a RUN_ALL share an array of these. For RUN_PAIRS, the pairs' numbers follow.
 NEXT_MACHINE, CANCELLED, HOLD, JOB_SIZE = range(4)
 
 NO_DATA, NO_NUMBERS = np.zeros(0, np.uint8), np.zeros(0, np.int64)
+_NO_PARTS = np.zeros(1, MACHINE), NO_DATA, np.zeros((1, 1), np.uint8), NO_DATA, NO_NUMBERS
+_NO_CABLES = _NO_PARTS, np.zeros((1, 1), np.uint16), _NO_PARTS[0], NO_DATA
 
 
 @kernel
@@ -42,13 +47,14 @@ def connect(parts: Parts, index: int) -> Wires:
     gb = machines[index]
     memory.remap(gb)
     leave_inner_loop(gb)
-    gb.host.canvas.colors_valid = False
+    gb.host.canvas.colors_valid = gb.host.turn.is_linked = gb.host.turn.is_live = False
     gb.host.watcher.count = len(watches) // watch.COLUMNS
     return Wires(pointer(rom), pointer(ram[index]), pointer(traps), pointer(watches))
 
 
 @kernel
 def run_frames(gb: Machine, wires: Wires, frames: int, draw_last: bool) -> int:
+    gb.host.cable.joined = False
     if gb.host.mixing:
         mixer.resume(gb)
     for done in range(frames):
@@ -82,8 +88,72 @@ def run_all(parts: Parts, frames: int, draw_last: bool, buttons: Bytes, job: Num
                 gb.host.serial_log.count = gb.host.watcher.queued = 0  # news for nobody
 
 
+@kernel
+def connect_side(parts: Parts, index: int, mixing: bool, buttons: Bytes) -> Wires:
+    machines, _, _, _, _ = parts
+    gb, wires = machines[index], connect(parts, index)
+    gb.host.mixing, gb.host.turn.has_sound = mixing, False
+    if mixing:
+        mixer.resume(gb)
+    if len(buttons):
+        joypad.update(gb, buttons[index], gb.joypad.select)
+    return wires
+
+
+@kernel
+def run_pair(pair: cable.Pair, request: int, frames: int, job: Numbers) -> bool:
+    while True:
+        if cable.finish_leg(pair):
+            draw_last = request & DRAW_LAST != 0
+            if job[CANCELLED] or not cable.begin_leg(pair, frames, job[HOLD], draw_last):
+                return True
+        elif request & ALONE:
+            return False
+        else:
+            for gb in (pair.first.gb, pair.second.gb):
+                gb.host.serial_log.count = gb.host.watcher.queued = 0
+
+
+@kernel
+def run_pairs(
+    parts: Parts, cables: Cables, request: int, frames: int, buttons: Bytes, job: Numbers
+) -> bool:
+    """A pair is two neighbours in a batch, or ALONE. That one may pause, and return false."""
+    others, pictures, spares, spare_ram = cables
+    machines, _, ram, _, _ = parts
+    other_machines, _, other_ram, _, _ = others
+    is_finished, step = True, 0 if request & ALONE else 1
+    while True:
+        ticket = JOB_SIZE + take_ticket(job)
+        if ticket >= len(job):
+            return is_finished
+        index = job[ticket]
+        wires = connect_side(parts, 2 * index, request & MIX != 0, buttons)
+        first = cable.Side(machines[2 * index], wires, len(ram[2 * index]))
+        wires = connect_side(others, 2 * index + step, request & MIX_SECOND != 0, buttons)
+        second = cable.Side(other_machines[2 * index + step], wires, len(other_ram[2 * index]))
+        picture, may_guess = pointer(pictures[index]), request & (HEARD | MIX | MIX_SECOND) == 0
+        pair = cable.Pair(first, second, picture, spares[0], pointer(spare_ram), may_guess)
+        cable.plug_in(pair)
+        if not request & RESUME:
+            cable.begin_run(first.gb)
+        if request & DRAW_LAST:
+            cable.swap_pictures(pair)
+        is_finished = run_pair(pair, request, frames, job)
+        if request & DRAW_LAST:
+            cable.swap_pictures(pair)
+
+
+def enter(
+    parts: Parts, request: int, number: int, data: Bytes, job: Numbers, cables: Cables = _NO_CABLES
+) -> int:
+    return dispatch(parts, request, number, data, job, cables)
+
+
 @entry
-def enter(parts: Parts, request: int, number: int, data: Bytes, job: Numbers) -> int:
+def dispatch(
+    parts: Parts, request: int, number: int, data: Bytes, job: Numbers, cables: Cables
+) -> int:
     """RUN runs `number` frames and returns how many it did: fewer when it has news for Python.
 
     PEEK fills `data` from address `number` on, and POKE writes it there. These three take the
@@ -94,6 +164,8 @@ def enter(parts: Parts, request: int, number: int, data: Bytes, job: Numbers) ->
     if action == RUN_ALL:
         run_all(parts, number, draw_last, data, job)
         return number
+    if action == RUN_PAIRS:
+        return run_pairs(parts, cables, request, number, data, job)
     count = len(machines) if action == PEEK_ALL else 1
     size = len(data) // count
     for index in range(count):
@@ -119,10 +191,9 @@ def hold_buttons(machines: Any, held: int) -> None:
 @cache
 def load() -> None:
     """Makes the entries ready to call, from the cache if it can."""
-    machines, rows = np.zeros(1, MACHINE), np.zeros((1, 1), np.uint8)
-    parts = (machines, NO_DATA, rows, NO_DATA, NO_NUMBERS)
+    machines, _, rows, _, _ = _NO_PARTS
     samples: dict[Any, tuple[Any, ...]] = {
-        enter: (parts, 0, 0, NO_DATA, NO_NUMBERS),
+        dispatch: (_NO_PARTS, 0, 0, NO_DATA, NO_NUMBERS, _NO_CABLES),
         hold_buttons: (machines, 0),
         fingerprint.fingerprint: (machines, 0, 0, 0, 0, np.zeros(0, np.uint16), NO_NUMBERS),
         tile_grid.tile_numbers: (machines, 0, 0, 0, rows[None].copy()),

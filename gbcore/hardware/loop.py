@@ -57,11 +57,17 @@ def next_opcode(gb: Machine, wires: Wires) -> int:
     host.poll.undisturbed = False
     while True:
         if host.watcher.queued or serial.log_is_full(gb):
+            if host.turn.is_linked:
+                events.run_due(gb)  # the other console must hear of every bit up to now
             return PAUSED
         host.next_event = events.run_due(gb)
         if gb.clock.frame_done:
             close_frame(gb)
             return FRAME_OVER
+        if rarely(host.turn.is_linked):
+            if gb.now >= host.turn.until:
+                return PAUSED
+            host.next_event = min(host.next_event, host.turn.until)
         if cpu.mode == STOPPED:
             if joypad.lines_pulled_low(gb):
                 cpu.mode = RUNNING

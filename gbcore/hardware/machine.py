@@ -17,14 +17,14 @@ from .joypad import Joypad
 from .memory import Banks, Memory
 from .oam_dma import OamDma
 from .ppu.state import HEIGHT, WIDTH, Canvas, Pipeline, Ppu
-from .serial import Serial, SerialLog
+from .serial import CableEnd, Serial, SerialLog, Turn
 from .timer import Timer
 from .waiting import Poll
 from .watch import Watcher
 
 
 class Host:
-    """Requests, results and working space. Emulation never depends on what a past run left here."""
+    """Requests, results and working space. Only `cable` matters from one run to the next."""
 
     next_event: int  # the inner loop runs until this time
     drawing: bool
@@ -33,6 +33,8 @@ class Host:
     poll: Poll
     watcher: Watcher
     serial_log: SerialLog
+    turn: Turn
+    cable: CableEnd
     pipeline: Pipeline
     canvas: Canvas
     mixer: Mixer

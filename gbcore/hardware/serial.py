@@ -1,4 +1,4 @@
-"""Serial port: shifts SB out and, with no cable plugged in, ones in."""
+"""Serial port: shifts SB out and ones in. `cable.py` puts another console's bits in their place."""
 
 from __future__ import annotations
 
@@ -9,7 +9,15 @@ import numpy as np
 from gbcore.jit import Array, apart, inline, kernel
 
 from . import interrupts
-from .clock import NEVER, divider, divider_edge_time, divider_edges, leave_inner_loop, schedule
+from .clock import (
+    NEVER,
+    cartridge_time,
+    divider,
+    divider_edge_time,
+    divider_edges,
+    leave_inner_loop,
+    schedule,
+)
 
 if TYPE_CHECKING:
     from .machine import Machine
@@ -31,6 +39,72 @@ class SerialLog:
     sent: Annotated[Array, np.uint8, LOG_SIZE]
 
 
+class CableEnd:
+    """A pair's own state, beside that of its consoles. Times are each console's cartridge time."""
+
+    joined: bool  # false once the console has run or been restored alone
+    unplugged: bool  # the first console's counts for both
+    offset: int  # from this console's time to the pair's
+    listening_since: int
+    bits_heard: int
+    last_clocked: int
+    sent: int  # bits that this port has clocked out since the other was last level with it
+    delivered: int  # of those
+    overwritten: int  # of those, how many came before SB was last written
+    bits: int
+    times: Annotated[Array, np.int64, 8]
+
+
+class Turn:
+    """How far a linked console may run."""
+
+    is_linked: bool
+    is_live: bool  # and plugged in
+    until: int
+    has_sound: bool
+    origin: int  # the frame at which the pair's run began
+    goal: int
+
+
+@inline
+def is_listening(gb: Machine) -> bool:
+    return gb.serial.control & (TRANSFER | INTERNAL_CLOCK) == TRANSFER
+
+
+@inline
+def end_turn(gb: Machine) -> None:
+    gb.host.turn.until = 0
+    leave_inner_loop(gb)
+
+
+@kernel
+def send_bits(gb: Machine, count: int, time: int) -> None:
+    end = gb.host.cable
+    end.last_clocked = time + gb.clock.stopped_dots
+    for index in range(count):
+        end.bits = (end.bits << 1 | gb.serial.data >> (7 - index) & 1) & 0xFF
+        end.times[end.sent & 7] = end.last_clocked
+        end.sent += 1
+    end_turn(gb)
+
+
+@kernel
+def hear_bit(gb: Machine, bit: int, time: int) -> int:
+    """An edge of the other console's clock. Returns the bit that goes back."""
+    serial, end = gb.serial, gb.host.cable
+    if not is_listening(gb) or time < end.listening_since:
+        return 1
+    if end.bits_heard == 0:
+        log_byte(gb)
+    answer = serial.data >> 7 & 1
+    serial.data = (serial.data << 1 | bit) & 0xFF
+    end.bits_heard = (end.bits_heard + 1) & 7
+    if end.bits_heard == 0:
+        serial.control &= ~TRANSFER
+        interrupts.request(gb, interrupts.SERIAL, time - gb.clock.stopped_dots)
+    return answer
+
+
 @inline
 def clock_bit(gb: Machine) -> int:
     return 2 if gb.color_mode and gb.serial.control & FAST else 7
@@ -43,6 +117,8 @@ def count_edges(gb: Machine, edges: int, time: int) -> None:
         return
     left = max(serial.edges_left - edges, 0)
     bits = ((serial.edges_left + 1) >> 1) - ((left + 1) >> 1)
+    if bits and gb.host.turn.is_live:
+        send_bits(gb, bits, time)
     serial.data = (serial.data << bits | (1 << bits) - 1) & 0xFF
     serial.edges_left = left
     if left == 0:
@@ -62,7 +138,8 @@ def plan(gb: Machine) -> None:
     serial.due = NEVER
     if serial.edges_left > 0:
         # The shift clock is divided from DIV, so the first bit can come early.
-        serial.due = divider_edge_time(gb, clock_bit(gb), serial.synced, serial.edges_left)
+        edges = 2 - (serial.edges_left & 1) if gb.host.turn.is_linked else serial.edges_left
+        serial.due = divider_edge_time(gb, clock_bit(gb), serial.synced, edges)
         schedule(gb, serial.due)
 
 
@@ -82,6 +159,7 @@ def read_data(gb: Machine) -> int:
 def write_data(gb: Machine, value: int) -> None:
     catch_up(gb, gb.now)
     gb.serial.data = value
+    gb.host.cable.overwritten = gb.host.cable.sent
 
 
 @kernel
@@ -91,18 +169,29 @@ def read_control(gb: Machine) -> int:
 
 @apart
 def write_control(gb: Machine, value: int) -> None:
-    serial = gb.serial
+    serial, end = gb.serial, gb.host.cable
     catch_up(gb, gb.now)
+    was_listening = is_listening(gb)
     serial.control = value & (TRANSFER | FAST | INTERNAL_CLOCK)
-    serial.edges_left = 0
+    serial.edges_left = end.bits_heard = 0
     if value & TRANSFER and value & INTERNAL_CLOCK:
         serial.edges_left = 16
-        log = gb.host.serial_log
-        log.sent[log.count & (LOG_SIZE - 1)] = serial.data
-        log.count += 1
-        if log_is_full(gb):
-            leave_inner_loop(gb)
+        end.last_clocked = cartridge_time(gb)
+        log_byte(gb)
+    if serial.edges_left or is_listening(gb) != was_listening:
+        end.listening_since = cartridge_time(gb)
+        if gb.host.turn.is_live:
+            end_turn(gb)
     plan(gb)
+
+
+@kernel
+def log_byte(gb: Machine) -> None:
+    log = gb.host.serial_log
+    log.sent[log.count & (LOG_SIZE - 1)] = gb.serial.data
+    log.count += 1
+    if log_is_full(gb):
+        leave_inner_loop(gb)
 
 
 @inline

@@ -28,6 +28,23 @@ def impossible_field(gb: Any) -> str | None:
     return None
 
 
+def is_possible_pair(first: Any, second: Any) -> bool:
+    """Of two possible consoles, whether their cable is. One that is not joined starts afresh."""
+    if not (first.host.cable.joined and second.host.cable.joined):
+        return True
+    times = []
+    for gb in (first, second):
+        end, now = gb.host.cable, int(gb.now) + int(gb.clock.stopped_dots)
+        spans = (abs(int(end[name])) for name in ("offset", "listening_since", "last_clocked"))
+        waiting = end.times[: end.sent].tolist()
+        if not 0 <= end.delivered <= end.sent <= 8 or max(spans) > 4 * LONGEST_RUN:
+            return False
+        if not all(now - LAG <= time <= now for time in waiting):
+            return False
+        times.append(now + int(end.offset))
+    return abs(times[0] - times[1]) <= LAG
+
+
 def _ranges(gb: Any) -> Iterator[tuple[str, int, int, int]]:
     def within(names: str, lowest: int, highest: int) -> Iterator[tuple[str, int, int, int]]:
         for name in names.split():

@@ -4,6 +4,7 @@ from .cache import prepare
 from .decorators import apart, entry, inline, kernel
 from .intrinsics import (
     BOUNDS_CHECKED,
+    copy_record,
     local_record,
     pointer,
     rarely,
@@ -17,6 +18,7 @@ __all__ = [
     "BOUNDS_CHECKED",
     "Array",
     "apart",
+    "copy_record",
     "entry",
     "inline",
     "kernel",

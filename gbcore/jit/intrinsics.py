@@ -76,6 +76,15 @@ def _take_ticket(typing_context: Any, counter: Any) -> Any:
     return types.int64(counter), generate
 
 
+def _copy_record(typing_context: Any, to: Any, source: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        cgutils.raw_memcpy(builder, args[0], args[1], ir.Constant(ir.IntType(64), to.size), 1)
+        return context.get_dummy_value()
+
+    return types.none(to, to), generate
+
+
+copy_record: Callable[[Any, Any], None] = intrinsic(_copy_record)
 pointer: Callable[[Any], Array] = intrinsic(_pointer)
 switch: Callable[[Callable[..., None], tuple[Any, ...], int], None] = intrinsic(_switch)
 rarely: Callable[[object], bool] = intrinsic(_rarely)

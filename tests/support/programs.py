@@ -66,6 +66,37 @@ def busy_console(seed, audio=False):
     return gb
 
 
+def _chat(rng):
+    return rng.choice(
+        [
+            *[f"put SC, {rng.choice([0x80, 0x80, 0x80, 0x81, 0x83, 0])}"] * 4,
+            "ldh a, [P1]; add b; ldh [SB], a",
+            *[
+                f"ldh a, [{rng.choice(['SB', 'SB', 'SC', 'IF'])}]; add b; rlca; ld b, a; ld [$C100], a"
+            ]
+            * 3,
+            *[f"wait {rng.choice([1, 3, 20, 100, 700, 3000, 20000])}"] * 4,
+            rng.choice(
+                ["put DIV, 0", "halt; nop", "put LCDC, 0; wait 900; put LCDC, $91", "ld [$A000], a"]
+            ),
+        ]
+    )
+
+
+def chatty_console(seed, audio=False):
+    """It uses the link port in every way, and keeps a hash of what it hears."""
+    rng = random.Random(seed)
+    color = rng.random() < 0.6
+    start = "put P1, $30; put KEY1, 1; stop; nop" if color and rng.random() < 0.4 else ""
+    body = "; ".join(_chat(rng) for _ in range(rng.choice([12, 60])))
+    handler = "push af; ldh a, [DIV]; add b; ld b, a; ldh a, [SB]; add b; ld b, a; pop af; reti"
+    program = f"{start}; put $0000, 10; put P1, 0; put IE, 9; ei; again:; {body}; jp again"
+    return GameBoy(
+        make_rom(program, kind=3, ram_code=2, color=color, vblank="reti", serial=handler),
+        audio=audio,
+    )
+
+
 def run_and_report(batch, sender):
     """For a child process, which must be able to import it."""
     batch.run(10)

@@ -115,11 +115,11 @@ function showFeed(lines) {
 function showCharts() {
   const { series, metrics } = latest, steps = Math.max(metrics.steps, 1);
   $("charts").replaceChildren(...Object.entries(CHARTS).map(([name, label]) => {
-    const highest = Math.max(...series[name], name === "subgoals" ? latest.subgoals_in_all : 0, 1);
+    const highest = Math.max(...series[name], latest.full_scale[name] ?? 0, 1);
     const points = series[name].map((value, at) => `${series.steps[at] / steps},${1 - value / highest}`);
     const x = shownStep / steps;
     const marker = shownStep === null ? [] : [shape("line", { x1: x, x2: x, y1: 0, y2: 1 })];
-    const figure = count(metrics[name]) + (name === "subgoals" ? ` of ${latest.subgoals_in_all}` : "");
+    const figure = count(metrics[name]) + (name === "subgoals" ? ` of ${latest.full_scale.subgoals}` : "");
     return element("div", "", element("span", "quiet", label), element("b", "", figure),
       shape("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none" },
         shape("polyline", { points: points.join(" ") }), ...marker));

@@ -1,17 +1,8 @@
 /* The arcade mode: catch stars and gems, and dodge meteors. */
 #include "game.h"
 
-#define DROPS 8
 #define CATCHER_Y 115
 #define HIGHEST_SCORE 9999
-
-enum { NOTHING, A_STAR, A_GEM, A_METEOR, A_SPARK };
-enum { FIRST_DROP_OBJECT = 4 };
-
-typedef struct {
-    u8 kind, x, y, fraction;
-    u8 speed; /* in sixteenths of a pixel a frame; for a spark, the frames it has left */
-} Drop;
 
 u16 score;
 u8 lives, level, catcher_x;
@@ -19,10 +10,10 @@ Drop drops[DROPS];
 
 static u8 until_drop, shielded, dropped;
 
-void draw_catcher(u8 x, u8 stepping) {
+void place_catcher(u8 slot, u8 x, u8 stepping, u8 colors) {
     u8 tile = stepping ? CATCHER_STEP : CATCHER;
     for (u8 part = 0; part < 4; part++)
-        place_object(part, x + (part & 1) * 8, CATCHER_Y + (part & 2) * 4, tile + part, CATCHER_COLORS);
+        place_object(slot + part, x + (part & 1) * 8, CATCHER_Y + (part & 2) * 4, tile + part, colors);
 }
 
 static void draw_status(void) {
@@ -36,14 +27,24 @@ static void move_catcher(void) {
     if (held & RIGHT) catcher_x = catcher_x < 144 - speed ? catcher_x + speed : 144;
     if (shielded) shielded--;
     SCX = shielded > 78 ? shielded & 1 : 0;
-    draw_catcher(shielded & 4 ? 200 : catcher_x, held & (LEFT | RIGHT) && ticks & 4);
+    place_catcher(0, shielded & 4 ? 200 : catcher_x, held & (LEFT | RIGHT) && ticks & 4, CATCHER_COLORS);
+}
+
+void clear_drops(void) {
+    for (u8 index = 0; index < DROPS; index++) drops[index].kind = NOTHING;
+    hide_objects();
+}
+
+Drop *free_drop(void) {
+    for (Drop *drop = drops; drop != drops + DROPS; drop++)
+        if (drop->kind == NOTHING) return drop;
+    return 0;
 }
 
 static void add_drop(void) {
-    Drop *drop = drops;
+    Drop *drop = free_drop();
     u8 luck = random();
-    while (drop->kind != NOTHING)
-        if (++drop == drops + DROPS) return;
+    if (!drop) return;
     drop->kind = luck < 24 ? A_GEM : luck < 104 + 4 * level ? A_METEOR : A_STAR;
     drop->x = 4 + (random() * 145u >> 8);
     /* Some meteors are aimed, so that standing still is never safe. */
@@ -69,21 +70,21 @@ static void catch(Drop *drop) {
     draw_status();
 }
 
-static void move_drop(Drop *drop) {
+/* Returns whether it is now as low as a catcher's basket. */
+u8 fall(Drop *drop) {
     if (drop->kind == A_SPARK) {
         if (!--drop->speed) drop->kind = NOTHING;
-        return;
+        return 0;
     }
     drop->fraction += drop->speed;
     drop->y += drop->fraction >> 4;
     drop->fraction &= 15;
-    if (drop->y > CATCHER_Y + 10)
-        drop->kind = NOTHING;
-    else if (drop->y > CATCHER_Y - 7 && (u8)(drop->x + 6 - catcher_x) <= 20)
-        catch(drop);
+    if (drop->y <= CATCHER_Y + 10) return drop->y > CATCHER_Y - 7;
+    drop->kind = NOTHING;
+    return 0;
 }
 
-static void draw_drop(Drop *drop, u8 slot) {
+void draw_drop(Drop *drop, u8 slot) {
     static const u8 tiles[] = {0, STAR, GEM, METEOR, SPARK};
     static const u8 colors[] = {0, STAR_COLORS, GEM_COLORS, METEOR_COLORS, STAR_COLORS};
     objects[slot].y = objects[slot + 1].y = 0;
@@ -118,8 +119,7 @@ void play_arcade(void) {
     mode = PLAYING;
     catcher_x = 72;
     until_drop = 30;
-    for (u8 index = 0; index < DROPS; index++) drops[index].kind = NOTHING;
-    hide_objects();
+    clear_drops();
     draw_sky(4, 12);
     print(1, 0, "SCORE");
     paint(16, 0, 3, HEART_COLORS);
@@ -135,7 +135,7 @@ void play_arcade(void) {
         }
         for (u8 slot = FIRST_DROP_OBJECT; drop != drops + DROPS; drop++, slot += 2) {
             if (drop->kind == NOTHING) continue;
-            move_drop(drop);
+            if (fall(drop) && (u8)(drop->x + 6 - catcher_x) <= 20) catch(drop);
             draw_drop(drop, slot);
         }
     }

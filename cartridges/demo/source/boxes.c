@@ -7,6 +7,8 @@
 #define LINE_LENGTH 18
 #define MOST_BOXES 4
 
+enum { AS_A_MENU = 2 }; /* of `text_shown`, while the text box holds options */
+
 typedef struct { u8 x, y, width, height; } Box;
 
 u8 prompt, cursor, amount, text_shown;
@@ -119,6 +121,7 @@ void say(const char *text) {
 }
 
 void lay_out_menu(u8 x, u8 y, u8 width, u8 columns, u8 count) {
+    if (y > TEXT_TOP) text_shown = AS_A_MENU;
     menu_x = x; menu_y = y; menu_width = width; menu_columns = columns; menu_count = count;
     cursor = 0;
 }
@@ -142,9 +145,10 @@ u8 run_menu(u8 kind) {
         u8 confirm = mode == EXPLORING || mode == BATTLE ? A : A | START;
         put_tile(x, y, '>');
         prompt = kind;
-        do next_frame(); while (!pressed);
+        do next_frame(); while (!pressed && !is_invited());
         prompt = BUSY;
         put_tile(x, y, ' ');
+        if (is_invited()) return CANCELLED;
         if (pressed & confirm) return cursor;
         if (pressed & (B | START)) return CANCELLED;
         if (pressed & UP && cursor >= menu_columns) cursor -= menu_columns;

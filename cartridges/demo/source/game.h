@@ -5,8 +5,11 @@
 #include "hardware.h"
 
 /* main.c */
-enum { TITLE, PLAYING, PAUSED, GAME_OVER, NAMING, EXPLORING, BATTLE, ENDING };
+enum { TITLE, PLAYING, PAUSED, GAME_OVER, NAMING, EXPLORING, BATTLE, ENDING, LOBBY, JOINING, DUEL, FOUR };
 extern u8 mode, held, pressed, ticks;
+extern volatile u8 vblanks;
+extern u16 seed;
+void begin_frame(void);
 void next_frame(void);
 void wait_frames(u8 frames);
 u8 random(void);
@@ -22,7 +25,7 @@ void clear_adventure(void);
 
 /* screen.c */
 typedef struct { u8 y, x, tile, attributes; } Object;
-enum { FLIPPED = 0x20 };
+enum { SECOND_SHADES = 0x10, FLIPPED = 0x20 };
 extern Object __at(0xC000) objects[40];
 extern u8 is_color;
 void start_screen(void);
@@ -59,8 +62,31 @@ void print_option(u8 index, const char *label);
 u8 run_menu(u8 kind);
 
 /* arcade.c */
-void draw_catcher(u8 x, u8 stepping);
+#define DROPS 8
+enum { NOTHING, A_STAR, A_GEM, A_METEOR, A_SPARK };
+enum { FIRST_DROP_OBJECT = 4 };
+typedef struct {
+    u8 kind, x, y, fraction;
+    u8 speed; /* in sixteenths of a pixel a frame; for a spark, the frames it has left */
+} Drop;
+extern Drop drops[DROPS];
+void place_catcher(u8 slot, u8 x, u8 stepping, u8 colors);
+void clear_drops(void);
+Drop *free_drop(void);
+u8 fall(Drop *drop);
+void draw_drop(Drop *drop, u8 slot);
 void play_arcade(void);
+
+/* link.c, duel.c and four.c. Each console sees the game from its own side. */
+enum { OURS, THEIRS };
+enum { VICTORY = 1, DEFEAT, DRAW };
+extern u8 is_leader, keys[2], new_keys[2];
+u8 is_invited(void);
+u8 link_frame(void);
+void announce(u8 row, u8 result);
+void play_linked(void);
+void play_duel(void);
+void play_four(void);
 
 /* field.c */
 void play_adventure(u8 continuing);

@@ -74,6 +74,7 @@ void show_screen(u8 visible) {
     next_frame();
     BGP = visible ? 0x1B : 0xFF;
     OBP0 = visible ? 0x2C : 0xFF;
+    OBP1 = visible ? 0x4C : 0xFF;
     if (!is_color) return;
     BCPS = OCPS = 0x80;
     for (u8 at = 0; at < 64; at++) {

@@ -8,6 +8,9 @@
 	.org	0x40
 	jp	vblank
 
+	.org	0x58		; a byte on the cable only wakes the CPU
+	reti
+
 	.org	0x100
 	nop
 	jp	start

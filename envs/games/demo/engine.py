@@ -12,7 +12,17 @@ _TERRAIN = dict.fromkeys(".:_,;=DmCs", maps.FLOOR) | {
     "t": maps.COUNTER,
 }
 _KINDS = {"sign": maps.SIGN, "chest": maps.ITEM, "bell": maps.ITEM, "star": maps.ITEM}
-_OUTSIDE_THE_ADVENTURE = ("title", "playing", "paused", "game_over", "naming")
+_OUTSIDE_THE_ADVENTURE = (
+    "title",
+    "playing",
+    "paused",
+    "game_over",
+    "naming",
+    "lobby",
+    "joining",
+    "duel",
+    "four",
+)
 
 
 class Starfall(Engine):

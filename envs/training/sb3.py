@@ -1,0 +1,109 @@
+"""Stable-Baselines3's `VecEnv`, on one `Batch`."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+
+from gbcore.errors import UsageError
+from gbcore.extras import extra
+
+extra("stable_baselines3", "train")
+
+from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices  # noqa: E402
+
+from ..episodes import info_of  # noqa: E402
+
+
+class BatchVecEnv(VecEnv):
+    """Takes what `gymnasium.make_vec` does. It keeps the figures that SB3's `Monitor` would.
+
+    To keep steps cheap, `info` is empty but at the end of an episode, unless `all_infos` is set.
+    """
+
+    def __init__(self, id: str, num_envs: int, all_infos: bool = False, **options: Any) -> None:
+        self.envs: VectorEnv[Any, Any, Any] = gymnasium.make_vec(
+            id, num_envs, autoreset_mode=AutoresetMode.SAME_STEP, **options
+        )
+        self.seconds_stepping = 0.0
+        self._all_infos, self._began = all_infos, time.time()
+        self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, np.int64)
+        self._masks: Any = None
+        spaces = self.envs.single_observation_space, self.envs.single_action_space
+        super().__init__(num_envs, *spaces)
+
+    def reset(self) -> Any:
+        if any(each != self._options[0] for each in self._options):
+            raise UsageError("Every environment of a batch takes the same options at a reset.")
+        seeds: Any = None if self._seeds[0] is None else self._seeds
+        observations, infos = self.envs.reset(seed=seeds, options=self._options[0] or None)
+        self.reset_infos = [info_of(infos, index) for index in range(self.num_envs)]
+        self._returns[:] = self._lengths[:] = 0
+        self._masks = infos.get("action_mask")
+        self._reset_seeds()
+        self._reset_options()
+        return observations
+
+    def step_async(self, actions: Any) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> tuple[Any, Any, Any, list[dict[str, Any]]]:
+        began = time.perf_counter()
+        observations, rewards, terminated, truncated, infos = self.envs.step(self._actions)
+        self.seconds_stepping += time.perf_counter() - began
+        self._returns += rewards
+        self._lengths += 1
+        self._masks, ended = infos.get("action_mask"), terminated | truncated
+        final, last = infos.pop("final_info", None), infos.pop("final_obs", None)
+        each = [info_of(infos, at) if self._all_infos else {} for at in range(self.num_envs)]
+        for index in np.flatnonzero(ended).tolist():
+            self.reset_infos[index], each[index] = info_of(infos, index), info_of(final, index)
+            figures = (
+                self._returns[index].item(),
+                self._lengths[index].item(),
+                time.time() - self._began,
+            )
+            each[index]["episode"] = dict(zip("rlt", figures, strict=True))
+            each[index]["terminal_observation"] = last[index]
+            each[index]["TimeLimit.truncated"] = bool(truncated[index] and not terminated[index])
+            if "success" in each[index]:
+                each[index]["is_success"] = each[index]["success"]
+        self._returns[ended] = self._lengths[ended] = 0
+        return observations, rewards.astype(np.float32), ended, each
+
+    def action_masks(self) -> Any:
+        if self._masks is None:
+            return np.ones((self.num_envs, int(self.envs.single_action_space.n)), np.bool_)  # type: ignore[attr-defined]
+        return self._masks
+
+    def _owner(self, name: str) -> Any:
+        return self if name == "action_masks" else self.envs
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self._owner(attr_name), attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        if len({*self._get_indices(indices)}) != self.num_envs:
+            raise UsageError("The environments of a batch share their attributes: set it for all.")
+        setattr(self.envs, attr_name, value)
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> list[Any]:
+        """It is called once, and must give a row for each environment."""
+        rows = getattr(self._owner(method_name), method_name)(*args, **kwargs)
+        return [None if rows is None else rows[index] for index in self._get_indices(indices)]
+
+    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
+
+    def get_images(self) -> Sequence[Any]:
+        return self.envs.render() or [None] * self.num_envs
+
+    def close(self) -> None:
+        self.envs.close()
