@@ -23,6 +23,7 @@ class Environment:
         self._match = load_pack(args.get("game", "demo")).match(args.get("match"))
         self._arena = Arena(self._match, rom=args.get("rom"), obs_type="features")
         self._hidden = args.get("hidden", (256, 256))
+        self._chosen: dict[int, int] = {}
         self.reset()
 
     def reset(self, args: dict[str, Any] | None = None) -> None:
@@ -32,7 +33,7 @@ class Environment:
         return [0, 1]
 
     def turns(self) -> list[int]:
-        return np.flatnonzero(self._arena.to_move[0]).tolist()  # type: ignore[no-any-return]
+        return np.flatnonzero(self._arena.to_move[0]).tolist()
 
     def turn(self) -> int:
         """Of those to move, the first who has yet to play."""
@@ -42,7 +43,7 @@ class Environment:
         return []
 
     def legal_actions(self, player: int | None = None) -> list[int]:
-        return np.flatnonzero(self._arena.legal[0, self._side(player)]).tolist()  # type: ignore[no-any-return]
+        return np.flatnonzero(self._arena.legal[0, self._side(player)]).tolist()
 
     def observation(self, player: int | None = None) -> Any:
         return self._arena.observe(self._side(player))
@@ -85,7 +86,7 @@ class Environment:
 
     def update(self, info: dict[str, Any], reset: bool) -> None:
         arena, self._news = self._arena, info
-        self._chosen: dict[int, int] = {}
+        self._chosen = {}
         if reset:
             arena.dice.seed(0, info["seed"])
             arena.reset()

@@ -1,7 +1,7 @@
 """Learns Four Stars by playing its own past selves over the link cable. Needs the `train` extra.
 
 python examples/self_play.py [ROUNDS]
-gbcore play --link --opponent self-play/20.npz
+gbcore play --link --opponent self-play/15.npz
 """
 
 import json
@@ -16,21 +16,21 @@ from gbcore.envs import load_pack
 from gbcore.envs.matches import NeuralPlayer, Pool, play
 from gbcore.envs.training.sb3 import BatchVecEnv
 
-rounds = int(sys.argv[1]) if sys.argv[1:] else 20
-match, pool, folder = load_pack("demo").match("four_stars"), Pool(), Path("self-play")
+rounds = int(sys.argv[1]) if sys.argv[1:] else 15
+match, pool, folder = (
+    load_pack("demo").match("four_stars"),
+    Pool(newest_share=0.2),
+    Path("self-play"),
+)
 folder.mkdir(exist_ok=True)
 torch.set_num_threads(1)
 
 envs = BatchVecEnv("gbcore/Versus-v0", 256, match=match.name, opponent=pool)
 network = {"net_arch": [256, 256], "activation_fn": torch.nn.ReLU}
-settings = {
-    "n_steps": 16,
-    "batch_size": 512,
-    "n_epochs": 4,
-    "learning_rate": 1e-3,
-    "ent_coef": 0.02,
-}
-model = MaskablePPO("MlpPolicy", envs, policy_kwargs=network, seed=0, device="cpu", **settings)
+settings = {"n_steps": 16, "batch_size": 512, "n_epochs": 4, "ent_coef": 0.05}
+model = MaskablePPO(
+    "MlpPolicy", envs, policy_kwargs=network, learning_rate=1e-3, seed=0, **settings
+)
 layers = [*model.policy.mlp_extractor.policy_net, model.policy.action_net]
 
 began = time.monotonic()

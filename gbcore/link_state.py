@@ -23,7 +23,7 @@ from .state_file import LINK_MEMBER, member
 
 VERSION = 1
 LIMIT = 2 * state_file.STATE_LIMIT
-END = MACHINE["host"]["cable"]
+END: Any = MACHINE["host"]["cable"]
 
 _STATES, _SKETCH = ("first.state", "second.state"), "sketch.bin"
 _SKETCH_BYTES = 2 * WIDTH * HEIGHT

@@ -131,7 +131,9 @@ class Bindings:
             if key[0] == device and bound == action:
                 del self._actions[key]
         for name in filter(None, names):
-            self._actions[device, self._code(device, action, name.strip().lower())] = action
+            key = device, self._code(device, action, name.strip().lower())
+            self._actions.pop(key, None)  # so that an action's keys stay in the order given
+            self._actions[key] = action
 
     def _code(self, device: str, action: str, name: str) -> int:
         try:

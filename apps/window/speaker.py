@@ -1,7 +1,10 @@
 """Plays the console's sound untouched, and tells the frame loop how to keep up with it."""
 
+import atexit
+import ctypes
+import sys
 import threading
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,16 +57,32 @@ class SampleQueue:
         return 1 + min(max(4 * surplus, -1), 1) * LARGEST_CORRECTION
 
 
+def _sdl() -> ctypes.CDLL:
+    """The copy that pygame has loaded."""
+    return ctypes.CDLL("SDL2" if sys.platform == "win32" else audio.__file__)
+
+
+def _close(device: audio.AudioDevice) -> None:
+    # pygame holds the GIL while it waits for the device's thread, which may be waiting for the
+    # GIL to call us. ctypes lets go of it.
+    _sdl().SDL_CloseAudioDevice(device.deviceid)
+    device.close()
+
+
 class Speaker:
     def __init__(self, sample_rate: int) -> None:
         self.queue = SampleQueue()
         self._device: audio.AudioDevice | None = None
+        self._undo = ExitStack()
         with suppress(sdl2.error, pygame.error), quietly():
             sdl2.init_subsystem(sdl2.INIT_AUDIO)
+            self._undo.callback(_sdl().SDL_QuitSubSystem, sdl2.INIT_AUDIO)
             self._device = audio.AudioDevice(
                 None, False, sample_rate, audio.AUDIO_S16, 2, CHUNK, 0, self._fill
             )
+            self._undo.callback(_close, self._device)
             self._device.pause(0)
+        atexit.register(self.close)
 
     @property
     def available(self) -> bool:
@@ -73,5 +92,5 @@ class Speaker:
         self.queue.take(np.asarray(stream).view(np.int16).reshape(-1, 2))
 
     def close(self) -> None:
-        if self._device:
-            self._device.close()
+        atexit.unregister(self.close)
+        self._undo.close()

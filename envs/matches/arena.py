@@ -105,7 +105,7 @@ class Arena:
     def legal(self) -> Mask:
         """For each action too. A player who is not to move has none."""
         allowed = self.sight.columns(self.match.legal).reshape(len(self), 2, -1)
-        return allowed & self.to_move[..., None]  # type: ignore[no-any-return]
+        return allowed & self.to_move[..., None]
 
     @property
     def truncated(self) -> Mask:
@@ -135,7 +135,7 @@ class Arena:
         which = ~self.ended if which is None else which & ~self.ended
         acting = self.to_move & which[:, None]
         chosen, fouls = self._checked(actions, acting)
-        forfeited = fouls.any(axis=1)
+        forfeited = fouls[:, 0] | fouls[:, 1]
         playing = which & ~forfeited
         self._act(chosen, acting & playing[:, None])
         self.sight.reading.advance()
@@ -173,7 +173,8 @@ class Arena:
         """Either console may be the first to know."""
         match = self.match
         won = self._holds(match.win) | self._holds(match.loss)[:, ::-1]
-        return won, won[:, ::-1], (won | self._holds(match.draw)).any(axis=1)
+        is_over = won | self._holds(match.draw)
+        return won, won[:, ::-1], is_over[:, 0] | is_over[:, 1]
 
     def _run(self, which: Mask, buttons: Any, draw: bool) -> None:
         pace, draw = self.match.pace, draw or self._draws_always
@@ -181,7 +182,7 @@ class Arena:
         self.sight.reading.refresh()
 
     def _act(self, actions: Numbers, acting: Mask) -> None:
-        which = acting.any(axis=1)
+        which = acting[:, 0] | acting[:, 1]
         if not self.match.steer:
             self._run(which, self.sight.buttons(actions.ravel(), acting.ravel()), self._draws)
             acting = np.zeros_like(acting)

@@ -37,7 +37,8 @@ class _OneGame:
         rules, modes = load_pack(pack).match(match), ["rgb_array", "human"]
         if render_mode is not None:
             check_choice("render_mode", render_mode, modes)
-        self.arena = Arena(rules, **{"draws": bool(render_mode)} | options)
+        options.setdefault("draws", bool(render_mode))
+        self.arena = Arena(rules, **options)
         self.link, self.action_names = self.arena.links[0], rules.actions
         self.render_mode, self.possible_agents, self.agents = render_mode, [*rules.players], []
         self.metadata = {

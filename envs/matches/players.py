@@ -69,7 +69,7 @@ class HumanPlayer:
                 pass
         except EOFError:
             raise UsageError("The input ended in the middle of a game.") from None
-        return legal[answer]  # type: ignore[no-any-return]
+        return legal[answer]
 
     def __str__(self) -> str:
         return "human"

@@ -61,7 +61,7 @@ class Standings:
             }
             for name, rating in zip(self.names, ratings(scored).tolist(), strict=True)
         ]
-        return sorted(rows, key=lambda row: -row["rating"])  # type: ignore[operator]
+        return sorted(rows, key=lambda row: -row["rating"])
 
 
 def _named(players: Sequence[Any] | Mapping[str, Any], match: Match) -> dict[str, Player]:
@@ -91,7 +91,7 @@ def _outcomes(arena: Arena, players: Sequence[Player], numbers: range, seed: int
             if (moving := arena.to_move & own).any():
                 actions[moving] = actions_of(player, arena.seats(moving, random))
         arena.step(actions)
-    return arena.outcomes[is_firsts][used]
+    return np.asarray(arena.outcomes[is_firsts][used])
 
 
 def play(
@@ -113,7 +113,8 @@ def play(
     everyone = list(named.values())
     size = 1 if any(isinstance(it, HumanPlayer) for it in everyone) else min(games, GAMES_AT_ONCE)
     draws = any(getattr(it, "needs_pictures", False) for it in everyone)
-    arena = Arena(match, size, **{"obs_type": "features", "draws": draws} | options)
+    options = {"obs_type": "features", "draws": draws} | options
+    arena = Arena(match, size, **options)
     results = np.zeros((len(named), len(named), 3), np.int64)
     pairings = list(combinations(range(len(named)), 2))
     for one, other in pairings:

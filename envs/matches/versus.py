@@ -61,7 +61,7 @@ class Versus:
         rules = load_pack(pack).match(match)
         self.pool, self._side = _pool(opponent, rules), side
         looks = any(getattr(it, "needs_pictures", False) for it in self.pool.players)
-        defaults = {"obs_type": "features", "draws": bool(render_mode) or looks}
+        defaults: dict[str, Any] = {"obs_type": "features", "draws": bool(render_mode) or looks}
         self.arena = Arena(rules, games, **defaults | options)
         self._random = np.random.default_rng()
         self._own = np.tile([True, False], (games, 1))
@@ -121,7 +121,7 @@ class Versus:
         return rewards, which & arena.ended & ~truncated, truncated
 
     def action_masks(self) -> Mask:
-        return self.arena.legal[self._own]
+        return np.asarray(self.arena.legal[self._own])
 
     def infos(self, which: Mask) -> Infos:
         arena, infos = self.arena, Infos()
@@ -155,7 +155,7 @@ class VersusEnv(gymnasium.Env[Any, Any]):
     def step(self, action: Any) -> tuple[Any, float, bool, bool, Infos]:
         reward, terminated, truncated = (it.item() for it in self.versus.step([action], _THE_ONE))
         info = info_of(self.versus.infos(_THE_ONE), 0)
-        return self._observe(), reward, terminated, truncated, info
+        return self._observe(), reward, bool(terminated), bool(truncated), info
 
     def action_masks(self) -> Mask:
         return self.versus.action_masks()[0]  # type: ignore[no-any-return]

@@ -1,6 +1,8 @@
 """The window's logic on SDL's dummy drivers, with events posted to it."""
 
 import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -179,6 +181,22 @@ def test_from_a_read_only_folder_the_save_is_carried_on_elsewhere(tmp_path, monk
     game = played(tmp_path)
     assert (game.gb.memory[0xA000], (tmp_path / "game.sav").read_bytes()[0]) == (2, 0)
     assert "read-only" in game.notes[0]
+
+
+def test_closing_does_not_wait_for_ever_for_a_sound_thread_that_wants_the_gil():
+    script = """if True:
+        import sys, time
+        from gbcore.apps.window.speaker import Speaker
+        sys.setswitchinterval(10)
+        for close in (True, True, False):
+            speaker, until = Speaker(48000), time.perf_counter() + 0.05
+            assert speaker.available
+            while time.perf_counter() < until:
+                pass
+            if close:
+                speaker.close()
+    """
+    assert subprocess.run([sys.executable, "-c", script], timeout=120).returncode == 0
 
 
 def test_with_no_sound_device_it_says_so_and_plays_on(tmp_path, monkeypatch, capsys):

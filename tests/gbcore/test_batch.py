@@ -91,7 +91,7 @@ def test_a_game_that_floods_the_link_port_does_not_stall_the_batch():
         (lambda batch: batch.run(1, [0, 0, 0, 256]), "0 to 255"),
         (lambda batch: batch.run(1, "a"), "integer"),
         (lambda batch: batch[4], "no machine 4"),
-        (lambda batch: batch.clone(0, [9]), "Not machines"),
+        (lambda batch: batch.clone(0, [9]), "Not among the 4"),
         (lambda batch: batch.restore([batch.snapshot(0)], [0, 1]), "1 snapshots"),
         (lambda batch: batch.restore([Batch("demo", 1).snapshot(0), None], [0, 1]), "a snapshot"),
         (lambda batch: Batch("demo", 0), "at least one"),

@@ -52,11 +52,11 @@ def test_stopping_and_stepping_leave_the_run_as_it_would_have_been(demo):
     demo.run(3)
     expected = demo.snapshot()
     demo.restore(plain)
-    place = Location(None, demo.symbols["draw_catcher"].address)
+    place = Location(None, demo.symbols["place_catcher"].address)
     debugger.toggle_breakpoint(place)
     with pytest.raises(Break):
         demo.run(3)
-    assert debugger.name_of(debugger.located(demo.registers.pc)) == "draw_catcher"
+    assert debugger.name_of(debugger.located(demo.registers.pc)) == "place_catcher"
     while not (call := debugger.listing(demo.registers.pc, 1)[0]).text.startswith("call"):
         debugger.step()
     debugger.step(over_calls=True)

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gbcore import Error, GameBoy, jit, state_file
+from gbcore import Error, GameBoy, Link, jit, state_file
 from gbcore.cartridges.cartridge import load_cartridge
 from gbcore.cartridges.mappers.kinds import BY_NAME
 from tests.support.programs import busy_console, seeds
@@ -46,6 +46,17 @@ def busy_programs(seed):
 
 @fuzz
 @given(seeds)
+def linked_programs(seed):
+    rng, link = random.Random(seed), Link(busy_console(seed), busy_console(seed + 1, audio=True))
+    for _ in range(3):
+        for gb in link:
+            gb.memory[0xFF02] = rng.choice([0x80, 0x81, 0x83])
+        link.plugged = rng.random() < 0.8
+        link.run(1)
+
+
+@fuzz
+@given(seeds)
 def tampered_states(seed):
     rng = random.Random(seed)
     gb, victim = busy_console(seed), busy_console(seed, audio=True)
@@ -75,5 +86,6 @@ with pytest.raises(IndexError):
 
 random_roms()
 busy_programs()
+linked_programs()
 tampered_states()
 print("in bounds")
