@@ -13,6 +13,7 @@ from .commands import (
     agents,
     authoring,
     bench,
+    dataset,
     evaluate,
     info,
     match,
@@ -22,6 +23,7 @@ from .commands import (
     run,
     tasks,
     test_roms,
+    train,
 )
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -31,6 +33,8 @@ app.command()(info.info)
 app.command("test-roms")(test_roms.run_test_roms)
 app.command()(bench.bench)
 app.command()(evaluate.evaluate)
+app.command()(train.train)
+app.command()(dataset.dataset)
 app.command()(match.match)
 for command in (agents.agent, agents.serve, agents.mcp):
     app.command()(command)

@@ -24,7 +24,8 @@ POLL_SECONDS = 0.25  # as the dashboard does
 
 def watch(url: str, viewers: int, is_on, requests) -> None:
     os.nice(19)  # they stand in for browsers on other computers
-    clients = [httpx.Client(base_url=url, trust_env=False) for _ in range(viewers)]
+    limits = httpx.Limits(keepalive_expiry=2)  # sooner than the server hangs up on an idle one
+    clients = [httpx.Client(base_url=url, trust_env=False, limits=limits) for _ in range(viewers)]
     versions = [""] * viewers
     while is_on.wait():
         began = time.monotonic()
@@ -68,6 +69,7 @@ def main(actions: int, viewers: int, folder: Path) -> None:
                 seen = client.post("/action", json=body).json()["observation"]
             rates[is_watched].append(time.perf_counter() - began)
             memory.append(memory_in_mib(server.pid))
+        assert crowd.is_alive(), "the viewers stopped"
         crowd.kill()
     finally:
         server.terminate()

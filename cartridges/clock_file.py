@@ -20,6 +20,14 @@ def to_footer(reading: ClockReading) -> bytes:
     return struct.pack("<10IQ", *reading.counters, *reading.latched, int(reading.saved_at))
 
 
+def to_pyboy_file(reading: ClockReading) -> bytes:
+    second, minute, hour, day, flags = reading.counters
+    bits = day_bit, halted, overflowed = flags & 1, flags >> 6 & 1, flags >> 7
+    zero_at = reading.saved_at - (((day_bit << 8 | day) * 24 + hour) * 60 + minute) * 60 - second
+    counters = second, minute, hour, day, *bits
+    return struct.pack("<d9B8xd", zero_at, halted, overflowed, *counters, reading.saved_at)
+
+
 def from_footer(data: bytes) -> ClockReading | None:
     values = struct.unpack_from("<10I", data)
     saved_at = int.from_bytes(data[40:], "little")

@@ -101,7 +101,7 @@ class Environment:
         return int(actions_of(bot, self._arena.seats(np.arange(2) == player, chance))[0])
 
     def net(self) -> Any:
-        from .training.networks import PolicyAndValue
+        from .handyrl_network import PolicyAndValue
 
         return PolicyAndValue(len(self.observation(0)), self._hidden, len(self._match.actions))
 

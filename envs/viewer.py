@@ -5,7 +5,8 @@ import sys
 import numpy as np
 from numpy.typing import NDArray
 
-from gbcore.display import Display, Pacer, is_visible, pygame
+from gbcore.display import Display, is_visible, pygame
+from gbcore.pacer import Pacer
 
 
 class Viewer:

@@ -1,7 +1,6 @@
 """A window that shows the console's picture, scaled by whole pixels. Importing it loads pygame."""
 
 import os
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -16,12 +15,11 @@ os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 import pygame
 
 # Others take pygame from here, so that it never prints its greeting.
-__all__ = ["Display", "Pacer", "is_visible", "pygame", "quietly"]
+__all__ = ["Display", "is_visible", "pygame", "quietly"]
 
 SIZE = (160, 144)
 BORDER = (16, 16, 20)
 INVISIBLE_DRIVERS = ("offscreen", "dummy")
-LONGEST_CATCH_UP = 0.1  # seconds
 
 
 @contextmanager
@@ -74,15 +72,3 @@ class Display:
 
     def close(self) -> None:
         self.window.destroy()
-
-
-class Pacer:
-    """Keeps a rate exact on average, by sleeping to deadlines rather than for intervals."""
-
-    def __init__(self) -> None:
-        self._deadline = time.perf_counter()
-
-    def wait(self, interval: float) -> None:
-        now = time.perf_counter()
-        self._deadline = max(self._deadline + interval, now - LONGEST_CATCH_UP)
-        time.sleep(max(self._deadline - now, 0))

@@ -255,11 +255,11 @@ class GameBoy:
         snapshot.restore(self._console, taken)
 
     def save_state(self, path: PathLike) -> None:
-        """Writes a file that later releases can open."""
+        """Writes a file that later releases can open. With the suffix `.bess`, so can others."""
         state_file.save(self._console, as_path(path))
 
     def load_state(self, path: PathLike) -> None:
-        """Loads a state file. If it raises, the console is unchanged."""
+        """Loads a state of ours, PyBoy's, or in BESS. If it raises, the console is unchanged."""
         self.restore(state_file.load(self._console, as_path(path)))
 
     def _encoded(self) -> bytes:

@@ -76,11 +76,15 @@ class Movie:
         differs from the recording raises `DivergenceError`, and leaves the console at that frame.
         """
         for frame in self._unchecked(gb, draw_every):
-            if _check(gb) != self.checks[frame - 1]:
-                raise self._divergence(frame)
+            self.check(gb, frame)
             yield frame
         if _digest(gb) != self.digest:
             raise self._divergence(self.frames)
+
+    def check(self, gb: Played, frame: int) -> None:
+        """Raises `DivergenceError` unless memory is as it was after that frame, from 1."""
+        if _check(gb) != self.checks[frame - 1]:
+            raise self._divergence(frame)
 
     def play(self, gb: Played) -> None:
         """Replays all of it."""
@@ -148,6 +152,10 @@ class Movie:
         if not possible or movie.frames != len(movie.checks):
             raise ValueError("its inputs do not fit its length")
         return movie
+
+
+def by_frame(inputs: Inputs) -> list[int]:
+    return [buttons for buttons, frames in inputs for _ in range(frames)]
 
 
 class ButtonLog:

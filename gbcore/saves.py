@@ -22,17 +22,25 @@ def advance_clock(console: Console, seconds: float) -> None:
         clock.dots += round(seconds * DOTS_PER_SECOND)
 
 
-def _load(console: Console, file: BatterySave) -> None:
+def clock_reading(console: Console) -> ClockReading:
+    clock = console.gb.mapper.clock
+    counters, latched = tuple(clock.counters[:5].tolist()), tuple(clock.latched[:5].tolist())
+    return ClockReading(counters, latched, time.time() - int(clock.dots) / DOTS_PER_SECOND)
+
+
+def _load(console: Console, file: BatterySave, wall_clock: bool) -> None:
     if file.ram is not None:
         console.ram[: console.cartridge.save_size] = np.frombuffer(file.ram, np.uint8)
     if reading := file.clock:
         clock = console.gb.mapper.clock
         clock.counters[:5], clock.latched[:5] = reading.counters, reading.latched
+        if wall_clock:
+            advance_clock(console, max(time.time() - reading.saved_at, 0))
 
 
-def copy_in(console: Console, path: Path) -> None:
+def copy_in(console: Console, path: Path, wall_clock: bool = False) -> None:
     """Loads a battery save, and has nothing more to do with the file."""
-    _load(console, BatterySave(path, console.cartridge, read_only=True))
+    _load(console, BatterySave(path, console.cartridge, read_only=True), wall_clock)
 
 
 class SaveKeeper:
@@ -41,10 +49,8 @@ class SaveKeeper:
         self._kept = console.ram[: console.cartridge.save_size]
         self._process = os.getpid()
         self.file = BatterySave(path, console.cartridge)
-        _load(console, self.file)
+        _load(console, self.file, wall_clock)
         self._written = self._kept.tobytes()
-        if wall_clock and self.file.clock:
-            advance_clock(console, max(time.time() - self.file.clock.saved_at, 0))
         self._checked_at = time.monotonic()
 
     def flush_if_due(self) -> None:
@@ -58,7 +64,7 @@ class SaveKeeper:
         is_news = ram != self._written or has_clock or (ram and self.file.ram is None)
         # A forked child has a copy of this object, but the file is still the parent's.
         if is_news and os.getpid() == self._process:
-            self.file.write(ram, self._clock_reading() if has_clock else None)
+            self.file.write(ram, clock_reading(self._console) if has_clock else None)
             self._written = ram
 
     def close(self) -> None:
@@ -67,8 +73,3 @@ class SaveKeeper:
                 self.flush()
             finally:
                 self.file.close()
-
-    def _clock_reading(self) -> ClockReading:
-        clock = self._console.gb.mapper.clock
-        counters, latched = tuple(clock.counters[:5].tolist()), tuple(clock.latched[:5].tolist())
-        return ClockReading(counters, latched, time.time() - int(clock.dots) / DOTS_PER_SECOND)

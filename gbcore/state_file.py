@@ -17,6 +17,7 @@ from .cartridges.rom_file import STATE_MEMBER, ZIP_ERRORS
 from .cartridges.sniff import SAVE_SIZES, ZIP_SIGNATURES, other_format
 from .console import Console
 from .errors import StateError
+from .foreign import bess, portable, pyboy_state
 from .hardware.machine import MACHINE, SNAPSHOT_BYTES
 from .hardware.validity import impossible_field
 from .snapshot import Identity, Snapshot
@@ -72,7 +73,10 @@ def zipped(members: dict[str, bytes]) -> bytes:
 
 
 def save(console: Console, path: Path) -> None:
-    write_atomically(path, encode(console), StateError)
+    data = encode(console)
+    if bess.SUFFIXES.fullmatch(path.suffix):
+        data = bess.encode(portable.of_console(console), console.cartridge, data)
+    write_atomically(path, data, StateError)
 
 
 def load(console: Console, path: Path) -> Snapshot:
@@ -81,10 +85,21 @@ def load(console: Console, path: Path) -> Snapshot:
 
 def decode(console: Console, data: bytes, name: str) -> Snapshot:
     """The file as a snapshot that fits the console, which is left as it is."""
+    is_bess = data.endswith(bess.MARK)
+    if is_bess or (pyboy_state.resembles(data) and len(data) not in SAVE_SIZES):
+        kind, reader = ("BESS", bess.decode) if is_bess else ("PyBoy", pyboy_state.decode)
+        try:
+            if not (own := is_bess and bess.own_state(data)):
+                return portable.to_snapshot(reader(data, console.cartridge), console, name)
+        except ValueError as cause:
+            raise StateError(f"{name}: cannot be loaded as a {kind} state: {cause}.") from None
+        data = own
     if not data.startswith(ZIP_SIGNATURES):
         kind = "a ROM" if has_logo(data) else other_format(data)
-        kind = kind or ("a battery save" if len(data) in SAVE_SIZES else "another emulator's state")
-        raise StateError(f"{name}: not a gbcore state file. It looks like {kind}.")
+        kind = kind or (
+            "a battery save" if len(data) in SAVE_SIZES else "another emulator's own state"
+        )
+        raise StateError(f"{name}: not a gbcore, PyBoy or BESS state. It looks like {kind}.")
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if LINK_MEMBER in archive.namelist():

@@ -19,7 +19,7 @@ from gbcore.errors import UsageError
 
 from .models import Briefing, ModelChoice
 from .option_groups import option, with_groups
-from .shared import Json, named_value, print_json, say, terminal
+from .shared import Json, named_values, print_json, say, terminal
 
 if TYPE_CHECKING:
     from gbcore.envs.agents import Reply, Run
@@ -54,7 +54,7 @@ class RunChoice:
         name = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
         settings = {it: getattr(self, it) for it in ("task", "start", "goal", "seed")}
         settings["scored"] = False if self.unscored else None
-        settings["options"] = dict(named_value("--option", it) for it in self.option or ()) or None
+        settings["options"] = named_values("--option", self.option) or None
         folder = self.out or user_data_path("gbcore") / "runs" / name
         return Run(folder, self.rom, self.game, agent, **settings, **briefing.settings())
 

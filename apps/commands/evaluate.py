@@ -17,10 +17,12 @@ from .shared import (
     Category,
     Games,
     Json,
+    Options,
     PackRom,
+    Ray,
     TaskList,
     Tasks,
-    named_value,
+    named_values,
     print_json,
     progress_bar,
     say,
@@ -46,7 +48,10 @@ def evaluate(
     briefing: Briefing,
     agent: Annotated[
         str | None,
-        typer.Argument(help="random, solutions or module:callable. Or give --model or --command."),
+        typer.Argument(
+            help="random, solutions, a training's folder or module:callable. "
+            "Or give --model or --command."
+        ),
     ] = None,
     game: Games = None,
     task: Tasks = None,
@@ -58,16 +63,15 @@ def evaluate(
         Path | None, typer.Option(help="The folder for results. Default: evaluation-AGENT.")
     ] = None,
     actions: Annotated[str | None, typer.Option(help="minimal, buttons or skills.")] = None,
-    option: Annotated[
-        list[str] | None,
-        typer.Option(help="An option of the environment, as obs_type=grey. May be repeated."),
-    ] = None,
+    option: Options = None,
     jobs: Annotated[int | None, typer.Option(min=1, help="Processes. Default: one a core.")] = None,
     videos: Annotated[int, typer.Option(min=0, help="Episodes of each task to film.")] = 1,
+    ray: Ray = None,
     as_json: Json = False,
 ) -> None:
     """Score an agent over tasks and seeds. Run it again to go on after a stop."""
     from gbcore.envs import benchmark
+    from gbcore.envs.benchmark.agents import find_agent
     from gbcore.envs.benchmark.report import PAGE
     from gbcore.envs.benchmark.statistics import summaries
 
@@ -75,9 +79,13 @@ def evaluate(
         raise UsageError("Give either an AGENT, or --model or --command with their options.")
     player = agent or model.agent(briefing)
     name = str(player)
-    options = dict(named_value("--option", each) for each in option or ())
+    options = named_values("--option", option)
     options |= {"actions": actions} if actions else {}
     out = out or Path("-".join(["evaluation", *re.findall(r"\w+", name)]))
+    if agent and not (category or task_list):
+        own = find_agent(agent)
+        if hasattr(own, "game") and hasattr(own, "task"):
+            game, task = game or [own.game], task or [own.task]
     entries = playable(chosen(game, task, category, task_list), rom, bool(game or task_list))
     with progress_bar() as bar:
         line = bar.add_task(name, total=None)
@@ -86,7 +94,7 @@ def evaluate(
             bar.update(line, completed=done, total=total)
 
         records = benchmark.evaluate(
-            player, entries, out, seeds, options, rom, jobs, videos, progress
+            player, entries, out, seeds, options, rom, jobs, videos, progress, ray
         )
     found, errors = summaries(records), [record for record in records if record["error"]]
     if as_json:

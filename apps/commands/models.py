@@ -10,7 +10,7 @@ from gbcore.errors import UsageError
 from gbcore.text import read_text
 
 from .option_groups import option
-from .shared import named_value
+from .shared import named_values
 
 if TYPE_CHECKING:
     from gbcore.envs.agents import LanguageAgent
@@ -72,7 +72,7 @@ class ModelChoice:
         told = {name: value for name, value in briefing.settings().items() if value is not None}
         if self.command:
             return LanguageAgent(Program(self.command, **patience), *budgets, **told)
-        parameters = dict(named_value("--parameter", each) for each in self.parameter or ())
+        parameters = named_values("--parameter", self.parameter)
         manner = self.base_url, self.key_variable, self.images, self.tools
         model = ChatModel(str(self.model), *manner, parameters=parameters, **patience)
         return LanguageAgent(model, *budgets, **told)

@@ -29,6 +29,28 @@ def new(
     say(f"Wrote {new_pack(cartridge, folder)}. Edit it, or: gbcore play {folder} --studio")
 
 
+@app.command("import")
+def import_integration(
+    integration: Annotated[Path, typer.Argument(help="A folder with stable-retro's data.json.")],
+    rom: Rom,
+    folder: Annotated[Path | None, typer.Argument(help="Default: named after the ROM.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Make a pack from a stable-retro integration, and name what cannot be carried over."""
+    from gbcore.envs.packs.importing import import_retro
+    from gbcore.envs.packs.new import default_folder
+
+    cartridge = load_cartridge(rom)
+    folder = folder or default_folder(cartridge)
+    left_out = import_retro(integration, cartridge, folder)
+    if as_json:
+        print_json({"folder": str(folder), "left_out": left_out})
+        return
+    for line in left_out:
+        say(f"Not carried over: {line}.", "yellow")
+    say(f"Wrote {folder}. Record a start and a solution with: gbcore play {folder} --studio")
+
+
 @app.command()
 def check(pack: PackName = ".", rom: PackRom = None, as_json: Json = False) -> None:
     """List a pack's bad keys, missing captures and recipes that fail, each with its place."""

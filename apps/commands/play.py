@@ -8,11 +8,13 @@ import typer
 
 from gbcore.errors import DisplayError, SaveInUseError, UsageError
 
-from .shared import BootRom, Camera, Mapper, Model, Patches, Rom, State
+from .shared import BootRom, Camera, Mapper, Model, Patches, State
 
 
 def play(
-    rom: Rom = "demo",
+    rom: Annotated[
+        str | None, typer.Argument(help="A ROM file, a zip, or an id from `gbcore roms list`.")
+    ] = None,
     model: Model = "auto",
     patch: Patches = None,
     mapper: Mapper = None,
@@ -45,6 +47,11 @@ def play(
         str | None,
         typer.Option(help="Who plays the second console: random, a bot, or a checkpoint."),
     ] = None,
+    agent: Annotated[
+        str | None,
+        typer.Option(help="Watch one play: a training's folder, solutions, or as for evaluate."),
+    ] = None,
+    task: Annotated[str | None, typer.Option(help="The agent's task. Default: its own.")] = None,
 ) -> None:
     """Play in a window. With no ROM, the demo game. F1 shows the keys."""
     from gbcore.cartridges.cartridge import load_cartridge
@@ -54,8 +61,13 @@ def play(
         raise UsageError("--second, --match and --opponent are for --link.")
     if link and studio:
         raise UsageError("The studio has one console. Leave out --link.")
-    if pack and not (studio or match or opponent):
-        raise UsageError("--pack is for --studio, --match and --opponent.")
+    if pack and not (studio or match or opponent or agent):
+        raise UsageError("--pack is for --studio, --match, --opponent and --agent.")
+    if task and not agent:
+        raise UsageError("--task is for --agent.")
+    if agent and any((link, studio, state, save, patch, mapper, boot_rom, camera, model != "auto")):
+        raise UsageError("With --agent, the task chooses the console and where it starts.")
+    given_rom, rom = rom, rom or "demo"
     if studio and save:
         raise UsageError("The studio keeps no battery save. Import one as a state, in its window.")
     if not is_visible():
@@ -74,6 +86,11 @@ def play(
     from ..window.player import Player
 
     bindings = Bindings(keys or default_path())
+    if agent:
+        from ..window.watched import WatchedGame
+
+        Player(WatchedGame(agent, given_rom, pack, task), bindings, scale, mute).run()
+        return
     if studio:
         from ..studio.opening import open_bench
         from ..studio.session import Session

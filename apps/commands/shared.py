@@ -32,10 +32,20 @@ Tasks = Annotated[
 Category = Annotated[str | None, typer.Option(help="Only the tasks of this category.")]
 TaskList = Annotated[Path | None, typer.Option("--list", help="Take the tasks from this CSV file.")]
 PackRom = Annotated[str | None, typer.Option("--rom", help="The ROM, if it is not in the library.")]
+Options = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--option", help="An option of the environment, as obs_type=grey. May be repeated."
+    ),
+]
+Ray = Annotated[
+    str | None,
+    typer.Option(help="Run on the Ray cluster at this address: HOST:PORT, auto or local."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
-def named_value(flag: str, text: str) -> tuple[str, Any]:
+def _named_value(flag: str, text: str) -> tuple[str, Any]:
     """`name=value`, where the value is JSON or else text."""
     name, equals, value = text.partition("=")
     if not equals:
@@ -43,6 +53,10 @@ def named_value(flag: str, text: str) -> tuple[str, Any]:
     with suppress(ValueError):
         return name, json.loads(value)
     return name, value
+
+
+def named_values(flag: str, texts: list[str] | None) -> dict[str, Any]:
+    return dict(_named_value(flag, text) for text in texts or ())
 
 
 def terminal(stderr: bool = False) -> Console:

@@ -12,14 +12,15 @@ from pygame_gui.elements import UITextEntryLine, UIWindow
 
 from gbcore.buttons import BUTTONS
 from gbcore.cartridges.sniff import SAVE_SUFFIXES
-from gbcore.display import Pacer, pygame
+from gbcore.display import pygame
 from gbcore.errors import DisplayError, Error, UsageError
 from gbcore.gameboy import FRAME_RATE, GameBoy
+from gbcore.pacer import Pacer
+from gbcore.speaker import Speaker
 
 from ..window.bindings import Bindings
 from ..window.controls import Controls
 from ..window.player import FAST_FORWARD
-from ..window.speaker import Speaker
 from . import drawing
 from .code_panel import CodePanel
 from .memory_panel import MemoryPanel

@@ -34,9 +34,10 @@ class Launch:
 
 class Game:
     players = 1
+    status: str | None = None  # shown in a corner
 
-    def __init__(self, launch: Launch) -> None:
-        cartridge = load_cartridge(launch.rom, launch.patches, launch.mapper)
+    def __init__(self, launch: Launch, cartridge: Cartridge | None = None) -> None:
+        cartridge = cartridge or load_cartridge(launch.rom, launch.patches, launch.mapper)
         self.launch = launch
         self.notes = [f"{Path(cartridge.name).name}: {each}" for each in cartridge.warnings]
         # A patched game is another game, and must not write over the original's save.
@@ -100,7 +101,10 @@ class Game:
     def load_slot(self) -> None:
         if not self.state_path.exists():
             raise StateError(f"Slot {self.slot} is empty")
-        self.played.load_state(self.state_path)
+        self.load_state(self.state_path)
+
+    def load_state(self, path: Path) -> None:
+        self.played.load_state(path)
 
     def screenshot(self) -> Path:
         path = unused_path(self._folder / f"{self._stem}-frame{self.gb.frame}.png")
@@ -113,6 +117,13 @@ class Game:
 
     def hold(self, controls: Controls) -> None:
         self.gb.hold(controls.buttons_for_next_frame())
+
+    def run(self, controls: Controls, frames: int) -> None:
+        self.hold(controls)
+        if self.gb.cartridge.mapper == "mbc7":
+            held = self.gb.held
+            self.gb.tilt(("right" in held) - ("left" in held), ("down" in held) - ("up" in held))
+        self.played.run(frames)
 
     def pass_time(self, seconds: float) -> None:
         self.gb.advance_clock(seconds)

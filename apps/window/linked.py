@@ -10,7 +10,7 @@ from gbcore.console import Bytes
 from gbcore.envs.matches import HumanPlayer, find_player
 from gbcore.envs.matches.match import Match
 from gbcore.envs.matches.pilot import Pilot
-from gbcore.envs.packs.matching import packs_for
+from gbcore.envs.packs.matching import pack_of
 from gbcore.envs.packs.pack import load_pack
 from gbcore.errors import UsageError
 from gbcore.link import Link
@@ -23,10 +23,7 @@ from .rewind import Rewind
 
 def _find_match(launch: Launch, folder: Path | None, name: str | None) -> Match:
     cartridge = load_cartridge(launch.rom, launch.patches, launch.mapper)
-    pack = folder or next(iter(packs_for(cartridge.sha256)), None)
-    if not pack:
-        raise UsageError(f"{cartridge.name}: no pack is for this ROM, so it has no matches.")
-    return load_pack(pack).match(name)
+    return load_pack(folder or pack_of(cartridge)).match(name)
 
 
 class LinkedGame(Game):

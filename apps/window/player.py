@@ -8,15 +8,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gbcore.buttons import BUTTONS
-from gbcore.display import Display, Pacer, pygame
+from gbcore.display import Display, pygame
 from gbcore.errors import CartridgeWarning, Error, UsageError
 from gbcore.gameboy import FRAME_RATE, GameBoy
+from gbcore.pacer import Pacer
+from gbcore.speaker import Speaker
 
 from . import overlay
 from .bindings import KEYBOARD, Bindings
 from .controls import Controls, pressed_input
 from .game import Game, Launch
-from .speaker import Speaker
 
 FAST_FORWARD = 8
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp")
@@ -100,9 +101,9 @@ class Player:
     def _open(self, path: Path) -> None:
         current = self.game
         if path.suffix == ".state":
-            current.played.load_state(path)
-        elif current.players > 1:
-            raise UsageError("Linked consoles keep their games. Start again to play another.")
+            current.load_state(path)
+        elif type(current) is not Game:
+            raise UsageError("This window keeps its game. Start again to play another.")
         elif current.gb.cartridge.mapper == "camera" and path.suffix.lower() in PICTURE_SUFFIXES:
             current.gb.show_camera(path)
         elif current.gb.cartridge.path and current.gb.cartridge.path.resolve() == path.resolve():
@@ -170,11 +171,7 @@ class Player:
         else:
             hurrying = self.controls.is_held("fast_forward") and not stepping
             self.game.rewind.record()
-            self.game.hold(self.controls)
-            if gb.cartridge.mapper == "mbc7":
-                held = gb.held
-                gb.tilt(("right" in held) - ("left" in held), ("down" in held) - ("up" in held))
-            self.game.played.run(FAST_FORWARD if hurrying else 1)
+            self.game.run(self.controls, FAST_FORWARD if hurrying else 1)
             if not (hurrying or stepping):
                 # A frame in which the game restarts the LCD is longer than the rest.
                 self._seconds = len(sound := gb.audio) / gb.sample_rate
@@ -191,7 +188,8 @@ class Player:
             return f"Paused at frame {gb.frame}"
         if gb.locked:
             return f"The game has crashed: illegal opcode at ${gb.registers.pc:04X}"
-        return f"{FAST_FORWARD}x speed" if self.controls.is_held("fast_forward") else None
+        is_hurrying = self.controls.is_held("fast_forward")
+        return f"{FAST_FORWARD}x speed" if is_hurrying else self.game.status
 
     def _draw(self) -> None:
         surface = self.display.draw(self.game.picture)

@@ -1,9 +1,11 @@
 """Agents: anything that is called with an observation and `info`, and returns an action.
 
 One may also have `reset(env, seed)`, which is called as each episode begins, and `options`, a
-dictionary of the environment's options that it needs.
+dictionary of the environment's options that it needs; and `game` and `task`, which are then the
+command line's defaults.
 """
 
+import os
 from collections.abc import Callable
 from typing import Any, cast
 
@@ -34,13 +36,20 @@ BUILT_IN: dict[str, Any] = {"random": RandomAgent, "solutions": Solver}
 
 
 def find_agent(name: str) -> Any:
-    """`random`, `solutions` or `module:callable`. The module may be in the current folder."""
+    """`random`, `solutions`, a training's folder or checkpoint, or `module:callable`."""
     if name in BUILT_IN:
         return BUILT_IN[name]
+    if name.endswith(".pt") or os.path.isdir(name):  # noqa: PTH112 (pathlib's raises for a long name)
+        from ..training import TrainedAgent
+
+        return TrainedAgent(name)
     module, _, attribute = name.rpartition(":")
     if not module or not attribute:
         hint = suggestion(name, BUILT_IN)
-        raise UsageError(f"An agent is random, solutions or module:callable, not {name!r}. {hint}")
+        raise UsageError(
+            "An agent is random, solutions, a training's folder or module:callable, "
+            f"not {name!r}. {hint}"
+        )
     return load_callable(name)
 
 

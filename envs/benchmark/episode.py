@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.files import write_atomically
 from gbcore.errors import Error
 from gbcore.gameboy import GameBoy
@@ -55,7 +56,7 @@ class Outcome(NamedTuple):
     error: str | None
 
 
-def _stem(job: Job) -> str:
+def stem_of(job: Job) -> str:
     return f"episodes/{job.game}/{job.label}-{job.seed}"
 
 
@@ -86,17 +87,20 @@ class Player:
     """One process's agent and environment."""
 
     def __init__(
-        self, agent: Any, packs: dict[str, Pack], options: dict[str, Any], rom: Any, out: Path
+        self,
+        agent: Any,
+        games: dict[str, tuple[Pack, Cartridge]],
+        options: dict[str, Any],
+        out: Path,
     ) -> None:
-        self._packs = packs
-        self._given, self._options, self._rom, self._out = agent, options, rom, out
+        self._given, self._games, self._options, self.out = agent, games, options, out
         self._agent: Agent | None = None
         self._env: PackEnv | None = None
 
     def _env_for(self, job: Job) -> PackEnv:
-        env, pack = self._env, self._packs[job.game]
+        env, (pack, rom) = self._env, self._games[job.game]
         if not env or env.task is not pack.tasks[job.task]:
-            env = self._env = PackEnv(pack=pack, task=job.task, rom=self._rom, **self._options)
+            env = self._env = PackEnv(pack=pack, task=job.task, rom=rom, **self._options)
         return env
 
     def play(self, job: Job) -> Record:
@@ -115,7 +119,7 @@ class Player:
             "reason": ERROR if outcome.error else outcome.info["reason"],
             "gave_up": outcome.info.get("gave_up"),
             "subgoals": outcome.info["subgoals"],
-            "subgoals_in_all": len(self._packs[game].tasks[job.task].subgoals),
+            "subgoals_in_all": len(self._games[game][0].tasks[job.task].subgoals),
             "steps": outcome.info["steps"],
             "frames": outcome.movie.frames if outcome.movie else None,
             "return": outcome.total,
@@ -146,13 +150,11 @@ class Player:
 
     def _converse(self, job: Job) -> Outcome:
         """Each episode is a run of its own, so a stop loses none of the model's answers."""
-        agent, folder = self._given, self._out / _stem(job)
+        agent, folder = self._given, self.out / stem_of(job)
         settings = {"task": job.task, "start": job.start, "seed": job.seed, "goal": job.goal}
         settings |= run_settings(agent, self._options)
-        stop, error = ERROR, None
-        with Run(
-            folder, self._rom, self._packs[job.game], agent.model.description, **settings
-        ) as run:
+        stop, error, (pack, rom) = ERROR, None, self._games[job.game]
+        with Run(folder, rom, pack, agent.model.description, **settings) as run:
             try:
                 stop = agent.play(run)
             except Exception as cause:
@@ -168,10 +170,10 @@ class Player:
     def _keep(self, job: Job, movie: Movie | None, gb: GameBoy) -> dict[str, str | None]:
         kept: dict[str, str | None] = {"movie": None, "video": None}
         if movie:
-            kept["movie"] = name = f"{_stem(job)}{SUFFIX}"
-            (self._out / name).parent.mkdir(parents=True, exist_ok=True)
-            movie.save(self._out / name)
+            kept["movie"] = name = f"{stem_of(job)}{SUFFIX}"
+            (self.out / name).parent.mkdir(parents=True, exist_ok=True)
+            movie.save(self.out / name)
             if job.with_video:
                 kept["video"] = name = f"{name.removesuffix(SUFFIX)}.gif"
-                write_atomically(self._out / name, video_of(movie, gb), Error)
+                write_atomically(self.out / name, video_of(movie, gb), Error)
         return kept

@@ -47,7 +47,14 @@ def _play(job: Job) -> Record:
     return _player.play(job)
 
 
-def _played(player: Player, jobs: Sequence[Job], processes: int) -> Generator[Record, None, None]:
+def _played(
+    player: Player, jobs: Sequence[Job], processes: int, ray: str | None
+) -> Generator[Record, None, None]:
+    if ray and jobs:
+        from ..cluster.episodes import played
+
+        yield from played(player, jobs, ray)
+        return
     if min(processes, len(jobs)) <= 1:
         yield from map(player.play, jobs)
         return
@@ -96,22 +103,24 @@ def evaluate(
     processes: int | None = None,
     videos: int = 1,
     progress: Callable[[int, int], None] = lambda done, total: None,
+    ray: str | None = None,
 ) -> list[Record]:
     """Plays each episode that the folder `out` lacks, writes the report, and returns them all.
 
     Args:
-        agent: "random", "solutions", "module:callable", the function or class itself, or a
-            `LanguageAgent`.
+        agent: "random", "solutions", "module:callable", the function or class itself, a
+            `LanguageAgent`, or a training's folder or checkpoint.
         entries: From `select`.
         seeds: The seeds, or how many from 0.
         options: For the environment. They replace the agent's own.
         videos: How many of each task's episodes get one.
+        ray: The address of a Ray cluster to play them on, in place of `processes`.
     """
     found = find_agent(agent) if isinstance(agent, str) else agent
     name = agent if isinstance(agent, str) else getattr(found, "__qualname__", type(found).__name__)
-    details = None
+    details = getattr(found, "description", None)
     if isinstance(agent, LanguageAgent):
-        name, details = str(agent), agent.description
+        name = str(agent)
         Settings.of(run_settings(agent, options or {}), None, as_path(out))
     options = {**getattr(found, "options", {}), **(options or {})}
     for option in options.keys() & {"pack", "task", "rom", "start_state"}:
@@ -119,8 +128,10 @@ def evaluate(
     jobs = list(_jobs(entries, range(seeds) if isinstance(seeds, int) else list(seeds), videos))
     if not jobs:
         raise UsageError("There is nothing to evaluate: no task, or no seed.")
+    games = {}
     for entry in entries:  # a mistake shows before any work, and each start is built just once
         env = PackEnv(pack=entry.task.pack, task=entry.task.name, rom=rom, **options)
+        games[entry.game] = env.pack, env.gameboy.cartridge
         for start in entry.starts:
             env.reset(options={"start_state": start})
     per_entry = len(jobs) // len(entries)
@@ -137,9 +148,9 @@ def evaluate(
     with Results(as_path(out), settings) as results:
         left = [job for job in jobs if job.key not in results.records]
         progress(done := len(jobs) - len(left), len(jobs))
-        packs = {entry.game: entry.task.pack for entry in entries}
-        player = Player(agent, packs, options, rom, results.folder.absolute())
-        with closing(_played(player, left, processes or available_cores())) as played:
+        # Another process can load an agent by its name, but another computer cannot.
+        player = Player(found if ray else agent, games, options, results.folder.absolute())
+        with closing(_played(player, left, processes or available_cores(), ray)) as played:
             for record in played:
                 results.add(record)
                 progress(done := done + 1, len(jobs))

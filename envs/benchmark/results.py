@@ -2,15 +2,15 @@
 
 import json
 import os
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
-
-from filelock import FileLock, Timeout
 
 from gbcore import __version__
 from gbcore.cartridges.files import MIB, read_limited, reason, write_atomically
 from gbcore.errors import Error
 
+from ..folders import held
 from .episode import ERROR, Record
 
 VERSION = 1
@@ -35,24 +35,14 @@ class Results:
 
     def __init__(self, folder: Path, settings: dict[str, Any]) -> None:
         """`settings` has the agent, its options, and a digest for each pack and each task."""
-        self.folder, self._lock = folder, FileLock(folder / ".lock")
-        try:
-            if not (folder / SETTINGS).exists() and any(folder.glob("[!.]*")):
-                raise ResultsError(f"{folder}: not empty, and not an evaluation. Choose another.")
-            folder.mkdir(parents=True, exist_ok=True)
-            self._lock.acquire(timeout=0)
-        except Timeout:
-            raise ResultsError(f"{folder}: another evaluation is writing here.") from None
-        except OSError as cause:
-            raise ResultsError(f"{folder}: cannot be written: {reason(cause)}.") from cause
-        try:
+        self.folder = folder
+        with ExitStack() as holding:
+            holding.enter_context(held(folder, SETTINGS, "evaluation", ResultsError))
             self.settings = self._agreed(json.loads(json.dumps(settings, default=repr)))
             self.records = self._finished()
             write_atomically(folder / SETTINGS, json.dumps(self.settings, indent=1).encode(), Error)
             write_atomically(folder / EPISODES, b"".join(map(_line, self.records.values())), Error)
-        except BaseException:
-            self._lock.release()
-            raise
+            self._holding = holding.pop_all()
 
     def _agreed(self, new: dict[str, Any]) -> dict[str, Any]:
         """More seeds, tasks and games may be added. Nothing that was played may change."""
@@ -105,4 +95,4 @@ class Results:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._lock.release()
+        self._holding.close()

@@ -113,8 +113,8 @@ def play(
     everyone = list(named.values())
     size = 1 if any(isinstance(it, HumanPlayer) for it in everyone) else min(games, GAMES_AT_ONCE)
     draws = any(getattr(it, "needs_pictures", False) for it in everyone)
-    options = {"obs_type": "features", "draws": draws} | options
-    arena = Arena(match, size, **options)
+    defaults: dict[str, Any] = {"obs_type": "features", "draws": draws}
+    arena = Arena(match, size, **defaults | options)
     results = np.zeros((len(named), len(named), 3), np.int64)
     pairings = list(combinations(range(len(named)), 2))
     for one, other in pairings:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from gbcore.cartridges.cartridge import Cartridge
-from gbcore.errors import Error
+from gbcore.errors import Error, UsageError
 
 from . import catalog
 from .document import Document
@@ -25,3 +25,9 @@ def doubts_about(cartridge: Cartridge) -> list[str]:
     """A warning from each pack whose game this ROM only resembles."""
     doubts = (rom.doubt(cartridge) for _, rom in _wanted() if rom.resembles(cartridge))
     return [doubt.removeprefix(f"{cartridge.name}: ") for doubt in doubts]
+
+
+def pack_of(cartridge: Cartridge) -> str:
+    if not (found := packs_for(cartridge.sha256)):
+        raise UsageError(f"{cartridge.name}: no pack is for this ROM. Give a pack's folder.")
+    return found[0]

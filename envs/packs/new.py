@@ -38,6 +38,14 @@ def default_folder(cartridge: Cartridge) -> Path:
 
 
 def new_pack(cartridge: Cartridge, folder: Path, extends: str | None = None) -> Path:
+    title = tomlkit.string(cartridge.title or folder.name).as_string()
+    text = _TEMPLATE.format(format=FORMAT, title=title, sha256=cartridge.sha256)
+    if extends:
+        text = f"format = {FORMAT}\nextends = {tomlkit.string(extends).as_string()}\n"
+    return write_pack(cartridge, folder, text)
+
+
+def write_pack(cartridge: Cartridge, folder: Path, text: str) -> Path:
     """Also keeps the ROM in the library, where the pack will find it."""
     path = folder / catalog.PACK_FILE
     if path.exists():
@@ -47,9 +55,5 @@ def new_pack(cartridge: Cartridge, folder: Path, extends: str | None = None) -> 
     except OSError as cause:
         raise PackError(f"{folder}: cannot be created: {reason(cause)}.") from cause
     library.store(cartridge.data)
-    title = tomlkit.string(cartridge.title or folder.name).as_string()
-    text = _TEMPLATE.format(format=FORMAT, title=title, sha256=cartridge.sha256)
-    if extends:
-        text = f"format = {FORMAT}\nextends = {tomlkit.string(extends).as_string()}\n"
     write_atomically(path, text.encode(), PackError)
     return path

@@ -283,13 +283,15 @@ class Pack:
         self._additions.append(("use_engine", (engine,)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _reload, (self.folder, self.id, self._additions)
+        return reload_pack, (self.folder, self.id, self._additions)
 
     def __repr__(self) -> str:
         return f"<Pack {self.id} with {len(self.tasks)} tasks>"
 
 
-def _reload(folder: Path, pack_id: str, additions: Sequence[tuple[str, tuple[Any, ...]]]) -> Pack:
+def reload_pack(
+    folder: Path, pack_id: str, additions: Sequence[tuple[str, tuple[Any, ...]]]
+) -> Pack:
     pack = Pack(folder, pack_id)
     for method, arguments in additions:
         getattr(pack, method)(*arguments)

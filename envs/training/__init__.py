@@ -2,4 +2,11 @@
 
 from gbcore.extras import extra
 
-extra("torch", "train")
+for _library in ("torch", "stable_baselines3", "sb3_contrib"):
+    extra(_library, "train")
+
+from .agent import TrainedAgent  # noqa: E402
+from .sb3 import BatchVecEnv  # noqa: E402
+from .trainer import train  # noqa: E402
+
+__all__ = ["BatchVecEnv", "TrainedAgent", "train"]

@@ -9,27 +9,40 @@ from typing import Any
 import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
+from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
 from gbcore.errors import UsageError
-from gbcore.extras import extra
 
-extra("stable_baselines3", "train")
-
-from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices  # noqa: E402
-
-from ..episodes import info_of  # noqa: E402
+from ..episodes import info_of
 
 
 class BatchVecEnv(VecEnv):
     """Takes what `gymnasium.make_vec` does. It keeps the figures that SB3's `Monitor` would.
 
     To keep steps cheap, `info` is empty but at the end of an episode, unless `all_infos` is set.
+    With `ray`, a cluster's address, its `workers` share the environments.
     """
 
-    def __init__(self, id: str, num_envs: int, all_infos: bool = False, **options: Any) -> None:
-        self.envs: VectorEnv[Any, Any, Any] = gymnasium.make_vec(
-            id, num_envs, autoreset_mode=AutoresetMode.SAME_STEP, **options
-        )
+    envs: VectorEnv[Any, Any, Any]
+
+    def __init__(
+        self,
+        id: str,
+        num_envs: int,
+        all_infos: bool = False,
+        ray: str | None = None,
+        workers: int | None = None,
+        **options: Any,
+    ) -> None:
+        options["autoreset_mode"] = AutoresetMode.SAME_STEP
+        if ray:
+            from ..cluster import ClusterVectorEnv
+
+            self.envs = ClusterVectorEnv(id, num_envs, ray, workers, **options)
+        elif workers:
+            raise UsageError("Workers are a Ray cluster's. Give its address too.")
+        else:
+            self.envs = gymnasium.make_vec(id, num_envs, **options)
         self.seconds_stepping = 0.0
         self._all_infos, self._began = all_infos, time.time()
         self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, np.int64)

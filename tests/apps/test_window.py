@@ -7,8 +7,7 @@ import sys
 import numpy as np
 import pytest
 
-from gbcore import Error
-from gbcore.apps.window import speaker
+from gbcore import Error, speaker
 from gbcore.apps.window.bindings import Bindings
 from gbcore.apps.window.game import Game, Launch
 from gbcore.apps.window.player import Player
@@ -186,7 +185,7 @@ def test_from_a_read_only_folder_the_save_is_carried_on_elsewhere(tmp_path, monk
 def test_closing_does_not_wait_for_ever_for_a_sound_thread_that_wants_the_gil():
     script = """if True:
         import sys, time
-        from gbcore.apps.window.speaker import Speaker
+        from gbcore.speaker import Speaker
         sys.setswitchinterval(10)
         for close in (True, True, False):
             speaker, until = Speaker(48000), time.perf_counter() + 0.05

@@ -8,9 +8,11 @@ from contextlib import ExitStack, suppress
 
 import numpy as np
 from numpy.typing import NDArray
-from pygame._sdl2 import audio, sdl2
 
-from gbcore.display import pygame, quietly
+from .display import pygame, quietly
+
+# isort: split
+from pygame._sdl2 import audio, sdl2
 
 CHUNK = 512  # samples that the device takes at a time
 TARGET = 3072  # samples kept waiting, 64 ms: enough to ride out a late frame

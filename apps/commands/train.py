@@ -1,0 +1,90 @@
+"""`gbcore train`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from .shared import (
+    Json,
+    Options,
+    PackRom,
+    Ray,
+    named_values,
+    print_json,
+    progress_bar,
+    say,
+    terminal,
+)
+
+
+def _standing(point: dict[str, Any]) -> str:
+    if point["return"] is None:
+        return f"{point['steps']:,} steps, and no episode has ended"
+    return f"{point['steps']:,} steps: return {point['return']:.4g}, success {point['success']:.0%}"
+
+
+def train(
+    game: Annotated[str, typer.Argument(help="A pack's id or folder.")] = "demo",
+    task: Annotated[str | None, typer.Option(help="Default: the pack's first.")] = None,
+    rom: PackRom = None,
+    steps: Annotated[int | None, typer.Option(min=1, help="In all. Default: 500,000.")] = None,
+    minutes: Annotated[float | None, typer.Option(help="Or train for this long in all.")] = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="Default: 0.")] = None,
+    envs: Annotated[int | None, typer.Option(min=1, help="Default: 64.")] = None,
+    option: Options = None,
+    ppo: Annotated[
+        list[str] | None, typer.Option(help="A setting of PPO, as gamma=0.9. May be repeated.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(help="Default: training-GAME-TASK.")] = None,
+    ray: Ray = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, help="With --ray. Default: one for each CPU.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Train an agent with PPO, from pixels by default. Run it again to go on after a stop."""
+    from gbcore.envs import load_pack, training
+    from gbcore.envs.packs import catalog
+
+    pack = load_pack(game)
+    out = out or Path(f"training-{pack.id}-{pack.task(task).name}")
+    given = {"options": named_values("--option", option), "ppo": named_values("--ppo", ppo)}
+    with progress_bar() as bar:
+        line, tenths = bar.add_task("", total=100), 0
+
+        def progress(share: float, point: dict[str, Any]) -> None:
+            nonlocal tenths
+            bar.update(line, completed=100 * share, description=_standing(point))
+            if bar.disable and tenths < (tenths := int(10 * share)):
+                terminal(stderr=True).print(_standing(point), soft_wrap=True)
+
+        budgets = steps, minutes
+        *_, last = training.train(
+            pack,
+            out,
+            *budgets,
+            rom,
+            ray,
+            workers,
+            progress,
+            task=task,
+            seed=seed,
+            envs=envs,
+            **given,
+        )
+    if as_json:
+        print_json({"folder": str(out), **last})
+        return
+    share, folder = last["env_seconds"] / last["seconds"], shlex.quote(str(out))
+    is_known = pack.id in catalog.ids()
+    given_rom = shlex.quote(rom) if rom else ""
+    watch = f"{given_rom} {'' if is_known else f'--pack {shlex.quote(game)}'}"
+    score = (
+        f"{given_rom and f'--rom {given_rom}'} {'' if is_known else f'--game {shlex.quote(game)}'}"
+    )
+    say(f"{_standing(last)}. It took {last['seconds']:.0f} s, {share:.0%} in the environments.")
+    say(f"See {out / 'curve.png'} and {out / 'play.gif'}, or:")
+    say(f"  gbcore play --agent {folder} {watch.strip()}".rstrip())
+    say(f"  gbcore evaluate {folder} {score.strip()}".rstrip())

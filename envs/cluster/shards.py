@@ -1,0 +1,68 @@
+"""One worker's share of a vector environment, which outlives that worker."""
+
+from typing import Any
+
+import ray
+from ray.exceptions import ObjectLostError, OutOfMemoryError, RayActorError
+
+from .connection import ATTEMPTS, ClusterError, result_of
+from .parcels import unwrap, wrap
+
+CALLS_BETWEEN_COPIES = 512
+
+Call = tuple[str, tuple[Any, ...], dict[str, Any]]
+
+
+class _Host:
+    def load(self, parcel: bytes, calls: list[Call]) -> None:
+        self._envs = unwrap(parcel)
+        for call in calls:
+            self.call(call)
+
+    def call(self, call: Call) -> Any:
+        name, arguments, options = call
+        return getattr(self._envs, name)(*arguments, **options)
+
+    def call_and_copy(self, call: Call) -> tuple[Any, bytes]:
+        return self.call(call), wrap(self._envs)
+
+
+class Shard:
+    """Runs repeat, so a copy and the calls since then rebuild a lost environment exactly."""
+
+    def __init__(self, envs: Any, cpus: int) -> None:
+        self._copy, self._since = wrap(envs), list[Call]()
+        self._start(cpus)
+
+    def _start(self, cpus: int) -> None:
+        actor: Any = ray.remote(num_cpus=cpus, scheduling_strategy="SPREAD")(_Host)
+        self._host = actor.remote()
+        self._loading = self._host.load.remote(self._copy, self._since)
+
+    def send(self, call: Call) -> None:
+        self._call, self._is_copying = call, len(self._since) >= CALLS_BETWEEN_COPIES
+        method = self._host.call_and_copy if self._is_copying else self._host.call
+        self._answer = method.remote(call)
+
+    def receive(self) -> Any:
+        for _ in range(ATTEMPTS):
+            try:
+                return self._receive()
+            except (RayActorError, ObjectLostError, OutOfMemoryError) as cause:
+                failure = cause
+            self.close()
+            self._start(cpus=0)  # the nodes that are left may have none free
+            self.send(self._call)
+        raise ClusterError(f"A worker died {ATTEMPTS} times in a row: {failure}")
+
+    def _receive(self) -> Any:
+        if self._loading:
+            self._loading = result_of(self._loading)
+        answer = result_of(self._answer)
+        self._since.append(self._call)
+        if self._is_copying:
+            (answer, self._copy), self._since = answer, []
+        return answer
+
+    def close(self) -> None:
+        ray.kill(self._host)

@@ -1,0 +1,82 @@
+"""PPO on one vector environment, a round at a time."""
+
+from __future__ import annotations
+
+import time
+from statistics import fmean
+from typing import Any
+
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.vec_env import VecNormalize
+
+from gbcore.errors import UsageError
+
+from .checkpoints import Checkpoint, Point
+from .networks import POLICY, layout_of, one_thread
+from .sb3 import BatchVecEnv
+from .settings import Settings
+
+
+class _Ppo(MaskablePPO):
+    def collect_rollouts(self, *arguments: Any, **options: Any) -> bool:
+        with one_thread():
+            return super().collect_rollouts(*arguments, **options)
+
+
+class Learner:
+    def __init__(self, settings: Settings, envs: BatchVecEnv, logger: Logger) -> None:
+        self._settings, self._envs, self._share_left = settings, envs, 1.0
+        self._scaled = VecNormalize(envs, norm_obs=False, gamma=settings.ppo.gamma)
+        ppo = settings.ppo.model_dump() | {"learning_rate": self._learning_rate}
+        kind = "MultiInputPolicy" if settings.env_options["obs_type"] == "dict" else "MlpPolicy"
+        self.model = _Ppo(kind, self._scaled, policy_kwargs=POLICY, seed=settings.seed, **ppo)
+        self.model.set_logger(logger)
+        self.curve: list[Point] = []
+
+    def _learning_rate(self, _: float) -> float:
+        return self._settings.ppo.learning_rate * self._share_left
+
+    @property
+    def latest(self) -> Point:
+        return self.curve[-1] if self.curve else {"steps": 0, "seconds": 0, "env_seconds": 0}
+
+    def learn(self, share_done: float) -> Point:
+        """Plays a rollout and learns from it, at a rate that falls to nothing at the end."""
+        model, before, self._share_left = self.model, self.latest, 1 - share_done
+        began, self._envs.seconds_stepping = time.perf_counter(), 0.0
+        model.learn(model.n_steps * model.n_envs, reset_num_timesteps=False)
+        episodes, successes = model.ep_info_buffer or (), model.ep_success_buffer
+        figures = {
+            "steps": model.num_timesteps,
+            "seconds": round(before["seconds"] + time.perf_counter() - began, 3),
+            "env_seconds": round(before["env_seconds"] + self._envs.seconds_stepping, 3),
+            "return": fmean(it["r"] for it in episodes) if episodes else None,
+            "length": fmean(it["l"] for it in episodes) if episodes else None,
+            "success": fmean(successes) if successes else None,
+        }
+        self.curve.append(figures)
+        return figures
+
+    def checkpoint(self) -> Checkpoint:
+        policy, returns = self.model.policy, self._scaled.ret_rms
+        return Checkpoint(
+            self._settings,
+            layout_of(self.model.observation_space),
+            self._envs.get_attr("action_names", 0)[0],
+            policy.state_dict(),
+            self.curve,
+            policy.optimizer.state_dict(),
+            [float(it) for it in (returns.mean, returns.var, returns.count)],
+        )
+
+    def resume(self, kept: Checkpoint) -> None:
+        """Episodes begin anew, with other chances than those that they had the first time."""
+        now, returns = self.checkpoint(), self._scaled.ret_rms
+        if (kept.layout, kept.actions) != (now.layout, now.actions):
+            raise UsageError("The pack's features or actions have changed. Choose a new folder.")
+        self.model.policy.load_state_dict(kept.weights)
+        self.model.policy.optimizer.load_state_dict(kept.optimizer)
+        returns.mean, returns.var, returns.count = kept.return_moments  # type: ignore[assignment]
+        self.curve, self.model.num_timesteps = kept.curve, kept.steps
+        self.model.set_random_seed((self._settings.seed + kept.steps) % (1 << 32))

@@ -1,0 +1,66 @@
+"""What a training is of, and the defaults that suit a laptop."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pydantic import Field
+
+from gbcore.errors import UsageError, check_choice
+from gbcore.parsers.specs import Spec
+
+from ..packs.specs import validated
+
+PICTURES = {"image": "grey", "downscale": 4, "frame_stack": 4}
+OBSERVATIONS = ("grey", "rgb", "features", "dict", "ram")
+# Those that a trained agent needs wherever it plays. The rest shape only its training.
+AGENTS_OPTIONS = ("obs_type", *PICTURES, "actions", "frame_skip", "hold", "model")
+
+
+class Ppo(Spec):
+    """With Stable-Baselines3's names."""
+
+    learning_rate: float = Field(1e-3, gt=0)
+    n_steps: int = Field(32, ge=2)
+    batch_size: int = Field(256, ge=2)
+    n_epochs: int = Field(2, ge=1)
+    gamma: float = Field(0.99, ge=0, le=1)
+    gae_lambda: float = Field(0.95, ge=0, le=1)
+    clip_range: float = Field(0.2, gt=0)
+    ent_coef: float = 0.01
+    vf_coef: float = 0.5
+    max_grad_norm: float = Field(0.5, gt=0)
+
+
+class Settings(Spec):
+    game: str
+    task: str
+    seed: int = Field(0, ge=0, lt=1 << 31)
+    envs: int = Field(64, ge=1)
+    options: dict[str, Any] = {}  # noqa: RUF012 (pydantic copies it)
+    ppo: Ppo = Ppo()
+
+    @classmethod
+    def of(cls, values: Any) -> Settings:
+        settings, mistakes = validated(cls, values)
+        if not settings:
+            raise UsageError(f"The setting {'.'.join(map(str, mistakes[0].keys))}: {mistakes[0]}")
+        for option in settings.options.keys() & {"pack", "task", "rom", "autoreset_mode"}:
+            raise UsageError(f"The option {option!r} is the training's to set.")
+        check_choice("obs_type to learn from", settings.env_options["obs_type"], OBSERVATIONS)
+        return settings
+
+    @property
+    def env_options(self) -> dict[str, Any]:
+        kind = self.options.get("obs_type", "grey")
+        pictures = {} if kind in ("features", "ram") else PICTURES
+        return {"obs_type": kind, "split": "train", **pictures, **self.options}
+
+    def differences(self, given: dict[str, Any]) -> list[str]:
+        """What is left out of `given` stays as it was."""
+        own = self.model_dump() | {"options": self.env_options}
+        return [
+            name
+            for name, value in given.items()
+            if own[name] != (own[name] | value if isinstance(value, dict) else value)
+        ]

@@ -1,0 +1,116 @@
+"""`train`: keeps a learner going, and its folder up to date."""
+
+from __future__ import annotations
+
+import json
+import math
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any
+
+from stable_baselines3.common.logger import configure
+
+from gbcore.cartridges.files import PathLike, as_path, write_atomically
+from gbcore.cartridges.rom_file import RomSource
+from gbcore.errors import Error, UsageError
+from gbcore.extras import extra
+
+from ..folders import held
+from ..packs.pack import Pack, load_pack
+from . import pictures
+from .checkpoints import LATEST, Checkpoint, Point
+from .learner import Learner
+from .sb3 import BatchVecEnv
+from .settings import Settings
+
+DEFAULT_STEPS = 500_000
+SECONDS_BETWEEN_CHECKPOINTS = 10
+KEPT_CHECKPOINTS = 10
+
+
+def _settings(given: dict[str, Any], pack: Pack, kept: Checkpoint | None, out: Path) -> Settings:
+    given = {name: value for name, value in given.items() if value is not None}
+    try:
+        given = json.loads(json.dumps(given | {"game": pack.id}))
+    except TypeError as cause:
+        raise UsageError(f"A training's settings must be plain values: {cause}.") from None
+    settings = Settings.of({"task": pack.task(given.get("task")).name} | given)
+    if kept and (changed := kept.settings.differences(given)):
+        raise UsageError(f"{out}: holds a training with other {changed[0]}. Choose a new folder.")
+    return kept.settings if kept else settings
+
+
+def _environments(
+    settings: Settings, pack: Pack, rom: RomSource | None, ray: str | None, workers: int | None
+) -> BatchVecEnv:
+    options = {"pack": pack, "task": settings.task, "rom": rom, **settings.env_options}
+    return BatchVecEnv("gbcore/Pack-v0", settings.envs, ray=ray, workers=workers, **options)
+
+
+def _keep(learner: Learner, out: Path, also_apart: bool = False) -> None:
+    checkpoint = learner.checkpoint()
+    checkpoint.save(out / LATEST)
+    if also_apart:
+        (out / "checkpoints").mkdir(exist_ok=True)
+        checkpoint.save(out / "checkpoints" / f"{checkpoint.steps}.pt")
+    lines = "".join(f"{json.dumps(point)}\n" for point in learner.curve)
+    write_atomically(out / "curve.jsonl", lines.encode(), Error)
+
+
+def train(
+    game: PathLike | Pack,
+    out: PathLike,
+    steps: int | None = None,
+    minutes: float | None = None,
+    rom: RomSource | None = None,
+    ray: str | None = None,
+    workers: int | None = None,
+    progress: Callable[[float, Point], None] = lambda share, point: None,
+    **given: Any,
+) -> list[Point]:
+    """Trains with PPO, going on from what the folder `out` holds. Returns the learning curve.
+
+    Args:
+        steps: In all, with those of earlier calls. With neither this nor `minutes`, 500,000.
+        minutes: Likewise. It stops at whichever comes first.
+        ray: The address of a Ray cluster, on which `workers` share the environments.
+        given: `task`, `seed`, `envs`, the environment's `options`, and `ppo`.
+    """
+    extra("tensorboard", "train")
+    pack, folder = load_pack(game), as_path(out)
+    if any(budget is not None and not budget > 0 for budget in (steps, minutes)):
+        raise UsageError("steps and minutes must be more than 0.")
+    most_steps = steps or (math.inf if minutes else DEFAULT_STEPS)
+
+    def share_at(point: Point) -> float:
+        return float(
+            max(point["steps"] / most_steps, point["seconds"] / 60 / (minutes or math.inf))
+        )
+
+    def read_folder() -> Checkpoint | None:
+        return Checkpoint.load(folder) if (folder / LATEST).exists() else None
+
+    with ExitStack() as stack:
+        settings = _settings(given, pack, read_folder(), folder)
+        envs = stack.enter_context(closing(_environments(settings, pack, rom, ray, workers)))
+        stack.enter_context(held(folder, LATEST, "training", UsageError))
+        learner = Learner(settings, envs, configure(None, []))
+        if kept := read_folder():
+            learner.resume(kept)
+        _keep(learner, folder)
+        logger = configure(str(folder / "tensorboard"), ["tensorboard"])
+        learner.model.set_logger(stack.enter_context(closing(logger)))
+        kept_at = time.monotonic()
+        while (share := share_at(learner.latest)) < 1:
+            point = learner.learn(share)
+            is_landmark = int(share_at(point) * KEPT_CHECKPOINTS) > int(share * KEPT_CHECKPOINTS)
+            if is_landmark or time.monotonic() - kept_at > SECONDS_BETWEEN_CHECKPOINTS:
+                _keep(learner, folder, is_landmark)
+                kept_at = time.monotonic()
+            progress(min(share_at(point), 1), point)
+        title = f"{settings.game}/{settings.task}"
+        write_atomically(folder / "curve.png", pictures.chart({title: [learner.curve]}), Error)
+        write_atomically(folder / "play.gif", pictures.film(folder, pack, rom), Error)
+    return learner.curve

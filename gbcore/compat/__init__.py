@@ -1,0 +1,1 @@
+"""Other emulators' interfaces, on gbcore."""

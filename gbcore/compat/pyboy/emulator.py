@@ -1,0 +1,275 @@
+"""`PyBoy`, over a `GameBoy`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, BinaryIO, Self
+
+from gbcore.cartridges.files import MIB, PathLike
+from gbcore.errors import RomError
+from gbcore.gameboy import FRAME_RATE, GameBoy
+from gbcore.hardware.ppu.state import BACKGROUND_MAP, OBJECTS, WINDOW_MAP
+from gbcore.pacer import Pacer
+from gbcore.state_file import STATE_LIMIT
+from gbcore.watches import Hook
+
+from . import files
+from .game_area import GameWrapper, Grid
+from .gameshark import GameShark
+from .inputs import EFFECTS, PRESSES, RELEASES, EventQueue, event_for
+from .memory import PyBoyMemoryView, PyBoyRegisterFile
+from .scanner import MemoryScanner
+from .screen import GREYS, Screen, Sound
+from .utils import (
+    Part,
+    PyBoyInvalidInputException,
+    PyBoyInvalidOperationException,
+    WindowEvent,
+    lacking,
+)
+from .video import Sprite, Tile, TileMap
+
+if TYPE_CHECKING:
+    from .window import Window
+
+WINDOWS, NO_WINDOWS = ("SDL2", "OpenGL", "GLFW"), ("null", "headless", "dummy")
+
+
+class NoSuchRomError(RomError, FileNotFoundError):
+    pass
+
+
+def _console(rom: Any, cgb: bool | None, **options: Any) -> GameBoy:
+    model = "auto" if cgb is None else "cgb" if cgb else "dmg"
+    try:
+        return GameBoy(rom.read(9 * MIB) if hasattr(rom, "read") else rom, model, **options)
+    except RomError as cause:
+        if isinstance(rom, str | os.PathLike) and not os.path.lexists(rom):
+            raise NoSuchRomError(*cause.args) from None
+        raise
+
+
+def _title(gb: GameBoy) -> str:
+    end = 0x142 if gb.cartridge.header.color else 0x143
+    return gb.memory[0, 0x134:end].partition(b"\0")[0].decode("latin-1")
+
+
+class PyBoy(Part):
+    """`gameboy` is the console itself, for all that PyBoy cannot do."""
+
+    def __init__(
+        self,
+        gamerom: PathLike | BinaryIO,
+        *,
+        ram_file: BinaryIO | None = None,
+        rtc_file: BinaryIO | None = None,
+        window: str = "SDL2",
+        scale: int = 3,
+        symbols: PathLike | None = None,
+        bootrom: PathLike | None = None,
+        sound_volume: int = 100,
+        sound_emulated: bool = True,
+        sound_sample_rate: int | None = None,
+        cgb: bool | None = None,
+        gameshark: str | None = None,
+        no_input: bool = False,
+        log_level: str = "WARNING",
+        color_palette: Sequence[int] = GREYS,
+        **others: Any,
+    ) -> None:
+        window, bootrom = others.pop("window_type", window), others.pop("bootrom_file", bootrom)
+        others.pop("sound", None)
+        for name in filter(others.get, others):  # what is switched off need not exist
+            raise lacking(f"the argument {name}={others[name]!r:.40}")
+        if window not in (*WINDOWS, *NO_WINDOWS):
+            raise PyBoyInvalidInputException(f'window is "SDL2" or "null", not {window!r}.')
+        self.gameboy = gb = _console(gamerom, cgb, symbols=symbols, boot_rom=bootrom)
+        files.load(gb, ram_file, rtc_file)
+        self.cartridge_title, self.frame_count = _title(gb), 0
+        self.paused = self.stopped = self.quitting = False
+        self.memory, self.register_file = PyBoyMemoryView(gb), PyBoyRegisterFile(gb)
+        self.screen = Screen(gb, color_palette)
+        self.sound = Sound(gb, sound_emulated, sound_sample_rate or gb.sample_rate)
+        self.tilemap_background = TileMap(self.screen, BACKGROUND_MAP)
+        self.tilemap_window = TileMap(self.screen, WINDOW_MAP)
+        self.game_wrapper = GameWrapper(self)
+        self.memory_scanner, self.gameshark = MemoryScanner(gb.memory), GameShark(gb.memory)
+        for code in gameshark.split(",") if gameshark else ():
+            self.gameshark.add(code.strip())
+        self._events, self._hooks = EventQueue(), dict[tuple[int, int], Hook]()
+        self._no_input, self._has_sound, self._pacer = no_input, sound_emulated, Pacer()
+        self._speed: float = window in WINDOWS
+        self._window: Window | None = None
+        if window in WINDOWS:
+            from .window import Window
+
+            self._window = Window(self.cartridge_title, scale, sound_emulated * sound_volume / 100)
+
+    def tick(self, count: int = 1, render: bool = True, sound: bool = True) -> bool:
+        """Only the last frame is drawn or heard. Returns false once the user has quit."""
+        if self.stopped:
+            raise PyBoyInvalidOperationException("This emulator has been stopped.")
+        if not hasattr(count, "__index__") or count < 0:
+            raise PyBoyInvalidInputException(f"count is a whole number of frames, not {count!r}.")
+        for event in self._window.events() if self._window else ():
+            if not self._no_input:
+                self.send_input(event)
+        self._run(int(count), render, sound and self._has_sound)
+        stretch = 1.0
+        if self._window:
+            self._window.show(self.screen.ndarray)
+            stretch = self._window.play(self.gameboy) if self._speed == 1 and not self.paused else 1
+        if self._speed or self.paused:
+            self._pacer.wait(stretch / FRAME_RATE / (1 if self.paused else self._speed))
+        return count > 0 and not self.quitting
+
+    def _run(self, left: int, render: bool, mix: bool) -> None:
+        gb, events, screen = self.gameboy, self._events, self.screen
+        while left:
+            for event in events.take_due(self.frame_count):
+                self._handle(event)
+            if self.paused:
+                return
+            frames = events.quiet_frames(self.frame_count, left)
+            if self._hooks or self.gameshark.cheats:  # a hook may send input, or read the count
+                frames = 1
+                self.gameshark.tick()
+            elif frames == left > 1 and (mix or screen._twin):
+                frames -= 1
+            left -= frames
+            if not left:
+                screen._before_last_frame()
+            gb._mixing = mix and not left
+            gb.run(frames, render and not left)
+            self.frame_count += frames
+        if render:
+            screen._changed()
+
+    def _handle(self, event: WindowEvent) -> None:
+        gb = self.gameboy
+        if event in EFFECTS:
+            pressed, released = EFFECTS[event]
+            gb._hold(gb._inputs & ~released | pressed)
+        elif event == WindowEvent.QUIT:
+            self.quitting = True
+        elif event == WindowEvent.RELEASE_SPEED_UP:
+            self._speed = not self._speed
+        elif event in (WindowEvent.PAUSE, WindowEvent.UNPAUSE):
+            self.paused = event == WindowEvent.PAUSE
+        elif event == WindowEvent.PAUSE_TOGGLE:
+            self.paused = not self.paused
+        elif event == WindowEvent.STATE_SAVE and (path := files.beside(gb, ".state")):
+            gb.save_state(path)
+        elif (
+            event == WindowEvent.STATE_LOAD
+            and (path := files.beside(gb, ".state"))
+            and path.exists()
+        ):
+            with path.open("rb") as file:
+                self.load_state(file)
+
+    def send_input(self, event: int, delay: int = 0) -> None:
+        self._events.add(event, self.frame_count, delay)
+
+    def button(self, input: str, delay: int = 1) -> None:
+        self.button_press(input)
+        self.send_input(event_for(RELEASES, input), delay)
+
+    def button_press(self, input: str) -> None:
+        self.send_input(event_for(PRESSES, input))
+
+    def button_release(self, input: str) -> None:
+        self.send_input(event_for(RELEASES, input))
+
+    def set_emulation_speed(self, target_speed: float) -> None:
+        """It limits calls of `tick`, whatever their count. 0 is no limit."""
+        self._speed = target_speed
+
+    def save_state(self, file_like_object: BinaryIO) -> None:
+        """In gbcore's format."""
+        _binary(file_like_object).write(self.gameboy._encoded())
+
+    def load_state(self, file_like_object: BinaryIO) -> None:
+        data = _binary(file_like_object).read(STATE_LIMIT)
+        self.gameboy._load(data, str(getattr(file_like_object, "name", "The state")))
+        self.screen._frame_start = None
+        self.screen._changed()
+
+    def symbol_lookup(self, symbol: str) -> tuple[int, int]:
+        try:
+            bank, address = self.gameboy.symbols[symbol]
+        except KeyError as cause:
+            raise PyBoyInvalidInputException(str(cause)) from None
+        return bank or 0, address
+
+    def _place(self, bank: int | None, address: int | str) -> tuple[int, int]:
+        return self.symbol_lookup(address) if isinstance(address, str) else (bank or 0, address)
+
+    def hook_register(
+        self, bank: int | None, addr: int | str, callback: Callable[[Any], Any], context: Any
+    ) -> None:
+        """Unlike PyBoy's, a hook leaves the ROM as it is."""
+        if (place := self._place(bank, addr)) in self._hooks:
+            raise PyBoyInvalidInputException(f"There is a hook at {addr} in that bank already.")
+        where = place if 0x4000 <= place[1] < 0x8000 else place[1]
+        self._hooks[place] = self.gameboy.watch(where, lambda hit: callback(context), "execute")
+
+    def hook_deregister(self, bank: int | None, addr: int | str) -> None:
+        if not (hook := self._hooks.pop(self._place(bank, addr), None)):
+            raise PyBoyInvalidInputException(f"There is no hook at {addr} in that bank.")
+        hook.remove()
+
+    def get_tile(self, identifier: int) -> Tile:
+        return Tile(self.screen, identifier)
+
+    def get_sprite(self, sprite_index: int) -> Sprite:
+        return Sprite(self.screen, sprite_index)
+
+    def get_sprite_by_tile_identifier(
+        self, tile_identifiers: Iterable[int], on_screen: bool = True
+    ) -> list[list[int]]:
+        sprites = [
+            it for it in map(self.get_sprite, range(OBJECTS)) if it.on_screen or not on_screen
+        ]
+        owners = [(tile.tile_identifier, it._sprite_index) for it in sprites for tile in it.tiles]
+        return [[index for tile, index in owners if tile == wanted] for wanted in tile_identifiers]
+
+    def game_area(self) -> Grid:
+        return self.game_wrapper.game_area()
+
+    def game_area_collision(self) -> Grid:
+        return self.game_wrapper.game_area_collision()
+
+    def game_area_dimensions(
+        self, x: int, y: int, width: int, height: int, follow_scrolling: bool = True
+    ) -> None:
+        self.game_wrapper._set_dimensions(x, y, width, height, follow_scrolling)
+
+    def game_area_mapping(
+        self, mapping: Sequence[int] | Grid | None, sprite_offset: int = 0
+    ) -> None:
+        self.game_wrapper.game_area_mapping(mapping, sprite_offset)
+
+    def stop(
+        self, save: bool = True, ram_file: BinaryIO | None = None, rtc_file: BinaryIO | None = None
+    ) -> None:
+        if self.stopped:
+            return
+        if save:
+            files.save(self.gameboy, ram_file, rtc_file)
+        if self._window:
+            self._window.close()
+        self.stopped = True
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop(save=self.gameboy.cartridge.path is not None)
+
+
+def _binary(file: Any) -> BinaryIO:
+    if isinstance(file, str | os.PathLike) or hasattr(file, "encoding"):
+        raise PyBoyInvalidInputException('Give a binary file, such as open(path, "rb").')
+    return file  # type: ignore[no-any-return]

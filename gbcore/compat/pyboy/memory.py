@@ -1,0 +1,82 @@
+"""`memory` and `register_file`."""
+
+from collections.abc import Iterable
+from typing import Any, NoReturn
+
+from gbcore.errors import UsageError
+from gbcore.gameboy import GameBoy
+
+from .utils import (
+    Part,
+    PyBoyInvalidInputException,
+    PyBoyInvalidOperationException,
+    PyBoyOutOfBoundsException,
+    lacking,
+)
+
+
+def _place(key: Any) -> tuple[Any, int]:
+    """As our own memory is indexed, and the step of a slice."""
+    bank, place = key if isinstance(key, tuple) else (None, key)
+    if bank == -1:
+        raise lacking("a boot ROM, as bank -1")
+    is_slice = isinstance(place, slice)
+    start = place.start if is_slice else place
+    if is_slice and (start is None or place.stop is None or not start < place.stop):
+        raise PyBoyInvalidInputException("A slice of memory needs a start, and a later end.")
+    if is_slice and place.step is not None and place.step < 1:
+        raise PyBoyInvalidInputException("The step of a slice of memory must be positive.")
+    shift = 0
+    if bank is not None and 0xC000 <= start < 0xE000:  # the bank alone chooses, in either half
+        shift = (0xD000 if bank else 0xC000) - (start & 0xF000)
+    if is_slice:
+        return (bank, slice(start + shift, place.stop + shift)), place.step or 1
+    return (bank, start + shift if shift else start), 1
+
+
+class PyBoyMemoryView:
+    def __init__(self, gb: GameBoy) -> None:
+        self._memory = gb.memory
+
+    def __getitem__(self, key: Any) -> Any:
+        place, step = (key, 1) if type(key) is int else _place(key)
+        try:
+            found = self._memory[place]
+        except UsageError as cause:
+            raise PyBoyOutOfBoundsException(*cause.args) from None
+        return found if type(found) is int else list(found[::step])
+
+    def __setitem__(self, key: Any, value: int | Iterable[int]) -> None:
+        (bank, place), step = _place(key)
+        addresses = range(place.start, place.stop, step) if isinstance(place, slice) else [place]
+        values = list(value) if isinstance(value, Iterable) else [value] * len(addresses)
+        if len(values) != len(addresses):
+            raise PyBoyInvalidInputException(f"{len(values)} bytes cannot fill {len(addresses)}.")
+        try:
+            if step == 1 and isinstance(place, slice):
+                self._memory[bank, place] = values
+            else:
+                for address, byte in zip(addresses, values, strict=True):
+                    self._memory[bank, address] = byte
+        except UsageError as cause:
+            raise PyBoyOutOfBoundsException(*cause.args) from None
+
+    def __iter__(self) -> NoReturn:
+        raise PyBoyInvalidOperationException("Memory cannot be iterated. Take a slice of it.")
+
+
+def _register(name: str, mask: int) -> Any:
+    return property(
+        lambda self: getattr(self._registers, name),
+        lambda self, value: setattr(self._registers, name, value & mask),
+    )
+
+
+class PyBoyRegisterFile(Part):
+    __slots__ = ("_registers",)
+
+    A, F, B, C, D, E = (_register(name, 0xFF) for name in "afbcde")
+    HL, SP, PC = (_register(name, 0xFFFF) for name in ("hl", "sp", "pc"))
+
+    def __init__(self, gb: GameBoy) -> None:
+        self._registers = gb.registers

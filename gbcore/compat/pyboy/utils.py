@@ -1,0 +1,67 @@
+"""What programs import from `pyboy.utils`."""
+
+from enum import IntEnum
+from typing import Any, Literal
+
+from gbcore.errors import Error, UsageError
+
+ByteOrder = Literal["little", "big"]
+
+
+class WindowEvent(IntEnum):
+    """Programs store these, so the numbers are PyBoy's."""
+
+    QUIT = 0
+    PRESS_ARROW_UP, PRESS_ARROW_DOWN, PRESS_ARROW_RIGHT, PRESS_ARROW_LEFT = 1, 2, 3, 4
+    PRESS_BUTTON_A, PRESS_BUTTON_B, PRESS_BUTTON_SELECT, PRESS_BUTTON_START = 5, 6, 7, 8
+    RELEASE_ARROW_UP, RELEASE_ARROW_DOWN, RELEASE_ARROW_RIGHT, RELEASE_ARROW_LEFT = 9, 10, 11, 12
+    RELEASE_BUTTON_A, RELEASE_BUTTON_B, RELEASE_BUTTON_SELECT, RELEASE_BUTTON_START = 13, 14, 15, 16
+    PRESS_SPEED_UP, RELEASE_SPEED_UP, STATE_SAVE, STATE_LOAD, PASS = 18, 19, 20, 21, 22
+    PAUSE, UNPAUSE, PAUSE_TOGGLE = 24, 25, 26
+
+
+class PyBoyException(Error):
+    pass
+
+
+class PyBoyInvalidInputException(PyBoyException, UsageError):
+    pass
+
+
+class PyBoyOutOfBoundsException(PyBoyException, UsageError, IndexError):
+    pass
+
+
+class PyBoyInvalidOperationException(PyBoyException):
+    pass
+
+
+class PyBoyFeatureDisabledError(PyBoyException):
+    pass
+
+
+class PyBoyNotImplementedException(PyBoyException, AttributeError):
+    """Something of PyBoy's that this layer lacks."""
+
+
+def lacking(name: str) -> PyBoyNotImplementedException:
+    return PyBoyNotImplementedException(f"gbcore's PyBoy layer does not have {name}.")
+
+
+class Part:
+    """One of PyBoy's objects, which names whatever is asked of it that it lacks."""
+
+    __slots__ = ()
+
+    def __getattr__(self, name: str) -> Any:
+        raise lacking(f"{type(self).__name__}.{name}")
+
+
+def dec_to_bcd(value: int, byte_width: int = 1, byteorder: ByteOrder = "little") -> int:
+    digits = f"{value % 100**byte_width:0{2 * byte_width}}"
+    return int.from_bytes(bytes.fromhex(digits)[::-1], byteorder)
+
+
+def bcd_to_dec(value: int, byte_width: int = 1, byteorder: ByteOrder = "little") -> int:
+    pairs = (byte - 6 * (byte >> 4) for byte in value.to_bytes(byte_width, byteorder))
+    return sum(pair * 100**place for place, pair in enumerate(pairs))  # type: ignore[no-any-return]

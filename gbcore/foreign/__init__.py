@@ -1,0 +1,1 @@
+"""State files that other emulators write. See docs/formats.md."""
