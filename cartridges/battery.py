@@ -78,7 +78,9 @@ class BatterySave:
     def _parse(self, data: bytes) -> None:
         size = self._cartridge.ram_size
         is_rom = has_logo(data) and Header.of(data).checksum_matches
-        if kind := "a Game Boy ROM" if is_rom else other_format(data):
+        # A game may write anything, so a file of just the right size is not judged by its looks.
+        fits = len(data) - self._cartridge.save_size in (0, *FOOTER_SIZES)
+        if kind := "a Game Boy ROM" if is_rom else not fits and other_format(data):
             raise SaveError(f"{self.path}: not a battery save. It looks like {kind}.")
         if self._cartridge.mapper == "mbc2" and len(data) == size // 2:
             data = bytes(half for byte in data for half in (byte & 0x0F, byte >> 4))

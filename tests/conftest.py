@@ -5,6 +5,9 @@ from hypothesis import HealthCheck, settings
 
 from gbcore import GameBoy
 
+# Ray then stays on loopback, and reports to nobody.
+os.environ.update(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0")
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -14,6 +17,11 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """It compiles a core of its own, which is best done while the other worker compiles ours."""
+    items.sort(key=lambda item: "index_out_of_bounds" not in item.name)
 
 
 @pytest.fixture(autouse=True)

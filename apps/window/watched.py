@@ -40,6 +40,7 @@ class WatchedGame(Game):
         self.gb.restore(env.gameboy.snapshot())
         self.rewind, self._first_frame = Rewind(self.gb), self.gb.frame
         self._buttons: list[int] = []
+        self.status = None
 
     def _think(self) -> None:
         env, log = self._env, ButtonLog(self._env.gameboy)
@@ -64,7 +65,7 @@ class WatchedGame(Game):
 
     def _verdict(self) -> str:
         info = self._info
-        ending = f"{info['reason'].replace('_', ' ').capitalize()} after {info['steps']} steps"
+        ending = f"{info['reason'].replace('_', ' ').capitalize()} at step {info['steps']}"
         tally = f"{self._successes + info['success']} of {self._episodes + 1} succeeded"
         return f"{ending}\nReturn {info['summary']['return']:.4g}\n{tally}"
 

@@ -184,3 +184,9 @@ def test_a_linked_save_stays_a_link(path, tmp_path):
     path.symlink_to(tmp_path / "real")
     play(path)
     assert (path.is_symlink(), (tmp_path / "real").read_bytes()) == (True, PLAYED)
+
+
+def test_a_save_that_happens_to_look_like_text_loads(tmp_path):
+    (tmp_path / "game.sav").write_bytes(b" " * 0x2000)
+    with GameBoy("demo", save=tmp_path / "game.sav") as gb:
+        assert gb.memory[0, 0xA000] == 0x20

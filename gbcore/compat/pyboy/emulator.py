@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Self
 from gbcore.cartridges.files import MIB, PathLike
 from gbcore.errors import RomError
 from gbcore.gameboy import FRAME_RATE, GameBoy
-from gbcore.hardware.ppu.state import BACKGROUND_MAP, OBJECTS, WINDOW_MAP
+from gbcore.hardware.ppu.state import BACKGROUND_MAP, LCD_ON, OBJECTS, WINDOW_MAP
 from gbcore.pacer import Pacer
 from gbcore.state_file import STATE_LIMIT
 from gbcore.watches import Hook
@@ -20,7 +20,7 @@ from .gameshark import GameShark
 from .inputs import EFFECTS, PRESSES, RELEASES, EventQueue, event_for
 from .memory import PyBoyMemoryView, PyBoyRegisterFile
 from .scanner import MemoryScanner
-from .screen import GREYS, Screen, Sound
+from .screen import GREYS, LCDC, STAT, Screen, Sound
 from .utils import (
     Part,
     PyBoyInvalidInputException,
@@ -99,6 +99,7 @@ class PyBoy(Part):
             self.gameshark.add(code.strip())
         self._events, self._hooks = EventQueue(), dict[tuple[int, int], Hook]()
         self._no_input, self._has_sound, self._pacer = no_input, sound_emulated, Pacer()
+        self._is_before_vblank = False
         self._speed: float = window in WINDOWS
         self._window: Window | None = None
         if window in WINDOWS:
@@ -131,6 +132,9 @@ class PyBoy(Part):
                 self._handle(event)
             if self.paused:
                 return
+            if self._is_before_vblank:
+                self._is_before_vblank = gb._mixing = False
+                gb.run(1, render=False)
             frames = events.quiet_frames(self.frame_count, left)
             if self._hooks or self.gameshark.cheats:  # a hook may send input, or read the count
                 frames = 1
@@ -193,6 +197,10 @@ class PyBoy(Part):
     def load_state(self, file_like_object: BinaryIO) -> None:
         data = _binary(file_like_object).read(STATE_LIMIT)
         self.gameboy._load(data, str(getattr(file_like_object, "name", "The state")))
+        # PyBoy's frames end after VBlank, and ours as it begins. Each tick must hold one.
+        memory = self.gameboy.memory
+        is_drawing = memory[LCDC] & LCD_ON and memory[STAT] & 3 != 1
+        self._is_before_vblank = self.gameboy.frame == 0 and bool(is_drawing)
         self.screen._frame_start = None
         self.screen._changed()
 

@@ -36,9 +36,16 @@ def _place(key: Any) -> tuple[Any, int]:
 
 class PyBoyMemoryView:
     def __init__(self, gb: GameBoy) -> None:
-        self._memory = gb.memory
+        self._memory, self._wram = gb.memory, gb._console.field("memory.wram").data
+        self._unbanked_end = 0xD000 if gb.model == "cgb" and gb.cartridge.header.color else 0xE000
 
     def __getitem__(self, key: Any) -> Any:
+        # Environments read hundreds of these at each step.
+        if type(key) is int and 0xC000 <= key < self._unbanked_end:
+            return self._wram[key - 0xC000]
+        is_plain = type(key) is slice and key.step is None
+        if is_plain and 0xC000 <= (key.start or 0) < (key.stop or 0) <= self._unbanked_end:
+            return self._wram[key.start - 0xC000 : key.stop - 0xC000].tolist()
         place, step = (key, 1) if type(key) is int else _place(key)
         try:
             found = self._memory[place]

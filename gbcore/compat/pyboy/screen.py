@@ -11,6 +11,7 @@ from PIL import Image
 
 from gbcore.console import Bytes
 from gbcore.gameboy import FRAME_RATE, GameBoy
+from gbcore.hardware.power_on import DEFAULT_BACKGROUND, DEFAULT_OBJECTS
 from gbcore.hardware.ppu.palettes import SHADE
 from gbcore.hardware.ppu.state import HEIGHT, LCD_ON, WIDTH
 from gbcore.snapshot import Snapshot
@@ -29,6 +30,11 @@ LCDC, STAT, SCY, SCX, LY, BGP, WY, WX = (
     0xFF4A,
     0xFF4B,
 )
+
+
+# PyBoy shows an original game on the Color in these, with all eight bits.
+ON_THE_COLOR = (0xFFFFFF, 0x7BFF31, 0x0063C5, 0x000000)
+_OBJECTS_ON_THE_COLOR = (0xFFFFFF, 0xFF8484, 0x943A3A, 0x000000)
 
 
 def rgba_table(shades: Sequence[int]) -> NDArray[np.uint32]:
@@ -51,6 +57,9 @@ class Screen(Part):
 
     def __init__(self, gb: GameBoy, shades: Sequence[int]) -> None:
         self._gb, self._colors = gb, rgba_table(shades)
+        if gb.model == "cgb" and not gb.cartridge.header.color:
+            self._colors[[*DEFAULT_BACKGROUND]] = rgba_table(ON_THE_COLOR)[SHADE:]
+            self._colors[[*DEFAULT_OBJECTS]] = rgba_table(_OBJECTS_ON_THE_COLOR)[SHADE:]
         self._memory = bytearray(4 * WIDTH * HEIGHT)
         self._words = np.frombuffer(self._memory, np.uint32)
         self._lent: Any = lambda: None

@@ -11,10 +11,12 @@ from gbcore.console import Bytes
 from gbcore.hardware.ppu import state as ppu
 from gbcore.hardware.ppu.palettes import SHADE
 
-from .screen import BGP, LCDC, Screen
+from .screen import BGP, LCDC, ON_THE_COLOR, Screen, rgba_table
 from .utils import Part, PyBoyOutOfBoundsException
 
 TILES_IN_A_BANK, MAP_SIDE = 384, 32
+
+_ON_THE_COLOR = rgba_table(ON_THE_COLOR)[SHADE:]
 
 
 def _within(number: int, count: int, what: str) -> int:
@@ -37,7 +39,8 @@ class Tile(Part):
         planes = np.frombuffer(memory[self.vram_bank, at : at + 16], np.uint8).reshape(8, 2, 1)
         low, high = np.unpackbits(planes, axis=2).transpose(1, 0, 2)
         shades = memory[BGP] >> 2 * (low | high << 1) & 3
-        return self._screen._colors[SHADE:][shades].view(np.uint8).reshape(8, 8, 4)  # type: ignore[no-any-return]
+        colors = _ON_THE_COLOR if self._screen._gb.model == "cgb" else self._screen._colors[SHADE:]
+        return colors[shades].view(np.uint8).reshape(8, 8, 4)  # type: ignore[no-any-return]
 
     def image(self) -> Image.Image:
         return Image.fromarray(self.ndarray())

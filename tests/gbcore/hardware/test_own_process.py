@@ -2,23 +2,12 @@
 
 import json
 import os
-import subprocess
-import sys
 from pathlib import Path
 
 from tests.support import needs
+from tests.support.processes import ROOT, run_module
 
-ROOT = Path(__file__).parents[3]
 VECTORS = Path(os.environ.get("GBCORE_SM83_VECTORS", ROOT.parent / "shared/sm83/vectors.json.gz"))
-
-
-def run_module(name, *arguments, **environment):
-    command = [sys.executable, "-m", f"tests.support.{name}", *map(str, arguments)]
-    done = subprocess.run(
-        command, cwd=ROOT, env=os.environ | environment, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr[-4000:]
-    return done.stdout
 
 
 def test_no_rom_or_state_file_can_index_out_of_bounds():

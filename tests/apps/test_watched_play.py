@@ -1,0 +1,24 @@
+from gbcore.apps.window.bindings import Bindings
+from gbcore.apps.window.player import Player
+from gbcore.apps.window.watched import WatchedGame
+from gbcore.display import pygame
+from gbcore.envs import load_pack
+
+
+def test_the_window_shows_an_agents_episode_even_if_it_is_rewound(tmp_path):
+    pygame.display.init()
+    game = WatchedGame("solutions", None, None, "enter_shop")
+    player, facts = (
+        Player(game, Bindings(tmp_path / "keys.toml"), 1),
+        load_pack("demo").read(game.gb),
+    )
+    for kind, ticks in ((pygame.KEYUP, 30), (pygame.KEYDOWN, 5), (pygame.KEYUP, 1)):
+        pygame.event.post(pygame.Event(kind, key=pygame.K_r))
+        for _ in range(ticks):
+            player.tick()
+    while not game.status:
+        player.tick()
+    assert (facts["map"], game.status.splitlines()[-1]) == ("shop", "1 of 1 succeeded")
+    game.run(player.controls, 90)
+    assert (facts["map"], game.status) == ("village", None)
+    player.close()

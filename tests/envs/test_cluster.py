@@ -1,0 +1,112 @@
+"""On a real cluster of two nodes, one of which is killed."""
+
+import importlib
+import shutil
+import socket
+import sys
+
+import gymnasium
+import numpy as np
+import pytest
+
+from gbcore import Error
+from gbcore.cartridges.library import DEMO_ROM
+from gbcore.envs import load_pack
+from gbcore.envs.benchmark import evaluate, select
+from tests.support import needs
+from tests.support.packs import demo_with, write_pack
+
+TASK = """
+    [tasks.wander]
+    goal = "Wander."
+    start = ["village", "home"]
+    random_wait = 3
+    success = "changed(map)"
+    max_steps = 12
+    reward = { novelty = { fields = ["x", "y"] } }
+"""
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    ray = needs.module("ray", "ray")
+    from ray.cluster_utils import Cluster
+
+    node = {"num_cpus": 1, "object_store_memory": 100 << 20}
+    checks = {"initial_delay_ms": 0, "period_ms": 200, "failure_threshold": 3}  # to notice sooner
+    system = {f"health_check_{name}": value for name, value in checks.items()}
+    head = node | {"include_dashboard": False, "_system_config": system}
+    cluster = Cluster(initialize_head=True, head_node_args=head)
+    cluster.add_second = lambda: (cluster.add_node(**node), cluster.wait_for_nodes())[0]
+    yield cluster
+    ray.shutdown()
+    cluster.shutdown()
+
+
+def test_a_parcel_needs_none_of_its_senders_files(tmp_path, monkeypatch):
+    needs.module("ray", "ray")
+    from gbcore.envs.cluster.parcels import unwrap, wrap
+
+    home = tmp_path / "home"
+    code = "def extend(pack):\n    pack.add_field('seven', '7')"
+    demo_with(home / "base", 'python = "more.py"', more_py=code)
+    pack = load_pack(write_pack(home / "hack", f'extends = "{home / "base"}"\n{TASK}'))
+    (home / "my_agent.py").write_text("ACTION = 3\ndef act(seen, info):\n    return ACTION")
+    monkeypatch.syspath_prepend(home)
+    cartridge = pack.cartridge(shutil.copy(DEMO_ROM, home))
+    parcel = wrap((pack, cartridge, importlib.import_module("my_agent").act))
+    shutil.rmtree(home)
+    del sys.modules["my_agent"]
+    pack, cartridge, act = unwrap(parcel)
+    facts = pack.read(pack.gameboy(cartridge, "village"))
+    assert (pack.id, "wander" in pack.tasks, facts["seven"], act(0, 0)) == ("hack", True, 7, 3)
+
+
+def test_results_equal_those_of_one_process_though_a_node_dies(cluster, tmp_path, monkeypatch):
+    from gbcore.envs.cluster import ClusterVectorEnv, shards
+
+    pack = demo_with(tmp_path / "pack", TASK)
+    entries, doomed = select([pack], ["wander"]), [cluster.add_second()]
+
+    def kill_midway(done, total):
+        if done == 30:
+            cluster.remove_node(doomed.pop(), allow_graceful=False)
+
+    spread = evaluate(
+        "random", entries, tmp_path / "a", 60, progress=kill_midway, ray=cluster.address
+    )
+    alone = evaluate("random", entries, tmp_path / "b", 60, processes=1)
+    assert [it | {"seconds": 0} for it in spread] == [it | {"seconds": 0} for it in alone]
+    assert (doomed, len((tmp_path / "a/episodes.jsonl").read_text().splitlines())) == ([], 60)
+    for record in alone:
+        assert len({(tmp_path / out / record["movie"]).read_bytes() for out in "ab"}) == 1
+
+    monkeypatch.setattr(shards, "CALLS_BETWEEN_COPIES", 7)
+    options = {"pack": pack, "task": "wander", "obs_type": "dict", "downscale": 8, "frame_stack": 2}
+    options |= {"sticky_actions": 0.2, "autoreset_mode": "SameStep"}
+    single, node = gymnasium.make_vec("gbcore/Pack-v0", 5, **options), cluster.add_second()
+    envs = ClusterVectorEnv("gbcore/Pack-v0", 5, cluster.address, 2, **options)
+    hosts = [shard._host for shard in envs._shards]
+    np.testing.assert_equal(envs.reset(seed=3), single.reset(seed=3))
+    for number, actions in enumerate(np.random.default_rng(0).integers(5, size=(40, 5))):
+        if number == 20:
+            cluster.remove_node(node, allow_graceful=False)
+        got, wanted = envs.step(actions), single.step(actions)
+        np.testing.assert_equal(got[:4], wanted[:4])
+        np.testing.assert_equal(by_environment(got[4]), by_environment(wanted[4]))
+    assert sum(shard._host is not old for shard, old in zip(envs._shards, hosts, strict=True)) == 1
+    envs.close()
+
+
+def test_an_address_with_no_cluster_is_an_error_at_once(tmp_path):
+    needs.module("ray", "ray")
+    with socket.socket() as unused, pytest.raises(Error, match="No Ray cluster answers"):  # noqa: PT012
+        unused.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unused.getsockname()[1]}"
+        evaluate("random", select(["demo"], ["leave_home"]), tmp_path, 1, ray=address)
+
+
+def by_environment(infos):
+    from gbcore.envs.episodes import info_of
+
+    return [info_of(infos, index) for index in range(5)]

@@ -1,0 +1,135 @@
+import json
+import signal
+import subprocess
+import sys
+import time
+from functools import partial
+
+import gymnasium
+import numpy as np
+import pytest
+from PIL import Image
+
+from gbcore import Error
+from gbcore.envs.benchmark import evaluate, select
+from tests.support import needs
+
+QUICK = {"task": "leave_home", "envs": 2, "ppo": {"n_steps": 4, "batch_size": 8}}
+
+
+@pytest.fixture
+def training():
+    needs.module("sb3_contrib", "train")
+    return needs.module("gbcore.envs.training", "train")
+
+
+@pytest.mark.parametrize(
+    "options", [{"actions": "skills", "obs_type": "features"}, {"obs_type": "dict", "downscale": 8}]
+)
+def test_the_vec_env_gives_what_sb3s_own_gives(training, options):
+    from sb3_contrib.common.maskable.utils import get_action_masks
+    from stable_baselines3.common.monitor import Monitor
+    from stable_baselines3.common.vec_env import DummyVecEnv
+
+    task = {"goal": "Step.", "start": "village", "success": "changed(x)", "max_steps": 4}
+    make = partial(gymnasium.make, "gbcore/demo-v0", task=task, **options)
+    ours = training.BatchVecEnv("gbcore/demo-v0", 3, all_infos=True, task=task, **options)
+    theirs, random, timeouts = (
+        DummyVecEnv([lambda: Monitor(make())] * 3),
+        np.random.default_rng(0),
+        set(),
+    )
+    assert ours.seed(1) == theirs.seed(1)
+    for envs in (ours, theirs):
+        envs.reset()
+    for _ in range(25):
+        masks = get_action_masks(ours)
+        assert (masks == get_action_masks(theirs)).all()
+        actions = (masks * random.random(masks.shape)).argmax(axis=1)
+        got, wanted = ours.step(actions), theirs.step(actions)
+        np.testing.assert_equal(got[:3], wanted[:3])
+        for own, other in zip(got[3], wanted[3], strict=True):
+            np.testing.assert_equal(
+                own.get("terminal_observation"), other.get("terminal_observation")
+            )
+            assert own.get("TimeLimit.truncated", False) == other["TimeLimit.truncated"]
+            if "episode" in other:
+                assert [own["episode"][it] for it in "rl"] == [other["episode"][it] for it in "rl"]
+                timeouts.add(other["TimeLimit.truncated"])
+    assert timeouts == {True, False}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"obs_type": "rgb", "frame_stack": 1, "downscale": 16},
+        {"obs_type": "dict", "image": "rgb", "frame_stack": 2},
+        {"obs_type": "features", "actions": "skills"},
+    ],
+)
+def test_a_trained_agent_plays_from_the_observations_that_it_learned_on(
+    training, tmp_path, options
+):
+    training.train("demo", tmp_path / "t", steps=8, options=options, **QUICK)
+    entries, limit = select(["demo"], ["leave_home"]), {"max_steps": 5}
+    first, again = (
+        evaluate(str(tmp_path / "t"), entries, tmp_path / out, 1, limit, processes=1, videos=0)[0]
+        for out in "ab"
+    )
+    assert (first["error"], first["frames"]) == (None, again["frames"])
+    assert (tmp_path / "a" / first["movie"]).read_bytes() == (
+        tmp_path / "b" / first["movie"]
+    ).read_bytes()
+
+
+def test_it_learns(training, tmp_path):
+    task = {"task": "turn_right", "envs": 16, "ppo": {"n_steps": 8, "batch_size": 64}}
+    (pack := tmp_path / "pack").mkdir()
+    (pack / "game.toml").write_text(
+        'extends = "demo"\n[tasks.turn_right]\ngoal = "Right."\nstart = "village"\n'
+        "success = \"facing == 'right'\"\nmax_steps = 1"
+    )
+    curve = training.train(pack, tmp_path / "t", 2500, options={"obs_type": "features"}, **task)
+    assert curve[0]["success"] < 0.3 < 0.9 < curve[-1]["success"]
+
+
+def test_after_a_kill_it_goes_on_from_its_last_checkpoint(training, tmp_path):
+    folder = tmp_path / "t"
+    options = "--task leave_home --envs 2 --ppo n_steps=4 --ppo batch_size=8 --steps 400"
+    command = [sys.executable, "-m", "gbcore", "train", *options.split(), f"--out={folder}"]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        while len([*folder.glob("checkpoints/*.pt")]) < 2 and process.poll() is None:
+            time.sleep(0.005)
+        process.kill()
+    assert process.returncode == -signal.SIGKILL
+    kept, shares = training.TrainedAgent(folder).description, []
+    curve = training.train(
+        "demo", folder, kept["steps"] + 16, progress=lambda *it: shares.append(it)
+    )
+    assert [point["steps"] for point in curve] == [*range(8, kept["steps"] + 17, 8)]
+    assert (len(shares), curve) == (
+        2,
+        [*map(json.loads, (folder / "curve.jsonl").read_text().splitlines())],
+    )
+    assert [Image.open(folder / it).format for it in ("curve.png", "play.gif")] == ["PNG", "GIF"]
+    assert [*folder.glob("tensorboard/events.*")]
+    with pytest.raises(Error, match="other task"):
+        training.train("demo", folder, task="open_bag")
+
+
+def test_mistakes_are_clear_and_leave_no_folder(training, tmp_path):
+    for given, message in [
+        ({"ppo": {"gama": 1}}, "Did you mean 'gamma'"),
+        ({"options": {"obs_type": "text"}}, "obs_type to learn from"),
+        ({"options": {"frameskip": 2}}, "frame_skip"),
+        ({"workers": 2}, "address"),
+        ({"minutes": 0}, "more than 0"),
+    ]:
+        with pytest.raises(Error, match=message):
+            training.train("demo", tmp_path / "t", **given)
+    assert not (tmp_path / "t").exists()
+    (tmp_path / "notes.pt").write_text("mine")
+    with pytest.raises(Error, match="not empty"):
+        training.train("demo", tmp_path, **QUICK)
+    with pytest.raises(Error, match="not a gbcore checkpoint"):
+        training.TrainedAgent(tmp_path / "notes.pt")

@@ -1,0 +1,37 @@
+import json
+import os
+import random
+
+import pytest
+
+from tests.support import needs
+from tests.support.fuzzing import READERS, read
+from tests.support.processes import run_module
+
+
+def mutated(data, chance):
+    data = bytearray(data)
+    for _ in range(chance.randint(1, 4)):
+        at, other = chance.randrange(len(data) + 1), chance.randrange(len(data) + 1)
+        data[at : at + chance.randrange(3)] = chance.choice(
+            [chance.randbytes(1), data[other : other + 3]]
+        )
+    return bytes(data)
+
+
+@pytest.mark.filterwarnings("ignore::gbcore.errors.CartridgeWarning")
+@pytest.mark.parametrize("name", READERS)
+def test_a_reader_takes_its_good_inputs_and_raises_only_our_errors_for_bad_ones(name):
+    if name == "pyboy":
+        needs.module("pyboy", "dev")
+    reader, chance = READERS[name][0], random.Random(0)
+    for seed in (seeds := READERS[name][1]()):
+        reader(seed)
+    for _ in range(int(os.environ.get("GBCORE_EXAMPLES", 20))):
+        read(name, mutated(chance.choice(seeds), chance))
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="it needs fork")
+def test_nothing_is_torn_by_200_kills():
+    counts = json.loads(run_module("killing", 200))
+    assert (counts["kills"], counts["in_a_write"] > 10) == (200, True)
