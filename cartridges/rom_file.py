@@ -103,7 +103,7 @@ def _roms_in(archive: zipfile.ZipFile, name: str) -> dict[bytes, str]:
     unpacked = 0
     for member in members:
         path = PurePosixPath(member.filename)
-        if member.is_dir() or path.name.startswith("._") or "__MACOSX" in path.parts:
+        if member.filename.endswith("/") or path.name.startswith("._") or "__MACOSX" in path.parts:
             continue
         named_as_rom = path.suffix.lower() in (".gb", ".gbc", ".cgb", ".sgb")
         with archive.open(member) as file:

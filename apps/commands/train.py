@@ -21,7 +21,7 @@ from .shared import (
 
 def _standing(point: dict[str, Any]) -> str:
     if point["return"] is None:
-        return f"{point['steps']:,} steps, and no episode has ended"
+        return f"{point['steps']:,} steps, in the first episodes"
     return f"{point['steps']:,} steps: return {point['return']:.4g}, success {point['success']:.0%}"
 
 

@@ -57,7 +57,7 @@ def draw_label(surface: pygame.Surface, text: str, anchor: str) -> None:
     font = _font_for(surface)
     margin = font.get_height() // 2
     printable = text.encode(errors="replace").decode().replace("\0", "")
-    longest = max(font.size(line)[0] for line in printable.split("\n")) + 1
+    longest = max(font.size(line)[0] for line in printable.split("\n")) + margin
     words = font.render(printable, True, TEXT, wraplength=min(longest, surface.width - 4 * margin))
     area = words.get_rect().inflate(2 * margin, margin)
     setattr(area, anchor, getattr(surface.get_rect().inflate(-margin, -margin), anchor))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections import deque
 from statistics import fmean
 from typing import Any
 
@@ -47,6 +48,8 @@ class Learner:
         began, self._envs.seconds_stepping = time.perf_counter(), 0.0
         model.learn(model.n_steps * model.n_envs, reset_num_timesteps=False)
         episodes, successes = model.ep_info_buffer or (), model.ep_success_buffer
+        if not self._envs.have_ended.all():  # the first to end are the luckiest, or the worst
+            episodes = successes = deque()
         figures = {
             "steps": model.num_timesteps,
             "seconds": round(before["seconds"] + time.perf_counter() - began, 3),

@@ -28,11 +28,11 @@ def chart(tasks: Mapping[str, Sequence[Sequence[Point]]]) -> bytes:
                 known = [point for point in curve if point[key] is not None]
                 axes.plot([it["steps"] / 1000 for it in known], [it[key] for it in known])
                 axes.grid(visible=True, alpha=0.3)
-        above.set_title(title, parse_math=False)
+        above.set_title(title, parse_math=False, fontsize="medium")
         below.set(xlabel="Thousands of steps", ylim=(-0.03, 1.03))
         below.yaxis.set_major_formatter("{x:.0%}")
     for axes, label in zip(columns[0], ("Return", "Success"), strict=True):
-        axes.set_ylabel(f"{label}, last 100 episodes")
+        axes.set_ylabel(label)
     figure.savefig(buffer := io.BytesIO(), format="png")
     return buffer.getvalue()
 

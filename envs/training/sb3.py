@@ -47,6 +47,7 @@ class BatchVecEnv(VecEnv):
         self._all_infos, self._began = all_infos, time.time()
         self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, np.int64)
         self._masks: Any = None
+        self.have_ended = np.zeros(num_envs, np.bool_)  # an episode, ever
         spaces = self.envs.single_observation_space, self.envs.single_action_space
         super().__init__(num_envs, *spaces)
 
@@ -87,6 +88,7 @@ class BatchVecEnv(VecEnv):
             if "success" in each[index]:
                 each[index]["is_success"] = each[index]["success"]
         self._returns[ended] = self._lengths[ended] = 0
+        self.have_ended |= ended
         return observations, rewards.astype(np.float32), ended, each
 
     def action_masks(self) -> Any:

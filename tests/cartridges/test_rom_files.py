@@ -127,3 +127,11 @@ def test_a_missing_file_a_folder_and_a_misspelt_id_are_errors(tmp_path):
     ]:
         with pytest.raises(Error, match=message):
             GameBoy(source)
+
+
+def test_a_zip_may_hold_a_file_with_no_name(tmp_path):
+    with zipfile.ZipFile(tmp_path / "game.zip", "w") as archive:
+        with archive.open(zipfile.ZipInfo(""), "w"):
+            pass
+        archive.writestr("game.gb", make_rom())
+    assert GameBoy(tmp_path / "game.zip").cartridge.title == "TEST"

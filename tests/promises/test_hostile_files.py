@@ -6,17 +6,8 @@ import pytest
 
 from tests.support import needs
 from tests.support.fuzzing import READERS, read
+from tests.support.mutation import with_a_token_changed, with_bytes_changed
 from tests.support.processes import run_module
-
-
-def mutated(data, chance):
-    data = bytearray(data)
-    for _ in range(chance.randint(1, 4)):
-        at, other = chance.randrange(len(data) + 1), chance.randrange(len(data) + 1)
-        data[at : at + chance.randrange(3)] = chance.choice(
-            [chance.randbytes(1), data[other : other + 3]]
-        )
-    return bytes(data)
 
 
 @pytest.mark.filterwarnings("ignore::gbcore.errors.CartridgeWarning")
@@ -28,7 +19,8 @@ def test_a_reader_takes_its_good_inputs_and_raises_only_our_errors_for_bad_ones(
     for seed in (seeds := READERS[name][1]()):
         reader(seed)
     for _ in range(int(os.environ.get("GBCORE_EXAMPLES", 20))):
-        read(name, mutated(chance.choice(seeds), chance))
+        change = chance.choice([with_a_token_changed, with_bytes_changed])
+        read(name, change(chance.choice(seeds), chance))
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="it needs fork")

@@ -6,6 +6,7 @@ python -m tests.support.fuzzing READER [CORPUS] -max_total_time=60
 
 import io
 import json
+import random
 import sys
 import warnings
 import zipfile
@@ -18,9 +19,11 @@ from tempfile import TemporaryDirectory
 if __name__ == "__main__":
     import atheris
 
-    instrumenting = atheris.instrument_imports(
-        include=["gbcore"], exclude=["gbcore.hardware", "gbcore.jit", "gbcore.cartridges.mappers"]
-    )
+    import gbcore.hardware.entries  # numba cannot compile what is instrumented
+    import gbcore.hardware.fingerprint
+    import gbcore.hardware.observe  # noqa: F401
+
+    instrumenting = atheris.instrument_imports(include=["gbcore"])
 else:
     instrumenting = nullcontext()
 
@@ -33,6 +36,7 @@ with instrumenting:
     from gbcore.envs.packs.pack import Pack
     from gbcore.foreign import bess, portable
 
+from tests.support.mutation import with_a_token_changed
 from tests.support.roms import make_rom
 
 SAMPLES = Path(__file__).parents[1] / "samples/1"
@@ -239,6 +243,12 @@ def read(name, data):
         READERS[name][0](data)
 
 
+def mutate(data, most, seed):
+    if seed % 4 == 0 or not data.isascii():
+        return atheris.Mutate(data, most)
+    return with_a_token_changed(data, random.Random(seed))[:most]
+
+
 if __name__ == "__main__":
     name, *rest = sys.argv[1:]
     corpus = Path(rest.pop(0)) if rest and not rest[0].startswith("-") else FOLDER / "corpus"
@@ -247,5 +257,6 @@ if __name__ == "__main__":
         (corpus / f"seed-{number}").write_bytes(seed)
         read(name, seed)
     caps = "-timeout=10", "-rss_limit_mb=2048", f"-artifact_prefix={name}-"
-    atheris.Setup([sys.argv[0], str(corpus), *caps, *rest], lambda data: read(name, data))
+    arguments = [sys.argv[0], str(corpus), *caps, *rest]
+    atheris.Setup(arguments, lambda data: read(name, data), custom_mutator=mutate)
     atheris.Fuzz()
