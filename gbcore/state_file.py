@@ -87,12 +87,12 @@ def decode(console: Console, data: bytes, name: str) -> Snapshot:
     """The file as a snapshot that fits the console, which is left as it is."""
     is_bess = data.endswith(bess.MARK)
     if is_bess or (pyboy_state.resembles(data) and len(data) not in SAVE_SIZES):
-        kind, reader = ("BESS", bess.decode) if is_bess else ("PyBoy", pyboy_state.decode)
+        writer, reader = ("BESS", bess.decode) if is_bess else ("PyBoy", pyboy_state.decode)
         try:
             if not (own := is_bess and bess.own_state(data)):
                 return portable.to_snapshot(reader(data, console.cartridge), console, name)
         except ValueError as cause:
-            raise StateError(f"{name}: cannot be loaded as a {kind} state: {cause}.") from None
+            raise StateError(f"{name}: cannot be loaded as a {writer} state: {cause}.") from None
         data = own
     if not data.startswith(ZIP_SIGNATURES):
         kind = "a ROM" if has_logo(data) else other_format(data)

@@ -50,7 +50,10 @@ def train(
 
     pack = load_pack(game)
     out = out or Path(f"training-{pack.id}-{pack.task(task).name}")
-    given = {"options": named_values("--option", option), "ppo": named_values("--ppo", ppo)}
+    given: dict[str, Any] = {
+        "options": named_values("--option", option),
+        "ppo": named_values("--ppo", ppo),
+    }
     with progress_bar() as bar:
         line, tenths = bar.add_task("", total=100), 0
 

@@ -72,14 +72,14 @@ class _Packer(cloudpickle.Pickler):
             if _is_the_users(module) and name not in cloudpickle.list_registry_pickle_by_value():
                 cloudpickle.register_pickle_by_value(module)
                 self.undo.callback(cloudpickle.unregister_pickle_by_value, module)
-        return super().reducer_override(value)
+        return super().reducer_override(value)  # type: ignore[no-untyped-call]
 
 
 def wrap(value: Any) -> bytes:
-    packer = _Packer(buffer := io.BytesIO())
+    packer = _Packer(buffer := io.BytesIO())  # type: ignore[no-untyped-call]
     with ExitStack() as packer.undo:
         pickle.dump(__version__, buffer)
-        packer.dump(value)
+        packer.dump(value)  # type: ignore[no-untyped-call]
     return buffer.getvalue()
 
 

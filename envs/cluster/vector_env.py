@@ -66,7 +66,7 @@ class ClusterVectorEnv(VectorEnv[Any, Any, Any]):
         self.action_space = batch_space(one.single_action_space, num_envs)
         with ExitStack() as opened:
             opened.enter_context(connected(address))
-            free = int(ray.available_resources().get("CPU", 0))  # type: ignore[no-untyped-call]
+            free = int(ray.available_resources().get("CPU", 0))
             count = min(workers or max(free, 1), num_envs)
             edges = [num_envs * index // count for index in range(count + 1)]
             self._rows = [slice(*ends) for ends in pairwise(edges)]
@@ -90,7 +90,7 @@ class ClusterVectorEnv(VectorEnv[Any, Any, Any]):
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
     ) -> Any:
-        seeds = seed
+        seeds: Any = seed
         if seed is not None and not isinstance(seed, Sequence):
             seeds = range(seed, seed + self.num_envs)
         mask = (options or {}).get("reset_mask")
@@ -99,7 +99,7 @@ class ClusterVectorEnv(VectorEnv[Any, Any, Any]):
         calls: list[Call] = []
         for rows in self._rows:
             own = (options or {}) | ({} if mask is None else {"reset_mask": mask[rows]})
-            calls.append(("reset", (), {"seed": seeds and seeds[rows], "options": own}))  # type: ignore[index]
+            calls.append(("reset", (), {"seed": seeds and seeds[rows], "options": own}))
         return self._each_joined(self._ask(calls))
 
     def step(self, actions: Any) -> Any:

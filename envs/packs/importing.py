@@ -53,7 +53,7 @@ def _toml(head: dict[str, Any], fields: dict[str, Any], tasks: dict[str, Any]) -
         if "at" in field:
             line["at"] = tomlkit.value(f"0x{field['at']:04X}")
         document["fields"][name] = line
-    return document.as_string()
+    return tomlkit.dumps(document)
 
 
 def import_retro(integration: Path, cartridge: Cartridge, folder: Path) -> list[str]:

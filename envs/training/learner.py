@@ -29,7 +29,8 @@ class Learner:
     def __init__(self, settings: Settings, envs: BatchVecEnv, logger: Logger) -> None:
         self._settings, self._envs, self._share_left = settings, envs, 1.0
         self._scaled = VecNormalize(envs, norm_obs=False, gamma=settings.ppo.gamma)
-        ppo = settings.ppo.model_dump() | {"learning_rate": self._learning_rate}
+        ppo: dict[str, Any] = settings.ppo.model_dump()
+        ppo |= {"learning_rate": self._learning_rate}
         kind = "MultiInputPolicy" if settings.env_options["obs_type"] == "dict" else "MlpPolicy"
         self.model = _Ppo(kind, self._scaled, policy_kwargs=POLICY, seed=settings.seed, **ppo)
         self.model.set_logger(logger)

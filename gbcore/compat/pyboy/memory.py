@@ -48,10 +48,10 @@ class PyBoyMemoryView:
             return self._wram[key.start - 0xC000 : key.stop - 0xC000].tolist()
         place, step = (key, 1) if type(key) is int else _place(key)
         try:
-            found = self._memory[place]
+            found: int | bytes = self._memory[place]
         except UsageError as cause:
             raise PyBoyOutOfBoundsException(*cause.args) from None
-        return found if type(found) is int else list(found[::step])
+        return found if isinstance(found, int) else list(found[::step])
 
     def __setitem__(self, key: Any, value: int | Iterable[int]) -> None:
         (bank, place), step = _place(key)

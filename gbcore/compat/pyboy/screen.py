@@ -140,7 +140,7 @@ class Sound(Part):
             raise PyBoyFeatureDisabledError("There is no sound, since sound_emulated is false.")
         samples = np.concatenate(self._gb._sound or [np.zeros((0, 2), np.int16)])
         picks = np.arange(0, len(samples), GameBoy.sample_rate / self.sample_rate).astype(int)
-        return (samples[picks[: self.raw_buffer_length // 2]] >> 8).astype(np.int8)
+        return np.asarray(samples[picks[: self.raw_buffer_length // 2]] >> 8, np.int8)
 
     @property
     def raw_buffer_head(self) -> int:

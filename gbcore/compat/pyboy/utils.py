@@ -64,4 +64,4 @@ def dec_to_bcd(value: int, byte_width: int = 1, byteorder: ByteOrder = "little")
 
 def bcd_to_dec(value: int, byte_width: int = 1, byteorder: ByteOrder = "little") -> int:
     pairs = (byte - 6 * (byte >> 4) for byte in value.to_bytes(byte_width, byteorder))
-    return sum(pair * 100**place for place, pair in enumerate(pairs))  # type: ignore[no-any-return]
+    return sum(pair * 100**place for place, pair in enumerate(pairs))

@@ -94,7 +94,9 @@ class TileMap(Part):
 
     def _rows(self) -> NDArray[np.uint32]:
         at = self.map_offset
-        tiles = np.frombuffer(self._screen._gb.memory[0, at : at + MAP_SIDE**2], np.uint8)
+        tiles: NDArray[Any] = np.frombuffer(
+            self._screen._gb.memory[0, at : at + MAP_SIDE**2], np.uint8
+        )
         if self.signed_tile_data:
             tiles = tiles.view(np.int8) + np.int16(256)
         return tiles.astype(np.uint32).reshape(self.shape)

@@ -22,7 +22,7 @@ _BUTTONS = {
     pygame.K_RETURN: "start",
     pygame.K_BACKSPACE: "select",
 }
-_EVENTS = {
+_EVENTS: dict[tuple[int, int | None], WindowEvent] = {
     **{(pygame.KEYDOWN, key): PRESSES[button] for key, button in _BUTTONS.items()},
     **{(pygame.KEYUP, key): RELEASES[button] for key, button in _BUTTONS.items()},
     (pygame.KEYUP, pygame.K_ESCAPE): WindowEvent.QUIT,
