@@ -42,6 +42,7 @@ async def solve_by_mcp(server, task):
 
 
 @pytest.mark.parametrize("task", DEMO.tasks)
+@pytest.mark.slow
 def test_every_demo_task_is_solved_by_an_mcp_client(tmp_path, task):
     with Run(tmp_path, game=DEMO, task=task) as run, served(run) as client:
         asyncio.run(solve_by_mcp(f"{client.base_url}/mcp", task))

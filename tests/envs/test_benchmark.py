@@ -89,6 +89,7 @@ def living_members(group):
     return [it for it in stats if int(it[2]) == group and it[0] != "Z"]
 
 
+@pytest.mark.slow
 def test_after_a_kill_a_parallel_run_resumes_and_equals_one_that_was_not_killed(tmp_path):
     out, lines = tmp_path / "killed", tmp_path / "killed" / "episodes.jsonl"
     command = [sys.executable, "-m", "gbcore", "evaluate", "random", "--game", "demo", "--out", out]

@@ -62,6 +62,7 @@ def test_a_parcel_needs_none_of_its_senders_files(tmp_path, monkeypatch):
     assert (pack.id, "wander" in pack.tasks, facts["seven"], act(0, 0)) == ("hack", True, 7, 3)
 
 
+@pytest.mark.slow
 def test_results_equal_those_of_one_process_though_a_node_dies(cluster, tmp_path, monkeypatch):
     from gbcore.envs.cluster import ClusterVectorEnv, shards
 

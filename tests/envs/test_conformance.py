@@ -27,7 +27,9 @@ def tasks_of(pack):
 
 
 TASKS = [
-    pytest.param(task, id=f"{name}/{task.name}") for name in PACKS for task in tasks_of(PACKS[name])
+    pytest.param(task, id=f"{name}/{task.name}", marks=[pytest.mark.slow] * (name != "demo"))
+    for name in PACKS
+    for task in tasks_of(PACKS[name])
 ]
 OBSERVATIONS = ("rgb", "ram", "fields", "features", "text", "dict")
 

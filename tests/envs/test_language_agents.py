@@ -159,6 +159,7 @@ print("go_to(shop)" if json.load(open(os.environ["GBCORE_OBSERVATION"]))["id"] =
         Program(script(tmp_path, "sys.exit('no luck')"), retries=0)(run.observation, "")
 
 
+@pytest.mark.slow
 def test_after_kill_9_the_same_command_goes_on_from_the_last_action(tmp_path):
     body = "print('move(%s)' % ['right', 'left'][json.load(open(sys.argv[1]))['id'] % 2])"
     player = " ".join([*script(tmp_path, body), "{observation}"])

@@ -24,6 +24,7 @@ def test_a_reader_takes_its_good_inputs_and_raises_only_our_errors_for_bad_ones(
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="it needs fork")
+@pytest.mark.slow
 def test_nothing_is_torn_by_200_kills():
     counts = json.loads(run_module("killing", 200))
     assert (counts["kills"], counts["in_a_write"] > 10) == (200, True)
