@@ -71,7 +71,7 @@ def evaluate(
 ) -> None:
     """Score an agent over tasks and seeds. Run it again to go on after a stop."""
     from gbcore.envs import benchmark
-    from gbcore.envs.benchmark.agents import find_agent
+    from gbcore.envs.benchmark.agents import find_agent, game_of
     from gbcore.envs.benchmark.report import PAGE
     from gbcore.envs.benchmark.statistics import summaries
 
@@ -84,8 +84,8 @@ def evaluate(
     out = out or Path("-".join(["evaluation", *re.findall(r"\w+", name)]))
     if agent and not (category or task_list):
         own = find_agent(agent)
-        if hasattr(own, "game") and hasattr(own, "task"):
-            game, task = game or [own.game], task or [own.task]
+        if isinstance(own_task := getattr(own, "task", None), str):
+            game, task = game or [*filter(None, [game_of(own)])], task or [own_task]
     entries = playable(chosen(game, task, category, task_list), rom, bool(game or task_list))
     with progress_bar() as bar:
         line = bar.add_task(name, total=None)

@@ -10,6 +10,7 @@ from pathlib import Path
 from gbcore.buttons import BUTTONS
 from gbcore.display import Display, pygame
 from gbcore.errors import CartridgeWarning, Error, UsageError
+from gbcore.foreign import bess
 from gbcore.gameboy import FRAME_RATE, GameBoy
 from gbcore.pacer import Pacer
 from gbcore.speaker import Speaker
@@ -100,7 +101,7 @@ class Player:
 
     def _open(self, path: Path) -> None:
         current = self.game
-        if path.suffix == ".state":
+        if path.suffix == ".state" or bess.SUFFIXES.fullmatch(path.suffix):
             current.load_state(path)
         elif type(current) is not Game:
             raise UsageError("This window keeps its game. Start again to play another.")

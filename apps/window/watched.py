@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from gbcore.cartridges.cartridge import load_cartridge
-from gbcore.envs.benchmark.agents import find_agent, make_agent
+from gbcore.envs.benchmark.agents import find_agent, game_of, make_agent
 from gbcore.envs.pack_env import PackEnv
 from gbcore.envs.packs.matching import pack_of
 from gbcore.errors import UsageError
@@ -20,8 +20,7 @@ FRAMES_BETWEEN_EPISODES = 90
 class WatchedGame(Game):
     def __init__(self, agent: str, rom: str | None, pack: Path | None, task: str | None) -> None:
         found = find_agent(agent)
-        own = getattr(found, "game", None)
-        game = pack or (pack_of(load_cartridge(rom)) if rom else own) or "demo"
+        game = pack or (pack_of(load_cartridge(rom)) if rom else game_of(found)) or "demo"
         options = getattr(found, "options", {})
         self._agent: Any = make_agent(found)
         self._env = PackEnv(

@@ -15,6 +15,7 @@ from gbcore.errors import UsageError, suggestion
 
 from ..loading import instance_of, load_callable
 from ..pack_env import PackEnv
+from ..packs import catalog
 from ..tasks.verify import Solver
 
 Agent = Callable[[Any, dict[str, Any]], Any]
@@ -56,3 +57,11 @@ def find_agent(name: str) -> Any:
 def make_agent(agent: Any) -> Agent:
     """A class is called once, with no arguments, in each process."""
     return cast(Agent, instance_of(find_agent(agent) if isinstance(agent, str) else agent))
+
+
+def game_of(agent: Any) -> str | None:
+    """A checkpoint may come from a stranger, so it cannot lead to a pack's Python by its path."""
+    game = getattr(agent, "game", None)
+    if isinstance(game, str) and game not in catalog.ids():
+        raise UsageError(f"This agent is for the pack {game!r}. Give that pack's folder.")
+    return game if isinstance(game, str) else None

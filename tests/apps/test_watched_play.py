@@ -1,8 +1,12 @@
+import shutil
+from pathlib import Path
+
 from gbcore.apps.window.bindings import Bindings
 from gbcore.apps.window.player import Player
 from gbcore.apps.window.watched import WatchedGame
 from gbcore.display import pygame
 from gbcore.envs import load_pack
+from tests.support import needs
 
 
 def test_the_window_shows_an_agents_episode_even_if_it_is_rewound(tmp_path):
@@ -22,3 +26,11 @@ def test_the_window_shows_an_agents_episode_even_if_it_is_rewound(tmp_path):
     game.run(player.controls, 90)
     assert (facts["map"], game.status) == ("village", None)
     player.close()
+
+
+def test_a_checkpoint_cannot_name_a_pack_by_its_path(gbcore, tmp_path):
+    needs.module("sb3_contrib", "train")
+    shutil.copytree(Path(__file__).parents[1] / "samples/1", tmp_path, dirs_exist_ok=True)
+    for command in ("evaluate training", "play --agent training"):
+        assert "Give that pack's folder" in gbcore(command, 2)
+    assert gbcore("evaluate training --game pack --seeds 1 --videos 0 --json")["errors"] == 0

@@ -220,7 +220,7 @@ class PyBoy(Part):
         """Unlike PyBoy's, a hook leaves the ROM as it is."""
         if (place := self._place(bank, addr)) in self._hooks:
             raise PyBoyInvalidInputException(f"There is a hook at {addr} in that bank already.")
-        where = place if 0x4000 <= place[1] < 0x8000 else place[1]
+        where = place if place[0] and 0x4000 <= place[1] < 0x8000 else place[1]
         self._hooks[place] = self.gameboy.watch(where, lambda hit: callback(context), "execute")
 
     def hook_deregister(self, bank: int | None, addr: int | str) -> None:
