@@ -28,12 +28,16 @@ def clock_reading(console: Console) -> ClockReading:
     return ClockReading(counters, latched, time.time() - int(clock.dots) / DOTS_PER_SECOND)
 
 
+def set_clock(console: Console, reading: ClockReading) -> None:
+    clock = console.gb.mapper.clock
+    clock.counters[:5], clock.latched[:5] = reading.counters, reading.latched
+
+
 def _load(console: Console, file: BatterySave, wall_clock: bool) -> None:
     if file.ram is not None:
         console.ram[: console.cartridge.save_size] = np.frombuffer(file.ram, np.uint8)
     if reading := file.clock:
-        clock = console.gb.mapper.clock
-        clock.counters[:5], clock.latched[:5] = reading.counters, reading.latched
+        set_clock(console, reading)
         if wall_clock:
             advance_clock(console, max(time.time() - reading.saved_at, 0))
 

@@ -5,7 +5,16 @@ from typing import Annotated
 
 import typer
 
-from .shared import Json, Options, PackRom, named_values, print_json, progress_bar, say
+from .shared import (
+    Json,
+    Options,
+    PackRom,
+    named_values,
+    print_json,
+    progress_bar,
+    progress_line,
+    say,
+)
 
 
 def dataset(
@@ -22,11 +31,7 @@ def dataset(
 
     options = named_values("--option", option) | ({"rom": rom} if rom else {})
     with progress_bar() as bar:
-        line = bar.add_task(dataset_id, total=None)
-
-        def progress(done: int, total: int) -> None:
-            bar.update(line, completed=done, total=total)
-
+        progress = progress_line(bar, dataset_id)
         made = export(dataset_id, movies, game, task, progress, **options)
     episodes, steps, folder = made.total_episodes, int(made.total_steps), str(made.spec.data_path)
     if as_json:

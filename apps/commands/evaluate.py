@@ -25,6 +25,7 @@ from .shared import (
     named_values,
     print_json,
     progress_bar,
+    progress_line,
     say,
     table,
     terminal,
@@ -88,11 +89,7 @@ def evaluate(
             game, task = game or [*filter(None, [game_of(own)])], task or [own_task]
     entries = playable(chosen(game, task, category, task_list), rom, bool(game or task_list))
     with progress_bar() as bar:
-        line = bar.add_task(name, total=None)
-
-        def progress(done: int, total: int) -> None:
-            bar.update(line, completed=done, total=total)
-
+        progress = progress_line(bar, name)
         records = benchmark.evaluate(
             player, entries, out, seeds, options, rom, jobs, videos, progress, ray
         )

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from .shared import Json, PackRom, print_json, progress_bar, table, terminal
+from .shared import Json, PackRom, print_json, progress_bar, progress_line, table, terminal
 
 
 def match(
@@ -25,11 +25,7 @@ def match(
     from gbcore.envs.matches import play
 
     rules, bar = load_pack(game).match(name), progress_bar()
-    line = bar.add_task(rules.name, total=None)
-
-    def progress(done: int, total: int) -> None:
-        bar.update(line, completed=done, total=total)
-
+    progress = progress_line(bar, rules.name)
     with nullcontext() if "human" in players else bar:
         rows = play(rules, players, games, seed, progress, rom=rom).rows()
     if as_json:

@@ -1,6 +1,7 @@
 """The options and the ways of printing that several commands share."""
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
@@ -86,3 +87,9 @@ def progress_bar() -> Progress:
     columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), label
     console = terminal(stderr=True)
     return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+
+
+def progress_line(bar: Progress, label: str) -> Callable[[int, int], None]:
+    """Adds a line, and gives the function that is told how many are done, and of how many."""
+    line = bar.add_task(label, total=None)
+    return lambda done, total: bar.update(line, completed=done, total=total)

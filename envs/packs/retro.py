@@ -10,7 +10,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from gbcore.buttons import BUTTONS
+from gbcore.buttons import BUTTONS, button_mask
+
+from ..actions import action_name
 
 FRAMES_IN_AN_HOUR = 215_000
 
@@ -179,7 +181,7 @@ class Translation:
         for group in groups:
             choices = ({*map(str.lower, choice)} & {*BUTTONS} for choice in group or [[]])
             held = list(dict.fromkeys(old | new for old, new in product(held, choices)))
-        return ["+".join(it for it in BUTTONS if it in each) or "none" for each in held]
+        return [action_name(button_mask(each)) for each in held]
 
     def task(self, file: str, scenario: Scenario) -> dict[str, Any]:
         self._note_extras(file, scenario)

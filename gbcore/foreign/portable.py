@@ -13,7 +13,7 @@ from ..hardware.cpu.state import RUNNING
 from ..hardware.ppu.state import FRAME_DOTS, LCD_ON, LINE_DOTS, LINES, VBLANK_START
 from ..hardware.validity import impossible_field
 from ..registers import Registers
-from ..saves import clock_reading
+from ..saves import clock_reading, set_clock
 from ..snapshot import Snapshot, take
 
 REGISTERS = ("pc", "af", "bc", "de", "hl", "sp")
@@ -24,7 +24,7 @@ _TRIGGERS = (0x14, 0x19, 0x1E, 0x23)
 _CONTROLS = {"lcdc": 0x40, "scy": 0x42, "scx": 0x43, "bgp": 0x47, "obp0": 0x48, "obp1": 0x49}
 _CONTROLS |= {"wy": 0x4A, "wx": 0x4B}
 _COLOR_PORTS = (io.VBK, *range(io.HDMA1, io.HDMA5), io.RP, io.BCPS, OCPS, io.SVBK, io.OPRI)
-_DOT_OF_MODE = (368, 0, 0, 81)  # the first at which STAT is sure to show it
+_DOT_OF_MODE = (368, 12, 0, 81)  # the first at which STAT is sure to show it
 
 
 @dataclass
@@ -66,8 +66,6 @@ def _set_picture(console: Console, state: Portable) -> None:
         line, mode = ports[io.LY] % LINES, ports[io.STAT] & 3
         line = LINES - 1 if (line, mode) == (0, 1) else line  # LY reads 0 early
         position = line * LINE_DOTS + (_DOT_OF_MODE[mode] if state.dot is None else state.dot)
-        if mode == 1 and state.dot is None:
-            position += 12
         gb.ppu.frame_start = (FRAME_DOTS if position >= VBLANK_START else 0) - position
         gb.clock.frame_due = gb.ppu.frame_start + VBLANK_START
     for port in (io.LYC, io.STAT):
@@ -108,8 +106,7 @@ def to_snapshot(state: Portable, like: Console, name: str) -> Snapshot:
         _poke(console, address, value)
     _fill(console.ram[: console.cartridge.ram_size], state.cartridge_ram)
     if state.clock:
-        clock = gb.mapper.clock
-        clock.counters[:5], clock.latched[:5] = state.clock.counters, state.clock.latched
+        set_clock(console, state.clock)
     for memory, data in state.memories.items():
         _fill(console.field(memory), data)
     _set_ports(console, state)
