@@ -37,7 +37,7 @@ class Addresses:
         vram = console.field("ppu.vram")[: 0x4000 if color else 0x2000]
         wram = console.field("memory.wram")[: 0x8000 if color else 0x2000]
         self._regions = [
-            Region("ROM", 0x0000, 0x8000, 0x4000, console.rom),
+            Region("ROM", 0x0000, 0x8000, 0x4000, console.rom.bytes),
             Region("video RAM", 0x8000, 0xA000, 0x2000, vram),
             Region(
                 "cartridge RAM", 0xA000, 0xC000, 0x2000, console.ram[: console.cartridge.ram_size]

@@ -21,6 +21,7 @@ from .hardware.machine import MACHINE, SNAPSHOT_BYTES
 from .link import Link, new_sketches, new_spare
 from .machines import BatchMemory, Machines
 from .observer import Observer
+from .recompiler.wiring import Wiring
 from .registers import checked
 from .snapshot import Snapshot
 from .tallies import Tallies
@@ -59,13 +60,22 @@ class Batch:
         boot_rom: PathLike | bytes | None = None,
         mapper: str | None = None,
         linked: bool = False,
+        recompile: str | None = None,
     ) -> None:
         if checked(size, MOST_MACHINES, "A batch's size") == 0:
             raise UsageError("A batch needs at least one machine.")
         if linked and size % 2:
             raise UsageError(f"A linked batch holds pairs, so its size cannot be {size}.")
         workers = Workers(threads)
-        first = GameBoy(rom, model, patch=patch, symbols=symbols, boot_rom=boot_rom, mapper=mapper)
+        first = GameBoy(
+            rom,
+            model,
+            patch=patch,
+            symbols=symbols,
+            boot_rom=boot_rom,
+            mapper=mapper,
+            recompile=recompile,
+        )
         self._fill(first, size, workers, linked)
 
     def _fill(self, template: GameBoy, size: int, workers: Workers, linked: bool) -> None:
@@ -93,7 +103,7 @@ class Batch:
         self._spares: list[tuple[Any, Bytes]] = []
 
     def _rewire(self) -> None:
-        self._parts = (self._machines, self._rom, self._ram, *self._tallies.wiring())
+        self._wiring = Wiring(self._machines, self._rom, self._ram, *self._tallies.wiring())
 
     def __len__(self) -> int:
         return len(self._machines)
@@ -166,24 +176,27 @@ class Batch:
             job = np.concatenate([job, np.unique(self._many(pairs, len(self) // 2))])
         elif pairs is not None:
             raise UsageError("pairs is for a linked batch.")
+        wiring = self._wiring
+        parts = wiring.parts_to_run()
 
         def work() -> None:
             if not self.linked:
-                entries.enter(self._parts, request | entries.RUN_ALL, frames, masks, job)
+                entries.enter(parts, request | entries.RUN_ALL, frames, masks, job)
                 return
             try:
                 spare = self._spares.pop()  # each thread needs its own
             except IndexError:
                 spare = new_spare(self._ram.shape[1])
-            cables = self._parts, self._sketches, *spare
-            entries.enter(self._parts, request | entries.RUN_PAIRS, frames, masks, job, cables)
+            cables = parts, self._sketches, *spare
+            entries.enter(parts, request | entries.RUN_PAIRS, frames, masks, job, cables)
             self._spares.append(spare)
 
         def cancel() -> None:
             job[entries.CANCELLED] = 1
 
         is_long = frames * -(-len(self) // self.threads) > SHORT_RUN
-        self._workers.run(work, cancel if is_long else None)
+        self._workers.run(work, cancel if is_long else None, wiring.tend)
+        wiring.tend()
 
     def _button_masks(self, buttons: ArrayLike) -> Bytes:
         given = np.asarray(buttons)

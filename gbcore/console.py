@@ -13,11 +13,12 @@ from .hardware.machine import MACHINE, SNAPSHOT_BYTES, STATE_BYTES
 from .hardware.ppu.palettes import WHITE
 from .hardware.ppu.state import HEIGHT, WIDTH
 from .hardware.wires import unwatched_traps
+from .recompiler.wiring import Rom, Wiring
 
 
 class Place(NamedTuple):
     machines: NDArray[np.void]  # of length 1
-    rom: Bytes
+    rom: Rom
     ram: Bytes
 
 
@@ -32,21 +33,26 @@ def touches_ports(address: int, count: int) -> bool:
     return address + count > 0xFF00 and (address < 0xFF80 or address + count > 0xFFFF)
 
 
-def _new_place(cartridge: Cartridge) -> Place:
+def _new_place(cartridge: Cartridge, model: str, recompile: str) -> Place:
     ram = np.full(cartridge.storage_size, 0xFF, np.uint8)
     if cartridge.mapper != "mbc7":  # whose EEPROM, like flash, comes erased
         ram[: cartridge.ram_size] = power_on.noise(cartridge.ram_size)
-    return Place(np.zeros(1, MACHINE), np.frombuffer(cartridge.image(), np.uint8).copy(), ram)
+    return Place(np.zeros(1, MACHINE), Rom(cartridge, model, recompile), ram)
 
 
 class Console:
     def __init__(
-        self, cartridge: Cartridge, model: str, boot_rom: bytes | None, place: Place | None = None
+        self,
+        cartridge: Cartridge,
+        model: str,
+        boot_rom: bytes | None,
+        place: Place | None = None,
+        recompile: str = "off",
     ) -> None:
         """A new console is switched on. Given a place, it is the one that is already there."""
         entries.load()
         self.cartridge, self.model, self.boot_rom = cartridge, model, boot_rom
-        self.machines, self.rom, self.ram = place or _new_place(cartridge)
+        self.machines, self.rom, self.ram = place or _new_place(cartridge, model, recompile)
         self.gb: Any = self.machines.view(np.recarray)[0]  # slow, but reads like a kernel
         self.bytes = self.machines.view(np.uint8)
         self.set_watches(unwatched_traps(), entries.NO_NUMBERS)
@@ -64,7 +70,7 @@ class Console:
         return field_of(self.machines, name).reshape(-1)
 
     def set_watches(self, traps: Bytes, table: NDArray[np.int64]) -> None:
-        self.parts = (self.machines, self.rom, self.ram[None], traps, table)
+        self.wiring = Wiring(self.machines, self.rom, self.ram[None], traps, table)
 
     def power_on(self) -> None:
         """Everything but the cartridge's RAM starts afresh."""
@@ -72,7 +78,7 @@ class Console:
         self.bytes[:STATE_BYTES] = 0
         self.pixels[:] = WHITE
         board = gb.mapper.board
-        board.kind, board.rom_mask = BY_NAME[cartridge.mapper], len(self.rom) - 1
+        board.kind, board.rom_mask = BY_NAME[cartridge.mapper], len(self.rom.bytes) - 1
         board.ram_size = cartridge.ram_size
         board.has_clock, board.has_rumble = cartridge.clock, cartridge.rumble
         gb.mapper.rom_bank = 1
@@ -94,7 +100,7 @@ class Console:
         self.time_jumped()
 
     def peek(self, address: int, count: int) -> Bytes:
-        parts = self.parts
+        parts = self.wiring.parts
         if touches_ports(address, count):
             # Reading a port wakes its chip, so a copy of the machine is asked instead.
             if self._scratch is None:
@@ -108,13 +114,14 @@ class Console:
         return out
 
     def poke(self, address: int, values: Bytes) -> None:
-        entries.enter(self.parts, entries.POKE, address, values, entries.NO_NUMBERS)
+        entries.enter(self.wiring.parts, entries.POKE, address, values, entries.NO_NUMBERS)
 
     def run(self, frames: int, draw_last: bool, mix: bool) -> int:
         request = (
             entries.RUN | (entries.DRAW_LAST if draw_last else 0) | (entries.MIX if mix else 0)
         )
-        return entries.enter(self.parts, request, frames, entries.NO_DATA, entries.NO_NUMBERS)
+        parts = self.wiring.parts_to_run()
+        return entries.enter(parts, request, frames, entries.NO_DATA, entries.NO_NUMBERS)
 
 
 def to_rgb(pixels: NDArray[np.uint16]) -> Bytes:

@@ -22,6 +22,7 @@ from .hardware.clock import DOTS_PER_SECOND
 from .hardware.cpu.state import LOCKED
 from .hardware.ppu.state import FRAME_DOTS
 from .memory import Memory
+from .recompiler.wiring import checked_mode
 from .registers import Registers, checked
 from .snapshot import Snapshot
 from .symbols import Symbols
@@ -48,6 +49,9 @@ class GameBoy:
         boot_rom: A boot ROM to run first, as a path or bytes. None is needed.
         mapper: Overrides the header's mapper.
         wall_clock: Adds the real time since `save` was written to the cartridge's clock.
+        recompile: "auto" translates hot code to this computer's own, in the background. "off" only
+            interprets, and "always", for tests, translates all that it meets. No result depends on
+            it. The default is GBCORE_RECOMPILE, or else "auto".
     """
 
     sample_rate = SAMPLE_RATE
@@ -64,7 +68,9 @@ class GameBoy:
         boot_rom: PathLike | bytes | None = None,
         mapper: str | None = None,
         wall_clock: bool = False,
+        recompile: str | None = None,
     ) -> None:
+        recompile = checked_mode(recompile)
         if model not in MODELS:
             raise UsageError(f"No model is called {model!r}. {suggestion(model, MODELS)}")
         cartridge = rom if isinstance(rom, Cartridge) else _load_with_warning(rom, patch, mapper)
@@ -74,7 +80,7 @@ class GameBoy:
         elif model == "auto":
             model = "cgb" if cartridge.header.color else "dmg"
         names = Symbols(None if symbols is None else as_path(symbols), cartridge.rom_path)
-        self._attach(Console(cartridge, model, boot_code), names, audio)
+        self._attach(Console(cartridge, model, boot_code, recompile=recompile), names, audio)
         if save is not None:
             self._keep_save(saves.SaveKeeper(self._console, as_path(save), wall_clock))
 
@@ -167,12 +173,14 @@ class GameBoy:
         self._whole_picture = self._console.pixels
 
     def _run_some(self, frames: int, render: bool) -> int:
+        wiring = self._console.wiring
         done = self._console.run(frames, render, self._mixing)
         if self._mixing and done:
             self._collect_sound()
         elif done < frames:
             self._collect_serial()
             self._watches.deliver()
+        wiring.tend()
         return done
 
     def _collect_sound(self) -> None:
@@ -304,7 +312,7 @@ class GameBoy:
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy has the same state, but no watches and no save file."""
         settings = self.cartridge, self.model, self._mixing, self._console.boot_rom, self.symbols
-        return _rebuild, (*settings, self.snapshot())
+        return _rebuild, (*settings, self.snapshot(), self._console.rom.mode)
 
     def __repr__(self) -> str:
         return f"<GameBoy {self.cartridge.title!r} {self.model} frame {self.frame}>"
@@ -317,8 +325,10 @@ def _rebuild(
     boot_rom: bytes | None,
     symbols: Symbols,
     taken: Snapshot,
+    recompile: str | None = None,
 ) -> GameBoy:
-    gb = GameBoy._around(Console(cartridge, model, boot_rom), symbols, audio)
+    console = Console(cartridge, model, boot_rom, recompile=checked_mode(recompile))
+    gb = GameBoy._around(console, symbols, audio)
     gb.restore(taken)
     return gb
 

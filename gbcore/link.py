@@ -126,6 +126,7 @@ class Link:
                 self._run_some(some, render and some == left)
                 left -= some
                 for gb in self:
+                    gb._console.wiring.tend()
                     if gb._save:
                         gb._save.flush_if_due()
 
@@ -137,8 +138,8 @@ class Link:
             job = np.zeros(entries.JOB_SIZE + 1, np.int64)
             job[entries.HOLD] = -1
             heard = entries.HEARD if first._watches.hooks or second._watches.hooks else 0
-            cables = second._console.parts, self._sketch, *self._spare
-            parts = first._console.parts
+            parts, others = (gb._console.wiring.parts_to_run() for gb in self)
+            cables = others, self._sketch, *self._spare
             if entries.enter(parts, request | heard, frames, entries.NO_DATA, job, cables):
                 return
             request |= entries.RESUME

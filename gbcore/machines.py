@@ -25,10 +25,10 @@ class Machines:
         self.target = target
         if isinstance(target, GameBoy):
             self.template, self.tallies = target, target._watches.tallies
-            self._parts = target._console.parts
+            self._parts = target._console.wiring.parts
         else:
             self.template, self.tallies = target._template, target._tallies
-            self._parts = target._parts
+            self._parts = target._wiring.parts
         self.records: NDArray[np.void] = self._parts[0]
         self.count = len(self.records)
         self._views: dict[Span, Bytes | None] = {}
@@ -58,7 +58,7 @@ class Machines:
 
     def _view(self, span: Span) -> Bytes | None:
         """None where the bytes depend on which bank is mapped, or on a chip."""
-        _, rom, ram, _, _ = self._parts
+        rom, ram = self._parts[1:3]
         if span.bank is not None:
             offsets = self.template._addresses.offsets(span)
             if span.start < 0x8000:

@@ -52,6 +52,8 @@ class Memory:
             raise UsageError(f"{len(data)} bytes cannot fill a range of {size}.")
         if span.bank is None:
             self._console.poke(span.start, data)
+        elif span.start < 0x8000:
+            self._console.rom.write(self._addresses.offsets(span), data)
         else:
             self._addresses.storage(span)[:] = data
 

@@ -26,7 +26,12 @@ class Workers:
         self._pool: ThreadPoolExecutor | None = None
         self._process = os.getpid()
 
-    def run(self, work: Callable[[], object], cancel: Callable[[], None] | None = None) -> None:
+    def run(
+        self,
+        work: Callable[[], object],
+        cancel: Callable[[], None] | None = None,
+        while_waiting: Callable[[], None] = lambda: None,
+    ) -> None:
         """Long work needs `cancel`. This thread then only waits, so that it can hear Ctrl-C."""
         helpers = self.count if cancel else self.count - 1
         if helpers and (
@@ -41,7 +46,7 @@ class Workers:
             if not cancel:
                 work()
             while wait(calls, POLL_SECONDS).not_done:
-                pass
+                while_waiting()
         except BaseException:
             if cancel:
                 cancel()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from gbcore.jit import apart, inline, rarely
 
-from . import debug, events, io, memory, oam_dma, waiting, watch
+from . import debug, events, io, memory, oam_dma, places, waiting, watch
 from .cpu.core import Core
 from .ppu import beam, lines, oam_bug
 from .wires import WATCH_READ, WATCH_WRITE
@@ -87,13 +87,21 @@ def disturb_oam(gb: Machine, effect: int) -> None:
 
 @apart
 def read_trapped(gb: Machine, wires: Wires, address: int, oam_effect: int) -> int:
-    if address == waiting.LY_ADDRESS and not wires.traps[address] & WATCH_READ:
+    places.note_trap(gb, wires)
+    is_watched = wires.traps[address] & WATCH_READ
+    if address == waiting.LY_ADDRESS and not is_watched:
         events.catch_up(gb)
         return waiting.read_ly(gb)
     gb.host.poll.undisturbed = False
+    if is_watched:
+        return read_watched(gb, wires, address, oam_effect)
+    return read_contested(gb, wires, address, oam_effect)
+
+
+@apart
+def read_watched(gb: Machine, wires: Wires, address: int, oam_effect: int) -> int:
     value = read_contested(gb, wires, address, oam_effect)
-    if wires.traps[address] & WATCH_READ:
-        watch.report(gb, wires, watch.READ, address, value, value)
+    watch.report(gb, wires, watch.READ, address, value, value)
     return value
 
 
@@ -120,6 +128,12 @@ def read_contested(gb: Machine, wires: Wires, address: int, oam_effect: int) -> 
 
 @apart
 def write_trapped(gb: Machine, wires: Wires, address: int, value: int) -> None:
+    places.note_trap(gb, wires)
+    write_any(gb, wires, address, value)
+
+
+@inline
+def write_any(gb: Machine, wires: Wires, address: int, value: int) -> None:
     events.catch_up(gb)
     if wires.traps[address] & WATCH_WRITE:
         write_watched(gb, wires, address, value)

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from gbcore.cartridges import mappers
 from gbcore.cartridges.files import home
-from gbcore.jit import entry, kernel, pointer, prepare, take_ticket
+from gbcore.jit import address_of, entry, kernel, pointer, prepare, take_ticket
 
-from . import cable, debug, fingerprint, joypad, memory, observe, tile_grid, watch
+from . import cable, debug, fingerprint, joypad, memory, observe, places, tile_grid, watch
 from .apu import mixer
 from .clock import leave_inner_loop
 from .loop import run_frame
@@ -24,10 +24,14 @@ from .wires import Wires
 
 Bytes = NDArray[np.uint8]
 Numbers = NDArray[np.int64]
-Parts = tuple[Any, Bytes, Bytes, Bytes, Numbers]  # machines, then the wires; RAM has a row each
+Heat = NDArray[np.uint16]
+# The machines, then the wires. RAM has a row for each machine.
+Parts = tuple[Any, Bytes, Bytes, Bytes, Numbers, Numbers, Heat]
 
 # The second consoles, a picture for each pair, and one thread's spare machine and spare RAM.
 Cables = tuple[Parts, NDArray[np.uint16], Any, Bytes]
+
+SOURCES = [Path(__file__).parent, Path(mappers.__file__).parent]
 
 RUN, PEEK, POKE, RUN_ALL, PEEK_ALL, RUN_PAIRS = range(6)
 DRAW_LAST, MIX, MIX_SECOND, ALONE, HEARD, RESUME = (0x10 << bit for bit in range(6))  # added to it
@@ -36,20 +40,26 @@ DRAW_LAST, MIX, MIX_SECOND, ALONE, HEARD, RESUME = (0x10 << bit for bit in range
 NEXT_MACHINE, CANCELLED, HOLD, JOB_SIZE = range(4)
 
 NO_DATA, NO_NUMBERS = np.zeros(0, np.uint8), np.zeros(0, np.int64)
-_NO_PARTS = np.zeros(1, MACHINE), NO_DATA, np.zeros((1, 1), np.uint8), NO_DATA, NO_NUMBERS
+UNTRANSLATED = np.zeros(places.TRACES + places.BANK, np.int64), np.zeros(places.BANK, np.uint16)
+_NO_RAM = np.zeros((1, 1), np.uint8)
+_NO_PARTS: Parts = np.zeros(1, MACHINE), NO_DATA, _NO_RAM, NO_DATA, NO_NUMBERS, *UNTRANSLATED
 _NO_CABLES = _NO_PARTS, np.zeros((1, 1), np.uint16), _NO_PARTS[0], NO_DATA
 
 
 @kernel
 def connect(parts: Parts, index: int) -> Wires:
     """Python may have changed any of the state, so all that derives from it is rebuilt."""
-    machines, rom, ram, traps, watches = parts
+    machines, rom, ram, traps, watches, code, heat = parts
     gb = machines[index]
+    banks = gb.host.banks
+    banks.rom_address, banks.traces_address = address_of(rom), address_of(code) + 8 * places.TRACES
+    banks.may_translate = code[places.IS_ON] != 0
     memory.remap(gb)
     leave_inner_loop(gb)
     gb.host.canvas.colors_valid = gb.host.turn.is_linked = gb.host.turn.is_live = False
     gb.host.watcher.count = len(watches) // watch.COLUMNS
-    return Wires(pointer(rom), pointer(ram[index]), pointer(traps), pointer(watches))
+    memories = pointer(rom), pointer(ram[index])
+    return Wires(*memories, pointer(traps), pointer(watches), pointer(code), pointer(heat))
 
 
 @kernel
@@ -69,7 +79,7 @@ def run_frames(gb: Machine, wires: Wires, frames: int, draw_last: bool) -> int:
 @kernel
 def run_all(parts: Parts, frames: int, draw_last: bool, buttons: Bytes, job: Numbers) -> None:
     """Each thread takes the next machine that nobody has, so uneven work balances itself."""
-    machines, _, _, _, _ = parts
+    machines, _, _, _, _, _, _ = parts
     while True:
         index = take_ticket(job)
         if index >= len(machines):
@@ -90,7 +100,7 @@ def run_all(parts: Parts, frames: int, draw_last: bool, buttons: Bytes, job: Num
 
 @kernel
 def connect_side(parts: Parts, index: int, mixing: bool, buttons: Bytes) -> Wires:
-    machines, _, _, _, _ = parts
+    machines, _, _, _, _, _, _ = parts
     gb, wires = machines[index], connect(parts, index)
     gb.host.mixing, gb.host.turn.has_sound = mixing, False
     if mixing:
@@ -120,8 +130,8 @@ def run_pairs(
 ) -> bool:
     """A pair is two neighbours in a batch, or ALONE. That one may pause, and return false."""
     others, pictures, spares, spare_ram = cables
-    machines, _, ram, _, _ = parts
-    other_machines, _, other_ram, _, _ = others
+    machines, _, ram, _, _, _, _ = parts
+    other_machines, _, other_ram, _, _, _, _ = others
     is_finished, step = True, 0 if request & ALONE else 1
     while True:
         ticket = JOB_SIZE + take_ticket(job)
@@ -159,7 +169,7 @@ def dispatch(
     PEEK fills `data` from address `number` on, and POKE writes it there. These three take the
     first machine. RUN_ALL has the buttons in `data`, and PEEK_ALL shares `data` out evenly.
     """
-    machines, _, _, _, _ = parts
+    machines, _, _, _, _, _, _ = parts
     action, draw_last = request & 0x0F, request & DRAW_LAST != 0
     if action == RUN_ALL:
         run_all(parts, number, draw_last, data, job)
@@ -191,7 +201,7 @@ def hold_buttons(machines: Any, held: int) -> None:
 @cache
 def load() -> None:
     """Makes the entries ready to call, from the cache if it can."""
-    machines, _, rows, _, _ = _NO_PARTS
+    machines, rows = _NO_PARTS[0], _NO_RAM
     samples: dict[Any, tuple[Any, ...]] = {
         dispatch: (_NO_PARTS, 0, 0, NO_DATA, NO_NUMBERS, _NO_CABLES),
         hold_buttons: (machines, 0),
@@ -200,4 +210,4 @@ def load() -> None:
         observe.convert: (np.zeros(1, np.uint16), observe.COLORS, NO_DATA, 0),
         observe.observe: (NO_NUMBERS, machines, observe.COLORS, NO_DATA, rows, 0, rows, 0, 0),
     }
-    prepare(samples, [Path(__file__).parent, Path(mappers.__file__).parent], home() / "compiled")
+    prepare(samples, SOURCES, home() / "compiled")

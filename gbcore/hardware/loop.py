@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from gbcore.cartridges.mappers import dispatch as mappers
-from gbcore.jit import apart, kernel, rarely, switch
+from gbcore.jit import apart, inline, kernel, rarely, switch
 
-from . import bus, debug, events, hdma, interrupts, joypad, serial, watch
+from . import bus, debug, events, hdma, interrupts, joypad, native, places, serial, watch
 from .apu import mixer, sequencer
 from .clock import cartridge_time, cycle, leave_inner_loop
 from .cpu import sleep
@@ -23,30 +23,39 @@ if TYPE_CHECKING:
     from .machine import Machine
     from .wires import Wires
 
-FRAME_OVER, PAUSED = -1, -2
+# What `next_opcode` returns, if not an opcode. PLAIN leaves the fetch to the inner loop.
+FRAME_OVER, PAUSED, PLAIN = -1, -2, 0x100
 
 
 @apart
 def run_frame(gb: Machine, wires: Wires) -> bool:
     """Runs to the end of the frame and returns true, or pauses with news for Python."""
     host, core = gb.host, new_core()
+    native.prepare(gb, wires)
     check_out(gb, core)
     leave_inner_loop(gb)
+    eager_below = 0x8000 if host.native.eager else 0
     while True:
-        pc = core.pc
-        trapped = wires.traps[pc] & host.banks.fetch_traps
-        if not rarely(core.now >= host.next_event) and not rarely(trapped):
-            # No instruction writes before it has read its operands, so they can be taken now.
-            code = read_code(gb, wires, pc)
-            opcode, core.operands = code & 0xFF, code >> 8
-            core.instruction, core.pc = pc, pc + 1
-            bus.idle(gb, core)
-        else:
+        opcode = PLAIN
+        if (
+            rarely(core.now >= host.next_event)
+            or not is_plain(gb, wires, core.pc)
+            or rarely(native.has_trace(gb, wires, core.pc))
+            or rarely(core.pc < eager_below)
+        ):
             check_in(gb, core)
             opcode = next_opcode(gb, wires)
             if opcode < 0:
                 return opcode == FRAME_OVER
             check_out(gb, core)
+        if opcode == PLAIN:
+            pc = core.pc
+            places.count(gb, wires, pc, core.now)
+            # No instruction writes before it has read its operands, so they can be taken now.
+            code = read_code(gb, wires, pc)
+            opcode, core.operands = code & 0xFF, code >> 8
+            core.instruction, core.pc = pc, pc + 1
+            bus.idle(gb, core)
         switch(execute, (gb, wires, core), opcode & 0xFF)
 
 
@@ -81,7 +90,16 @@ def next_opcode(gb: Machine, wires: Wires) -> int:
             host.watcher.instruction = cpu.pc
             enter_interrupt(gb, wires)
         elif not report_execution(gb, wires):
-            return fetch_opcode(gb, wires)
+            if cpu.halt_bug or gb.now < cpu.ime_from or not is_plain(gb, wires, cpu.pc & 0xFFFF):
+                return fetch_opcode(gb, wires)
+            native.run(gb, wires)
+            if gb.now < host.next_event and is_plain(gb, wires, cpu.pc & 0xFFFF):
+                return PLAIN
+
+
+@inline
+def is_plain(gb: Machine, wires: Wires, address: int) -> bool:
+    return not rarely(wires.traps[address] & gb.host.banks.fetch_traps)
 
 
 @kernel
@@ -103,6 +121,7 @@ def report_execution(gb: Machine, wires: Wires) -> bool:
 @kernel
 def fetch_opcode(gb: Machine, wires: Wires) -> int:
     cpu = gb.cpu
+    places.count(gb, wires, cpu.pc & 0xFFFF, gb.now)
     if gb.now < cpu.ime_from:
         leave_inner_loop(gb)
     opcode = bus.read_contested(gb, wires, cpu.pc & 0xFFFF, oam_bug.READ_AND_STEP)

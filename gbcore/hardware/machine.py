@@ -15,6 +15,7 @@ from .hdma import Hdma
 from .interrupts import Interrupts
 from .joypad import Joypad
 from .memory import Banks, Memory
+from .native import Native
 from .oam_dma import OamDma
 from .ppu.state import HEIGHT, WIDTH, Canvas, Pipeline, Ppu
 from .serial import CableEnd, Serial, SerialLog, Turn
@@ -30,6 +31,7 @@ class Host:
     drawing: bool
     mixing: bool
     banks: Banks
+    native: Native
     poll: Poll
     watcher: Watcher
     serial_log: SerialLog

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 
 from gbcore.cartridges.mappers import dispatch as mappers
-from gbcore.jit import Array, apart, inline, kernel, rarely
+from gbcore.jit import Array, address_of, apart, inline, kernel, rarely
 
 from .clock import cartridge_time, cycle
+from .places import BANK
 from .wires import (
     BELOW_HIGH_PAGE,
     NOT_PLAIN_FETCH,
@@ -44,26 +45,60 @@ class Banks:
     fetch_traps: int
     read_traps: int
     write_traps: int
+    # For translated code. Each of these too is less the address at which its window begins.
+    pages: Annotated[Array, np.int64, 16]  # where in the host's memory each plain 4 KiB is
+    traces: Annotated[Array, np.int64, 4]  # where the traces for each 16 KiB are listed
+    place_offsets: Annotated[Array, np.int64, 4]
+    rom_address: int
+    traces_address: int
+    may_translate: bool
 
 
 @inline
 def select_wram_bank(gb: Machine, value: int) -> None:
+    banks, offset = gb.host.banks, max(value & 7, 1) << 12
     gb.memory.wram_bank = value & 7
-    gb.host.banks.wram_offsets[1] = max(value & 7, 1) << 12
+    banks.wram_offsets[1] = offset
+    banks.pages[0xD] = address_of(gb.memory.wram) + offset - 0xD000
+
+
+@inline
+def map_places(gb: Machine, window: int, is_translated: bool) -> None:
+    banks = gb.host.banks
+    offset = BANK + banks.rom_offsets[2 * window & 3] if is_translated else -window * BANK
+    banks.place_offsets[window] = offset
+    banks.traces[window] = banks.traces_address + 8 * offset
 
 
 @apart
-def remap(gb: Machine) -> None:
+def map_cartridge(gb: Machine) -> None:
     banks = gb.host.banks
+    offsets = banks.rom_offsets
     for window in range(4):
-        banks.rom_offsets[window] = mappers.rom_offset(gb.mapper, window) - (window << 13)
-    select_wram_bank(gb, gb.memory.wram_bank)
-    banks.cycle = cycle(gb)
+        offsets[window] = mappers.rom_offset(gb.mapper, window) - (window << 13)
+        banks.pages[2 * window] = banks.pages[2 * window + 1] = banks.rom_address + offsets[window]
     overlaid = gb.memory.boot_rom_mapped or mappers.overlays_rom(gb.mapper)
     contested = BELOW_HIGH_PAGE if overlaid or gb.oam_dma.running else 0
     banks.fetch_traps = NOT_PLAIN_FETCH | WATCH_EXECUTE | contested
     banks.read_traps = NOT_PLAIN_READ | WATCH_READ | contested
     banks.write_traps = NOT_PLAIN_WRITE | WATCH_WRITE | contested
+    # Traces are made for a free bus, with bank 0 below 4000 and any other whole bank above.
+    is_free = banks.may_translate and not contested
+    is_whole = offsets[2] == offsets[3] and offsets[2] & (BANK - 1) == 0
+    map_places(gb, 0, is_free and offsets[0] == 0)
+    map_places(gb, 1, is_free and offsets[2] >= 0 and is_whole)
+
+
+@apart
+def remap(gb: Machine) -> None:
+    banks, wram = gb.host.banks, address_of(gb.memory.wram)
+    map_cartridge(gb)
+    select_wram_bank(gb, gb.memory.wram_bank)
+    banks.cycle = cycle(gb)
+    banks.pages[0xC], banks.pages[0xE] = wram - 0xC000, wram - 0xE000
+    banks.pages[0xF] = address_of(gb.memory.hram) - 0xFF80
+    map_places(gb, 2, False)
+    map_places(gb, 3, False)
 
 
 @inline
@@ -141,7 +176,7 @@ def read_unlocked(gb: Machine, wires: Wires, address: int) -> int:
 def write_cartridge(gb: Machine, wires: Wires, address: int, value: int) -> None:
     if address < 0x8000:
         mappers.write_register(gb.mapper, wires.ram, address, value, cartridge_time(gb))
-        remap(gb)
+        map_cartridge(gb)
     else:
         mappers.write_ram(gb.mapper, wires.ram, address, value, cartridge_time(gb))
 

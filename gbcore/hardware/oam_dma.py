@@ -64,7 +64,7 @@ def begin(gb: Machine, wires: Wires, value: int) -> None:
     dma.start = start
     dma.due = start + LENGTH * cycle(gb)
     schedule(gb, dma.due)
-    memory.remap(gb)
+    memory.map_cartridge(gb)
     if value >= 0xE0 and gb.color_hardware:
         for index in range(LENGTH):
             dma.data[index] = 0xFF
@@ -84,7 +84,7 @@ def finish(gb: Machine) -> None:
     store(gb, LENGTH, dma.due)
     dma.running = False
     dma.due = NEVER
-    memory.remap(gb)
+    memory.map_cartridge(gb)
 
 
 @inline

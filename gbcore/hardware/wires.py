@@ -13,6 +13,8 @@ class Wires(NamedTuple):
     ram: Array  # the cartridge's
     traps: Array  # a byte of the flags below for each address
     watches: Array  # see watch.py
+    code: Array  # see places.py
+    heat: Array
 
 
 # An access leaves the inlined path when its address has one of the flags that its kind looks for.

@@ -15,6 +15,8 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 
+from .passes import kernel_passes
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {
@@ -81,7 +83,7 @@ def _pipeline(library_class: type) -> type:
             self.state.library = library
             if issubclass(library_class, _Fragment):
                 self.state.flags.no_compile = True
-            return super().define_pipelines()
+            return [kernel_passes()]
 
     return Pipeline
 

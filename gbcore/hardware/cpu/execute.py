@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import inline, switch
+from gbcore.jit import inline
 
 from .. import bus, waiting
 from . import alu, flow, sleep
@@ -175,7 +175,7 @@ def execute_irregular(gb: Machine, wires: Wires, core: Core, opcode: int) -> Non
         flow.return_from_call(gb, wires, core)
     elif opcode == 0xD9:  # RETI
         flow.return_from_call(gb, wires, core)
-        flow.enable_interrupts(gb, core, False)
+        flow.enable_interrupts(gb, core.now)
     elif opcode == 0xE0 or opcode == 0xF0:  # LDH (n),A; LDH A,(n)
         move_a(gb, wires, core, 0xFF00 | next_byte(gb, wires, core) & 0xFF, load)
     elif opcode == 0xE2 or opcode == 0xF2:  # LDH (C),A; LDH A,(C)
@@ -195,9 +195,9 @@ def execute_irregular(gb: Machine, wires: Wires, core: Core, opcode: int) -> Non
     elif opcode == 0xF3:  # DI
         cpu.ime = False
     elif opcode == 0xFB:  # EI
-        flow.enable_interrupts(gb, core, True)
+        flow.enable_interrupts(gb, core.now + 1)
     elif opcode == 0xCB:
-        switch(execute_prefixed, (gb, wires, core), next_byte(gb, wires, core))
+        execute_prefixed(gb, wires, core, next_byte(gb, wires, core))
     else:
         go_to_sleep(gb, core, opcode)
 

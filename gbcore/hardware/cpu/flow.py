@@ -61,12 +61,12 @@ def return_from_call(gb: Machine, wires: Wires, core: Core) -> None:
 
 
 @inline
-def enable_interrupts(gb: Machine, core: Core, delayed: bool) -> None:
+def enable_interrupts(gb: Machine, time: int) -> None:
     cpu = gb.cpu
     if not cpu.ime:
-        cpu.ime = True
-        cpu.ime_from = core.now + 1 if delayed else core.now
-        leave_inner_loop(gb)
+        cpu.ime, cpu.ime_from = True, time
+        if interrupts.pending(gb):
+            leave_inner_loop(gb)
 
 
 @kernel

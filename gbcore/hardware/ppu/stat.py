@@ -10,7 +10,7 @@ from .. import interrupts
 from ..clock import NEVER, schedule
 from . import beam
 from .beam import LAST_LINE
-from .state import FRAME_DOTS, HEIGHT, LINE_DOTS, VBLANK_START
+from .state import EARLIEST_END, FRAME_DOTS, HEIGHT, LINE_DOTS, TRANSFER_START, VBLANK_START
 
 if TYPE_CHECKING:
     from ..machine import Machine
@@ -51,6 +51,25 @@ def match_flag(gb: Machine) -> bool:
 @kernel
 def read(gb: Machine) -> int:
     return 0x80 | gb.ppu.stat_sources | (MATCH if match_flag(gb) else 0) | beam.mode(gb)
+
+
+@inline
+def next_change(gb: Machine) -> int:
+    """Of what `read` has just given, and no later than that."""
+    if not beam.lcd_on(gb):
+        return NEVER
+    line, dot = beam.line_and_dot(gb, gb.now)
+    if dot < LY_ZERO_COMPARED or gb.ppu.waking:
+        return gb.now
+    change = LINE_DOTS
+    if line < HEIGHT:
+        if dot < TRANSFER_START:
+            change = TRANSFER_START
+        elif dot < EARLIEST_END + gb.clock.double_speed:
+            change = EARLIEST_END + gb.clock.double_speed
+        elif beam.mode(gb) == beam.TRANSFER:
+            change = min(gb.ppu.line.end + gb.clock.double_speed, LINE_DOTS - 2)
+    return gb.now - dot + change
 
 
 @kernel

@@ -1,0 +1,88 @@
+"""Does a job in another process, since a thread would fight the game for the GIL.
+
+The job goes in a file in the ROM's folder, and that file is also a lease: while it is there and
+fresh, no other process translates that ROM. The chunks come back through the same folder.
+"""
+
+import atexit
+import os
+import pickle
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from . import cache
+from .traces import Job
+
+STALE_SECONDS = 30  # the lease is renewed with each chunk
+
+_worker: tuple[subprocess.Popen[bytes], Path] | None = None
+
+
+class TranslationError(Exception):
+    pass
+
+
+def is_busy() -> bool:
+    """Raises if the last job has failed."""
+    global _worker
+    if _worker is None or _worker[0].poll() is None:
+        return _worker is not None
+    (process, lease), _worker = _worker, None
+    said = process.communicate()[1].decode(errors="replace").strip()
+    if process.returncode:
+        lease.unlink(missing_ok=True)
+        raise TranslationError(said.rpartition("\n")[2] or f"exit status {process.returncode}")
+    return False
+
+
+def start(job: Job, folder: Path) -> bool:
+    """Returns false if another process is at work on this ROM."""
+    global _worker
+    lease = folder / "job"
+    with suppress(FileNotFoundError):
+        if abs(time.time() - lease.stat().st_mtime) > STALE_SECONDS:
+            lease.unlink()
+    try:
+        with lease.open("xb") as file:
+            pickle.dump(job, file)
+    except FileExistsError:
+        return False
+    package = str(Path(__file__).parents[2])
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", f"{__package__}.worker", lease, cache.source_key()],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        env=os.environ
+        | {
+            "PYTHONPATH": os.pathsep.join([package, *filter(None, sys.path)]),
+            "OPENBLAS_NUM_THREADS": "1",
+        },
+        start_new_session=True,  # out of the reach of Ctrl-C, which the program may survive
+    )
+    _worker = process, lease
+    return True
+
+
+@atexit.register
+def stop() -> None:
+    global _worker
+    if _worker:
+        (process, lease), _worker = _worker, None
+        if process.poll() is None:
+            process.kill()
+            lease.unlink(missing_ok=True)
+        process.communicate()
+
+
+def _disown() -> None:
+    global _worker
+    if _worker:
+        _worker[0].returncode, _worker = 0, None
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_disown)
