@@ -20,7 +20,7 @@ def button_mask(buttons: str | Iterable[str]) -> int:
                 f"No button is called {unknown[0]!r}. {suggestion(unknown[0], BUTTONS)}"
             )
         return sum(_BITS[name] for name in set(names))
-    if not isinstance(buttons, Iterable):
+    if not isinstance(buttons, tuple | Iterable):  # the first is quicker to test for
         raise UsageError(f"{buttons!r} is not a button's name. {suggestion(buttons, BUTTONS)}")
     mask = 0
     for each in buttons:

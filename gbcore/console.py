@@ -126,11 +126,11 @@ class Console:
 
 def to_rgb(pixels: NDArray[np.uint16]) -> Bytes:
     picture = np.empty((HEIGHT, WIDTH, 3), np.uint8)
-    observe.convert(pixels, observe.COLORS, picture.reshape(-1), observe.RGB)
+    observe.convert(pixels, picture.ravel(), observe.RGB)
     return picture
 
 
 def to_grey(pixels: NDArray[np.uint16]) -> Bytes:
     picture = np.empty((HEIGHT, WIDTH), np.uint8)
-    observe.convert(pixels, observe.COLORS, picture.reshape(-1), observe.GREY)
+    observe.convert(pixels, picture.ravel(), observe.GREY)
     return picture

@@ -21,6 +21,7 @@ from .hardware.apu.mixer import SAMPLE_RATE
 from .hardware.clock import DOTS_PER_SECOND
 from .hardware.cpu.state import LOCKED
 from .hardware.ppu.state import FRAME_DOTS
+from .jit import unchecked
 from .memory import Memory
 from .recompiler.wiring import checked_mode
 from .registers import Registers, checked
@@ -135,7 +136,7 @@ class GameBoy:
     def _hold(self, mask: int) -> None:
         if self._button_log is not None and mask != self._console.held[0]:
             self._button_log.append((self.frame, mask))
-        entries.hold_buttons(self._console.machines, mask)
+        unchecked(entries.hold_buttons)(self._console.machines, mask)
 
     @property
     def _inputs(self) -> int:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from gbcore.cartridges import mappers
 from gbcore.cartridges.files import home
-from gbcore.jit import address_of, entry, kernel, pointer, prepare, take_ticket
+from gbcore.jit import address_of, entry, kernel, pointer, prepare, take_ticket, unchecked
 
 from . import cable, debug, fingerprint, joypad, memory, observe, places, tile_grid, watch
 from .apu import mixer
@@ -157,7 +157,7 @@ def run_pairs(
 def enter(
     parts: Parts, request: int, number: int, data: Bytes, job: Numbers, cables: Cables = _NO_CABLES
 ) -> int:
-    return dispatch(parts, request, number, data, job, cables)
+    return unchecked(dispatch)(parts, request, number, data, job, cables)
 
 
 @entry
@@ -207,7 +207,7 @@ def load() -> None:
         hold_buttons: (machines, 0),
         fingerprint.fingerprint: (machines, 0, 0, 0, 0, np.zeros(0, np.uint16), NO_NUMBERS),
         tile_grid.tile_numbers: (machines, 0, 0, 0, rows[None].copy()),
-        observe.convert: (np.zeros(1, np.uint16), observe.COLORS, NO_DATA, 0),
+        observe.convert: (np.zeros(1, np.uint16), NO_DATA, 0),
         observe.observe: (NO_NUMBERS, machines, observe.COLORS, NO_DATA, rows, 0, rows, 0, 0),
     }
     prepare(samples, SOURCES, home() / "compiled")

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import apart, inline, kernel
+from gbcore.jit import apart, get_lanes, inline, kernel, put_lanes
 
 from . import memory
 from .clock import NEVER, cycle, leave_inner_loop, schedule
 from .cpu.state import RUNNING
 from .ppu import beam, lines
 from .ppu.state import LINE_DOTS
+from .wires import BELOW_HIGH_PAGE
 
 if TYPE_CHECKING:
     from .machine import Machine
@@ -91,6 +92,20 @@ def wants_bus(gb: Machine) -> bool:
     return gb.hdma.active and gb.now < gb.hdma.requested_until
 
 
+@inline
+def store_block(gb: Machine, wires: Wires, source: int) -> None:
+    vram, first = gb.ppu.vram, memory.vram_index(gb, gb.hdma.destination)
+    is_plain = first & 15 == 0 and not gb.host.banks.read_traps & BELOW_HIGH_PAGE
+    if is_plain and source < 0x8000:
+        put_lanes(vram, first, get_lanes(wires.rom, memory.rom_index(gb, source)))
+    elif is_plain and source >= 0xC000:
+        put_lanes(vram, first, get_lanes(gb.memory.wram, memory.wram_index(gb, source)))
+    else:
+        for index in range(BLOCK_BYTES):
+            value = 0xFF if source >> 13 == 4 else memory.read_unlocked(gb, wires, source + index)
+            vram[memory.vram_index(gb, first + index)] = value
+
+
 @apart
 def copy_block(gb: Machine, wires: Wires) -> None:
     hdma = gb.hdma
@@ -98,11 +113,8 @@ def copy_block(gb: Machine, wires: Wires) -> None:
     source = hdma.source & 0xFFF0
     if source >= 0xE000:
         source -= 0x4000
-    writable = not beam.vram_locked(gb, True)
-    for index in range(BLOCK_BYTES):
-        value = 0xFF if source >> 13 == 4 else memory.read_unlocked(gb, wires, source + index)
-        if writable:
-            gb.ppu.vram[memory.vram_index(gb, hdma.destination + index)] = value
+    if not beam.vram_locked(gb, True):
+        store_block(gb, wires, source)
     hdma.source = (hdma.source + BLOCK_BYTES) & 0xFFFF
     hdma.destination = (hdma.destination + BLOCK_BYTES) & 0xFFFF
     hdma.active = hdma.length != 0 and hdma.destination != 0

@@ -63,30 +63,31 @@ def select_wram_bank(gb: Machine, value: int) -> None:
 
 
 @inline
-def map_places(gb: Machine, window: int, is_translated: bool) -> None:
+def map_places(gb: Machine, window: int, offset: int) -> None:
     banks = gb.host.banks
-    offset = BANK + banks.rom_offsets[2 * window & 3] if is_translated else -window * BANK
     banks.place_offsets[window] = offset
     banks.traces[window] = banks.traces_address + 8 * offset
 
 
 @apart
 def map_cartridge(gb: Machine) -> None:
-    banks = gb.host.banks
-    offsets = banks.rom_offsets
-    for window in range(4):
-        offsets[window] = mappers.rom_offset(gb.mapper, window) - (window << 13)
-        banks.pages[2 * window] = banks.pages[2 * window + 1] = banks.rom_address + offsets[window]
-    overlaid = gb.memory.boot_rom_mapped or mappers.overlays_rom(gb.mapper)
+    banks, mapper = gb.host.banks, gb.mapper
+    low, high = mappers.rom_offset(mapper, 0), mappers.rom_offset(mapper, 2) - 0x4000
+    highest = mappers.rom_offset(mapper, 3) - 0x6000
+    overlaid = gb.memory.boot_rom_mapped or mappers.overlays_rom(mapper)
     contested = BELOW_HIGH_PAGE if overlaid or gb.oam_dma.running else 0
+    # Traces are made for a free bus, with bank 0 below 4000 and any other whole bank above.
+    is_free, rom = banks.may_translate and not contested, banks.rom_address
+    map_places(gb, 0, BANK + low if is_free and low == 0 else 0)
+    is_whole = high == highest and high & (BANK - 1) == 0 and high >= 0
+    map_places(gb, 1, BANK + high if is_free and is_whole else -BANK)
+    for window in range(4):
+        offset = low if window < 2 else high if window == 2 else highest
+        banks.rom_offsets[window] = offset
+        banks.pages[2 * window] = banks.pages[2 * window + 1] = rom + offset
     banks.fetch_traps = NOT_PLAIN_FETCH | WATCH_EXECUTE | contested
     banks.read_traps = NOT_PLAIN_READ | WATCH_READ | contested
     banks.write_traps = NOT_PLAIN_WRITE | WATCH_WRITE | contested
-    # Traces are made for a free bus, with bank 0 below 4000 and any other whole bank above.
-    is_free = banks.may_translate and not contested
-    is_whole = offsets[2] == offsets[3] and offsets[2] & (BANK - 1) == 0
-    map_places(gb, 0, is_free and offsets[0] == 0)
-    map_places(gb, 1, is_free and offsets[2] >= 0 and is_whole)
 
 
 @apart
@@ -97,8 +98,8 @@ def remap(gb: Machine) -> None:
     banks.cycle = cycle(gb)
     banks.pages[0xC], banks.pages[0xE] = wram - 0xC000, wram - 0xE000
     banks.pages[0xF] = address_of(gb.memory.hram) - 0xFF80
-    map_places(gb, 2, False)
-    map_places(gb, 3, False)
+    map_places(gb, 2, -2 * BANK)
+    map_places(gb, 3, -3 * BANK)
 
 
 @inline
@@ -172,11 +173,16 @@ def read_unlocked(gb: Machine, wires: Wires, address: int) -> int:
     return read_plain(gb, wires, address)
 
 
+@inline
+def write_mapper(gb: Machine, wires: Wires, address: int, value: int) -> None:
+    mappers.write_register(gb.mapper, wires.ram, address, value, cartridge_time(gb))
+    map_cartridge(gb)
+
+
 @apart
 def write_cartridge(gb: Machine, wires: Wires, address: int, value: int) -> None:
     if address < 0x8000:
-        mappers.write_register(gb.mapper, wires.ram, address, value, cartridge_time(gb))
-        map_cartridge(gb)
+        write_mapper(gb, wires, address, value)
     else:
         mappers.write_ram(gb.mapper, wires.ram, address, value, cartridge_time(gb))
 

@@ -7,13 +7,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import address_of, call_address, callback, inline, kernel, rarely
+from gbcore.jit import address_of, apart, call_address, callback, inline, kernel, rarely
 
-from . import bus, io, places
+from . import bus, io, memory, places
 from .clock import NEVER, leave_inner_loop
 from .cpu.flow import enable_interrupts
 from .ppu import beam, stat
-from .wires import WATCH_READ
+from .wires import WATCH_READ, WATCH_WRITE
 
 if TYPE_CHECKING:
     from .machine import Machine
@@ -31,6 +31,8 @@ class Native:
     wires: int
     read: int
     write: int
+    write_mapper: int
+    write_wram_bank: int
     enable_interrupts: int
     turns: int  # calls of `run_frame`
     sampling: bool
@@ -45,6 +47,8 @@ def prepare(gb: Machine, wires: Wires) -> None:
     native.wires = address_of(wires)
     native.read = callback(serve_read, gb, wires)
     native.write = callback(serve_write, gb, wires)
+    native.write_mapper = callback(serve_write_mapper, gb, wires)
+    native.write_wram_bank = callback(serve_write_wram_bank, gb, wires)
     native.enable_interrupts = callback(serve_enable_interrupts, gb, wires)
     native.turns += 1
     native.eager = wires.code[places.TRANSLATE] != 0
@@ -126,6 +130,19 @@ def serve_read(gb: Machine, wires: Wires, left: int, address: int, source: int) 
 def serve_write(gb: Machine, wires: Wires, left: int, address: int, source: int) -> int:
     """`source` is the instruction's address, with the byte from bit 16. Returns the cycles left."""
     set_time(gb, left)
+    if (
+        address >> 13 == 4
+        and beam.is_resting(gb)
+        and left > 0
+        and not wires.traps[address] & WATCH_WRITE
+    ):
+        gb.ppu.vram[memory.vram_index(gb, address)] = source >> 16
+        return left
+    return write_any(gb, wires, address, source)
+
+
+@apart
+def write_any(gb: Machine, wires: Wires, address: int, source: int) -> int:
     instruction = gb.host.watcher.instruction = source & 0xFFFF
     place = places.place_of(gb, instruction)
     bus.write_any(gb, wires, address, source >> 16)
@@ -133,6 +150,26 @@ def serve_write(gb: Machine, wires: Wires, left: int, address: int, source: int)
     if places.place_of(gb, instruction) != place:
         leave_inner_loop(gb)
     return cycles_left(gb)
+
+
+@kernel
+def serve_write_mapper(gb: Machine, wires: Wires, left: int, address: int, source: int) -> int:
+    """A shorter way for an address below 8000 that is not watched."""
+    set_time(gb, left)
+    place = places.place_of(gb, source & 0xFFFF)
+    memory.write_mapper(gb, wires, address, source >> 16)
+    if rarely(places.place_of(gb, source & 0xFFFF) != place):
+        leave_inner_loop(gb)
+        return cycles_left(gb)
+    return left
+
+
+@kernel
+def serve_write_wram_bank(gb: Machine, wires: Wires, left: int, address: int, source: int) -> int:
+    """The same for SVBK."""
+    if gb.color_mode:
+        memory.select_wram_bank(gb, source >> 16)
+    return left
 
 
 @kernel

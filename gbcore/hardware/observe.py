@@ -5,7 +5,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gbcore.jit import Array, entry, inline, kernel, pointer, take_ticket
+from gbcore.jit import (
+    WIDE,
+    Array,
+    Lanes,
+    entry,
+    get_wide_lanes,
+    inline,
+    kernel,
+    pointer,
+    put_low_bytes,
+    take_ticket,
+    where,
+)
 
 from .machine import Machine
 from .ppu.palettes import SHADE
@@ -35,19 +47,26 @@ def put_bytes(out: Array, at: int, value: int, count: int) -> None:
         out[at + offset] = value >> 8 * offset & 0xFF
 
 
-@kernel
-def write_rgb(pixels: Array, colors: Array, out: Array) -> None:
-    last = WIDTH * HEIGHT - 1
-    for index in range(last):
-        # One four-byte store is quicker than three of one. The next pixel covers the extra byte.
-        put_bytes(out, 3 * index, colors[pixels[index]], 4)
-    put_bytes(out, 3 * last, colors[pixels[last]], 3)
+@inline
+def channels(pixels: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """Red, green and blue, as COLORS has them."""
+    is_shade, shade = pixels & SHADE, (pixels & 3 ^ 3) * 85
+    red = where(is_shade, shade, (pixels & 31) * 33 >> 2)
+    green = where(is_shade, shade, (pixels >> 5 & 31) * 33 >> 2)
+    return red, green, where(is_shade, shade, (pixels >> 10) * 33 >> 2)
 
 
 @kernel
-def write_grey(pixels: Array, colors: Array, out: Array) -> None:
-    for index in range(WIDTH * HEIGHT):
-        out[index] = colors[pixels[index]] >> 24
+def write_rgb(pixels: Array, out: Array) -> None:
+    for index in range(0, WIDTH * HEIGHT, WIDE):
+        put_low_bytes(out, 3 * index, channels(get_wide_lanes(pixels, index)))
+
+
+@kernel
+def write_grey(pixels: Array, out: Array) -> None:
+    for index in range(0, WIDTH * HEIGHT, WIDE):
+        red, green, blue = channels(get_wide_lanes(pixels, index))
+        put_low_bytes(out, index, (red * 77 + green * 150 + blue * 29 + 128 >> 8,))
 
 
 @kernel
@@ -88,17 +107,17 @@ def write(gb: Machine, colors: Array, out: Array, kind: int, shift: int) -> None
     elif shift:
         write_smaller(pixels, colors, out, kind, shift)
     elif kind == GREY:
-        write_grey(pixels, colors, out)
+        write_grey(pixels, out)
     else:
-        write_rgb(pixels, colors, out)
+        write_rgb(pixels, out)
 
 
 @entry
-def convert(pixels: Any, colors: Any, out: Any, kind: int) -> None:
+def convert(pixels: Any, out: Any, kind: int) -> None:
     if kind == GREY:
-        write_grey(pointer(pixels), pointer(colors), pointer(out))
+        write_grey(pointer(pixels), pointer(out))
     else:
-        write_rgb(pointer(pixels), pointer(colors), pointer(out))
+        write_rgb(pointer(pixels), pointer(out))
 
 
 @entry

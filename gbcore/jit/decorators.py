@@ -7,6 +7,7 @@ and emits its whole tree once.
 
 import inspect
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar, cast
 
 from llvmlite import binding
@@ -137,3 +138,13 @@ def entry(function: Function) -> Function:
     """Compiled code that Python calls. It runs without the GIL."""
     options = {**_OPTIONS, "nogil": True, "forceinline": False}
     return cast(Function, CPUDispatcher(function, {}, options, _pipeline(_Program)))
+
+
+@cache
+def unchecked(prepared: Function) -> Function:
+    """An entry without numba's look at its arguments' types, which takes microseconds.
+
+    The arguments must have the types that it was prepared for, and arrays must be contiguous.
+    """
+    (result,) = cast(Any, prepared).overloads.values()
+    return cast(Function, result.entry_point)

@@ -1,6 +1,6 @@
 """Writes one LLVM function as text, with Python's operators for its arithmetic.
 
-Every value has 64 bits. Arithmetic on plain ints is done by Python, so constants fold by themselves.
+Every value has 64 bits. Python does the arithmetic on plain ints, so constants fold by themselves.
 """
 
 from collections.abc import Callable, Sequence

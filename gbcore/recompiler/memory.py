@@ -12,6 +12,7 @@ import numpy as np
 
 from ..hardware import wires
 from ..hardware.entries import Bytes
+from ..hardware.io import SVBK
 from ..hardware.native import LONGEST
 from .ir import Operand, Value, is_zero
 from .paths import Paths
@@ -85,11 +86,19 @@ class Bus:
             return []
 
         def served() -> list[Operand]:
-            cpu.left = self.serve("write", address, value << 16 | self._paths.instruction.address)
+            source = value << 16 | self._paths.instruction.address
+            cpu.left = self.serve(self._writer(address), address, source)
             return []
 
         self._access(address, NO_WRITE, wires.WATCH_WRITE, plain, served)
         cpu.steady = None
+
+    def _writer(self, address: Operand) -> str:
+        """Some games switch banks hundreds of times a frame."""
+        is_switch = isinstance(address, int) and (address < 0x8000 or address == 0xFF00 | SVBK)
+        if not isinstance(address, int) or not is_switch or self.assume(address, wires.WATCH_WRITE):
+            return "write"
+        return "write_mapper" if address < 0x8000 else "write_wram_bank"
 
     def _access(
         self,

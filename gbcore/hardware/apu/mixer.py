@@ -103,21 +103,30 @@ def update_all(gb: Machine, time: int) -> None:
         update(gb, index, time)
 
 
+@inline
+def filtered(level: int, offset: int) -> tuple[int, int]:
+    """The sample and the next offset: a high-pass filter at 30 Hz, as in the original."""
+    signal = level - offset
+    return min(max(signal * 3 >> 17, -0x8000), 0x7FFF), offset + (signal >> 8)
+
+
 @kernel
 def finish_samples(gb: Machine) -> None:
     mixer = gb.host.mixer
     changes, samples = mixer.changes, mixer.samples
     phase = phase_at(gb, gb.now)
     count = samples_until(gb, phase)
-    for side in range(2):
-        first = side * SPAN
-        total, offset = mixer.sums[side], mixer.offsets[side]
-        for index in range(count):
-            total += changes[first + index]
-            signal = total - offset
-            offset += signal >> 8  # a high-pass filter at 30 Hz, as in the original
-            samples[2 * index + side] = min(max(signal * 3 >> 17, -0x8000), 0x7FFF)
-        mixer.sums[side], mixer.offsets[side] = total, offset
+    # Each side's filter waits on its own last sample, so the two are run together.
+    left, right = mixer.sums[0], mixer.sums[1]
+    left_offset, right_offset = mixer.offsets[0], mixer.offsets[1]
+    for index in range(count):
+        left += changes[index]
+        right += changes[SPAN + index]
+        samples[2 * index], left_offset = filtered(left, left_offset)
+        samples[2 * index + 1], right_offset = filtered(right, right_offset)
+    mixer.sums[0], mixer.sums[1] = left, right
+    mixer.offsets[0], mixer.offsets[1] = left_offset, right_offset
+    for first in (0, SPAN):
         for index in range(TAPS):
             changes[first + index] = changes[first + count + index]
         for index in range(count):

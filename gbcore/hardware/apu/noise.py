@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from itertools import accumulate
 from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
 
 from gbcore.jit import inline, kernel
 
@@ -14,7 +18,19 @@ if TYPE_CHECKING:
 
 DIVISOR, SHORT = 0x07, 0x08
 COUNTER_BITS = 14
-SHORT_PERIOD = 127
+SHORT_PERIOD, LONG_PERIOD = 127, 32767
+STUCK = 0x7FFF  # the one value that is not in the long sequence
+
+
+def _long_sequence() -> NDArray[np.uint16]:
+    values = accumulate(
+        range(1, LONG_PERIOD), lambda it, _: it >> 1 | ~(it ^ it >> 1) % 2 << 14, initial=0
+    )
+    return np.fromiter(values, np.uint16)
+
+
+SEQUENCE = _long_sequence()
+POSITIONS = np.argsort(SEQUENCE, kind="stable").astype(np.uint16)
 
 
 @inline
@@ -29,6 +45,8 @@ def shift(apu: Apu, steps: int) -> None:
     short = apu.registers[NR43] & SHORT != 0
     if short and steps > 16 + SHORT_PERIOD:
         steps = 16 + (steps - 16) % SHORT_PERIOD
+    elif not short and steps > 256 and lfsr != STUCK:
+        lfsr, steps = SEQUENCE[(POSITIONS[lfsr] + steps) % LONG_PERIOD] & 0x7FFF, 0
     while steps > 0:
         count = min(steps, 6 if short else 14)
         mask = (1 << count) - 1

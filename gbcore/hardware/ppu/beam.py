@@ -35,6 +35,12 @@ def lcd_on(gb: Machine) -> bool:
 
 
 @inline
+def is_resting(gb: Machine) -> bool:
+    """In VBlank, or with the LCD off."""
+    return gb.now < gb.ppu.frame_start
+
+
+@inline
 def position(gb: Machine, time: int) -> int:
     """Dots since the top of the frame."""
     elapsed = time - gb.ppu.frame_start
@@ -103,7 +109,7 @@ def mode(gb: Machine) -> int:
 @inline
 def held_between(gb: Machine, first_dot: int, release_delay: int) -> bool:
     """Whether the beam is in a visible line, past a dot, and not yet past the end of mode 3."""
-    if not lcd_on(gb):
+    if is_resting(gb):
         return False
     line, dot = line_and_dot(gb, gb.now)
     if line >= HEIGHT:

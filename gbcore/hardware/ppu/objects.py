@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import inline, kernel, trailing_zeros
+from gbcore.jit import first_bytes_between, inline, kernel, trailing_zeros
 
 from .state import (
     BANK,
@@ -52,8 +52,9 @@ def scan(gb: Machine, dot: int) -> None:
     rows = height(ppu.controls.lcdc)
     # A first pass with no branches, since most lines have few objects or none.
     candidates = 0
-    for index in range(OBJECTS):
-        candidates |= is_on_line(ppu.line_number, rows, ppu.oam[4 * index]) << index
+    for index in range(0, OBJECTS, 8):
+        lowest = ppu.line_number + 17 - rows
+        candidates |= first_bytes_between(ppu.oam, 4 * index, lowest, rows) << index
     candidates &= (1 << max(readable, 0)) - 1 & -(1 << first)
     while candidates:
         index = trailing_zeros(candidates)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import inline, kernel
+from gbcore.jit import inline, kernel, put_lanes, spread
 
 from .state import FROM_OBJECT, Controls
 
@@ -33,10 +33,6 @@ def color_of(gb: Machine, controls: Controls, pixel: int) -> int:
 def refresh(gb: Machine) -> None:
     canvas = gb.host.canvas
     for index in range(32 if gb.color_mode else 8):
-        canvas.colors[index] = color_of(gb, gb.ppu.controls, index)
-        canvas.colors[FROM_OBJECT | index] = color_of(gb, gb.ppu.controls, FROM_OBJECT | index)
-    for index in range(128 if gb.color_mode else 16):
-        palette = index >> 4 << 2
-        left, right = canvas.colors[palette | index & 3], canvas.colors[palette | index >> 2 & 3]
-        canvas.pairs[index] = right << 16 | left
+        for pixel in (index, FROM_OBJECT | index):
+            put_lanes(canvas.colors, 8 * pixel, spread(color_of(gb, gb.ppu.controls, pixel)))
     canvas.colors_valid = True

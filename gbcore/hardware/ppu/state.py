@@ -98,9 +98,8 @@ class Canvas:
     """Working space for drawing one line."""
 
     colors_valid: bool
-    colors: Annotated[Array, np.uint16, 64]
-    pairs: Annotated[Array, np.uint32, 128]  # two background pixels' colours, 16 for each palette
-    row: Annotated[Array, np.uint8, ROW_SIZE + 8]  # the pixels, kept only under objects
+    colors: Annotated[Array, np.uint16, 64 * 8]  # each eight times over
+    row: Annotated[Array, np.uint16, ROW_SIZE + 8]  # what hides objects, kept only if there are any
     row_colors: Annotated[Array, np.uint16, ROW_SIZE + 8]
     spare_line: Line
 

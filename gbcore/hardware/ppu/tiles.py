@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gbcore.jit import inline, kernel
+from gbcore.jit import Lanes, get_lanes, inline, kernel, put_lanes, rarely, spread, where
 
 from . import background, objects, palettes
 from .state import (
@@ -19,6 +19,7 @@ from .state import (
     LAST_WX,
     OBJECTS,
     OBJECTS_ON,
+    PRIORITY,
     WIDTH,
     WINDOW_MAP,
     WINDOW_ON,
@@ -30,21 +31,9 @@ if TYPE_CHECKING:
     from ..machine import Machine
 
 
-def _spread(bits_apart: int) -> np.ndarray:
-    """Each byte's bits with gaps between, the leftmost pixel lowest; then the same mirrored."""
-    orders = range(7, -1, -1), range(8)
-    return np.array(
-        [
-            sum((byte >> bit & 1) << bits_apart * place for place, bit in enumerate(order))
-            for order in orders
-            for byte in range(256)
-        ],
-        np.int64,
-    )
-
-
-PACKED, SPREAD = _spread(2), _spread(8)
-EACH_BYTE = 0x0101010101010101
+# Each pixel's bit in a byte of a tile, from the left; then the same mirrored.
+PIXEL_BITS = np.array([*(0x80 >> x for x in range(8)), *(1 << x for x in range(8))], np.uint16)
+OPAQUE = 1  # in `Canvas.row`, with PRIORITY and CLAIMED
 NO_WINDOW = WIDTH + 8
 FETCH_DOTS = 6
 
@@ -93,67 +82,68 @@ def transfer_end(gb: Machine, controls: Controls) -> int:
 
 
 @inline
-def eight_pixels(gb: Machine, address: int, attributes: int) -> int:
-    mirror = 256 if attributes & FLIP_X else 0
-    low: int = SPREAD[mirror | gb.ppu.vram[address]]
-    high: int = SPREAD[mirror | gb.ppu.vram[address | 1]]
-    return low | high << 1
+def eight_pixels(gb: Machine, address: int, attributes: int, palette: int) -> tuple[Lanes, Lanes]:
+    """Their colours, and lanes that are zero where they are transparent."""
+    bits, colors = get_lanes(PIXEL_BITS, (attributes & FLIP_X) >> 2), gb.host.canvas.colors
+    low, high = bits & gb.ppu.vram[address], bits & gb.ppu.vram[address | 1]
+    first = 8 * palette
+    lower = where(low, get_lanes(colors, first + 8), get_lanes(colors, first))
+    upper = where(low, get_lanes(colors, first + 24), get_lanes(colors, first + 16))
+    return where(high, upper, lower), low | high
 
 
 @inline
-def draw_tile(gb: Machine, address: int, attributes: int, x: int, under_objects: bool) -> None:
+def draw_run(
+    gb: Machine, high_map: int, column: int, y: int, start: int, stop: int, is_color: bool
+) -> None:
     canvas, vram = gb.host.canvas, gb.ppu.vram
-    mirror, palette = (attributes & FLIP_X) << 3, (attributes & COLOR_PALETTE) << 4
-    packed = PACKED[mirror | vram[address]] | PACKED[mirror | vram[address | 1]] << 1
-    for pair in range(4):
-        both = canvas.pairs[palette | packed >> 4 * pair & 15]
-        canvas.row_colors[x + 2 * pair] = both & 0xFFFF
-        canvas.row_colors[x + 2 * pair + 1] = both >> 16
-    if under_objects:
-        pixels = eight_pixels(gb, address, attributes)
-        pixels |= background.pixel_flags(attributes) * EACH_BYTE
-        for offset in range(8):
-            canvas.row[x + offset] = pixels >> 8 * offset & 0xFF
-
-
-@kernel
-def draw_tiles(gb: Machine, high_map: int, column: int, y: int, start: int, stop: int) -> None:
     lcdc, under_objects = gb.ppu.controls.lcdc, gb.ppu.line.object_count != 0
-    x = start
-    while x < stop:
+    x = start & 0xFF
+    while x < stop & 0xFF:
         address = background.map_address(high_map, column, y)
-        tile, attributes = gb.ppu.vram[address], background.attributes_at(gb, address)
-        # The same call twice: most tiles have a palette at most, and get a much shorter copy.
-        if attributes & ~COLOR_PALETTE:
-            address = background.row_address(lcdc, tile, attributes, y)
-            draw_tile(gb, address, attributes, x & 0xFF, under_objects)
+        attributes = vram[0x2000 | address] & 0xFF if is_color else 0
+        palette = (attributes & COLOR_PALETTE) << 2
+        # Most tiles have a palette at most, and get a much shorter copy of this.
+        if rarely(attributes & ~COLOR_PALETTE):
+            address = background.row_address(lcdc, vram[address], attributes, y)
+            colors, opaque = eight_pixels(gb, address, attributes, palette)
         else:
-            address = background.row_address(lcdc, tile, 0, y)
-            draw_tile(gb, address, attributes & COLOR_PALETTE, x & 0xFF, under_objects)
+            address = background.row_address(lcdc, vram[address], 0, y)
+            colors, opaque = eight_pixels(gb, address, 0, palette)
+        put_lanes(canvas.row_colors, x, colors)
+        if under_objects:
+            put_lanes(canvas.row, x, where(opaque, OPAQUE | attributes & PRIORITY, 0))
         column += 1
         x += 8
 
 
 @kernel
+def draw_tiles(gb: Machine, high_map: int, column: int, y: int, start: int, stop: int) -> None:
+    if gb.color_mode:
+        draw_run(gb, high_map, column, y, start, stop, True)
+    else:
+        draw_run(gb, high_map, column, y, start, stop, False)
+
+
+@kernel
 def draw_object(gb: Machine, slot: int) -> None:
-    ppu, canvas, row = gb.ppu, gb.host.canvas, gb.host.canvas.row
+    ppu, canvas = gb.ppu, gb.host.canvas
     x = ppu.line.object_x[slot] & 0xFF
     if x >= WIDTH + 8:
         return
     entry = objects.entry_address(ppu.line, slot)
     attributes = ppu.oam[entry + 3]
     address = objects.row_address(gb, ppu.controls.lcdc, slot, ppu.oam[entry + 2], attributes)
-    pixels = eight_pixels(gb, address, attributes)
-    flags = objects.pixel_flags(gb, attributes)
-    while pixels:
-        under = row[x] & 0xFF
-        # The first object to cover a pixel keeps it, even from behind the background.
-        if pixels & 3 and not under & CLAIMED:
-            row[x] = CLAIMED
-            if not background.hides(ppu.controls.lcdc, under, flags):
-                canvas.row_colors[x] = canvas.colors[flags & 0x3C | pixels & 3]
-        pixels >>= 8
-        x += 1
+    palette = objects.pixel_flags(gb, attributes) & 0x3C
+    colors, opaque = eight_pixels(gb, address, attributes, palette)
+    # The first object to cover a pixel keeps it, even from behind the background.
+    hidden_by = CLAIMED
+    if ppu.controls.lcdc & BACKGROUND_ON:
+        hidden_by |= OPAQUE if attributes & PRIORITY else PRIORITY
+    under, shown = get_lanes(canvas.row, x), get_lanes(canvas.row_colors, x)
+    colors = where(under & hidden_by, shown, where(opaque, colors, shown))
+    put_lanes(canvas.row_colors, x, colors)
+    put_lanes(canvas.row, x, where(opaque, CLAIMED, under))
 
 
 @kernel
@@ -185,10 +175,11 @@ def draw_line(gb: Machine, ly: int) -> None:
         draw_tiles(gb, lcdc & BACKGROUND_MAP, controls.scx >> 3, ly + controls.scy, start, window)
         draw_tiles(gb, lcdc & WINDOW_MAP, 0, gb.ppu.window_rows, window, WIDTH + 8)
     else:
-        for x in range(WIDTH + 8):
-            canvas.row[x], row_colors[x] = 0, canvas.colors[0]
+        for x in range(0, WIDTH + 8, 8):
+            put_lanes(canvas.row, x, spread(0))
+            put_lanes(row_colors, x, get_lanes(canvas.colors, 0))
     if lcdc & OBJECTS_ON and gb.ppu.line.object_count:
         draw_objects(gb)
     first = (ly & 0xFF) * WIDTH
-    for x in range(WIDTH):
-        screen[first + x] = row_colors[8 + x]
+    for x in range(0, WIDTH, 8):
+        put_lanes(screen, first + x, get_lanes(row_colors, 8 + x))
