@@ -2,11 +2,11 @@
 
 from . import folders
 from .cache import prepare
+from .calls import BOUNDS_CHECKED
 from .decorators import apart, entry, inline, kernel, unchecked
 from .folders import target_cpu
 from .foreign import address_of, call_address, callback
 from .intrinsics import (
-    BOUNDS_CHECKED,
     copy_record,
     local_record,
     pointer,

@@ -11,11 +11,12 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 from llvmlite import binding
-from numba import types
+from numba import config, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 
+from .calls import kernel_context, register_kernel
 from .passes import kernel_passes
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -33,14 +34,20 @@ _SCALARS = {"int": types.int64, "bool": types.boolean, "None": types.none}
 class _Fragment(JITCodeLibrary):  # type: ignore[misc]
     """One kernel's LLVM code, left as it is until an entry links it."""
 
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
+    def add_ir_module(self, module: Any) -> None:
+        self._final_module = binding.parse_assembly(str(module))
 
     def finalize(self) -> None:
         self._finalized = True
 
-    def _get_module_for_linking(self) -> Any:
-        return self._final_module
+
+def _linked(modules: list[Any]) -> Any:
+    """In halves, since each link takes as long as the module that it adds to is large."""
+    if len(modules) == 1:
+        return modules[0].clone()
+    whole = _linked(modules[: len(modules) // 2])
+    whole.link_in(_linked(modules[len(modules) // 2 :]))
+    return whole
 
 
 class _Program(JITCodeLibrary):  # type: ignore[misc]
@@ -52,19 +59,32 @@ class _Program(JITCodeLibrary):  # type: ignore[misc]
             if isinstance(library, _Fragment):
                 callees = dict.fromkeys(library._linking_libraries)
                 reached += [callee for callee in callees if callee not in reached]
-        # numba's own helpers link only if already referred to, so they go last.
-        self._linking_libraries = sorted(reached, key=lambda each: not isinstance(each, _Fragment))
         self._exported = {function.name for function in self.get_defined_functions()}
+        if modules := [each._final_module for each in reached if isinstance(each, _Fragment)]:
+            self._final_module.link_in(_linked(modules))
+        # numba's own helpers link only if already referred to, so they go last.
+        self._linking_libraries = [each for each in reached if not isinstance(each, _Fragment)]
         super().finalize()
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
         # Private functions lose their unused arguments and their checks for exceptions.
         for function in self.get_defined_functions():
             if function.name not in self._exported and function.linkage == binding.Linkage.external:
                 function.linkage = "internal"
-        # One round: numba's first is there to prune reference counts, and we have none.
-        passes, builder = self._codegen._module_pass_manager()
-        passes.run(self._final_module, builder)
+        builder = self._codegen._pass_builder()
+        # Each function is tidied once, before it is copied into perhaps hundreds of callers.
+        first = binding.create_new_module_pass_manager()
+        first.add_sroa_pass()
+        first.add_simplify_cfg_pass()
+        first.add_dead_arg_elimination_pass()
+        first.add_instruction_combine_pass()
+        first.add_simplify_cfg_pass()
+        first.run(self._final_module, builder)
+        builder = self._codegen._pass_builder(opt=min(int(config.OPT), 2))
+        builder.getModulePassManager().run(self._final_module, builder)
 
 
 class _ApartFragment(_Fragment):
@@ -84,6 +104,7 @@ def _pipeline(library_class: type) -> type:
             self.state.library = library
             if issubclass(library_class, _Fragment):
                 self.state.flags.no_compile = True
+                self.state.targetctx = kernel_context(self.state.targetctx)
             return [kernel_passes()]
 
     return Pipeline
@@ -105,9 +126,9 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
         if declared not in self.overloads:
             result = self._compiler.compile(declared, _annotated_type(signature.return_annotation))
             # With no machine code there is no entry point, which numba uses as a key.
-            result = result._replace(entry_point=object())
+            result = result._replace(entry_point=object(), type_annotation=None, metadata={})
             self.overloads[declared] = result
-            self.targetctx.insert_user_function(result.entry_point, result.fndesc, [result.library])
+            register_kernel(self.targetctx, result)
         return super().get_call_template(declared, kws)
 
     def __call__(self, *args: Any) -> Any:

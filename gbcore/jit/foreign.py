@@ -8,6 +8,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from .calls import call_kernel
+
 WORD = ir.IntType(64)
 
 
@@ -48,9 +50,7 @@ def _callback(typing_context: Any, function: Any, record: Any, group: Any) -> An
         first = inner.inttoptr(thunk.args[0], args[1].type)
         second = inner.load(inner.inttoptr(thunk.args[1], args[2].type.as_pointer()))
         compiled = function.dispatcher.overloads[call.args]
-        context.add_linking_libs([compiled.library])
-        values = first, second, *thunk.args[2:]
-        _, result = context.call_internal_no_propagate(inner, compiled.fndesc, call, values)
+        _, result = call_kernel(context, inner, compiled, (first, second, *thunk.args[2:]))
         inner.ret(result)
         return builder.ptrtoint(thunk, WORD)
 

@@ -10,11 +10,11 @@ from numba.core import cgutils
 from numba.cpython.unsafe import numbers as unsafe_numbers
 from numba.extending import intrinsic
 
+from .calls import BOUNDS_CHECKED
 from .records import Array, record_dtype
 
 Record = TypeVar("Record")
 
-BOUNDS_CHECKED = bool(numba.config.BOUNDSCHECK)
 
 
 def _pointer(typing_context: Any, array: Any) -> Any:

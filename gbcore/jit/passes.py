@@ -31,10 +31,22 @@ class _PlainBuiltins(FunctionPass):  # type: ignore[misc]
         super().__init__()
 
     def run_pass(self, state: Any) -> bool:
+        state.func_ir.generator_info = None
         for block in state.func_ir.blocks.values():
             for assignment in block.find_insts(ir.Assign):
                 if isinstance(assignment.value, ir.Global) and assignment.value.name in _BUILTINS:
                     assignment.value.value = _BUILTINS[assignment.value.name]
+        return True
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _StripPhis(typed_passes.PreLowerStripPhis):  # type: ignore[misc]
+    """Without then working out when each variable dies, which matters only for reference counts."""
+
+    _name = "gbcore_strip_phis"
+
+    def run_pass(self, state: Any) -> bool:
+        state.func_ir = self._strip_phi_nodes(state.func_ir)
         return True
 
 
@@ -43,12 +55,10 @@ def kernel_passes() -> PassManager:
     for each in (
         untyped_passes.TranslateByteCode,
         untyped_passes.FixupArgs,
-        untyped_passes.IRProcessing,
         _PlainBuiltins,
         untyped_passes.ReconstructSSA,
         typed_passes.NopythonTypeInference,
-        typed_passes.PreLowerStripPhis,
-        typed_passes.IRLegalization,
+        _StripPhis,
         typed_passes.NativeLowering,
         typed_passes.NoPythonBackend,
     ):
