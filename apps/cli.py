@@ -13,6 +13,7 @@ from .commands import (
     agents,
     authoring,
     bench,
+    compile,
     dataset,
     evaluate,
     info,
@@ -32,6 +33,7 @@ app.command()(run.run)
 app.command()(info.info)
 app.command("test-roms")(test_roms.run_test_roms)
 app.command()(bench.bench)
+app.command("compile")(compile.compile_ahead)
 app.command()(evaluate.evaluate)
 app.command()(train.train)
 app.command()(dataset.dataset)

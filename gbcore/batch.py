@@ -44,7 +44,7 @@ class Batch:
     Args:
         rom: As for GameBoy, and so are the keywords after `threads`.
         size: How many machines. All start from power-on.
-        threads: By default, one for each core.
+        threads: By default, one for each core that this process may use.
         linked: Joins machines 0 and 1 by a cable, 2 and 3, and so on.
     """
 

@@ -1,9 +1,11 @@
 """Threads that each make the same compiled call, which shares the work out among them."""
 
+import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
+from pathlib import Path
 
 from .errors import UsageError
 from .registers import checked
@@ -12,8 +14,26 @@ MOST_THREADS = 1024
 POLL_SECONDS = 0.1  # on Windows, Ctrl-C cannot interrupt an endless wait
 
 
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _quotas(root: Path) -> Iterator[float]:
+    """In cores, for this process's control group and those above it. Versions 1 and 2 differ."""
+    for line in (root / "proc/self/cgroup").read_text().splitlines():
+        _, controllers, name = line.split(":", 2)
+        top, group = root / "sys/fs/cgroup" / controllers, Path(name.lstrip("/"))
+        files = ["cpu.cfs_quota_us", "cpu.cfs_period_us"] if controllers else ["cpu.max"]
+        for folder in (group, *group.parents):
+            with suppress(OSError, ValueError):  # no such file, or "max"
+                text = " ".join((top / folder / file).read_text() for file in files)
+                quota, period = map(int, text.split())
+                if quota > 0:
+                    yield quota / period
+
+
+def available_cores(root: Path = Path("/")) -> int:
+    """A container sees all the host's cores, and is throttled if it uses more than its share."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    with suppress(OSError):
+        return math.ceil(min(cores or 1, *_quotas(root), math.inf))
+    return cores or 1
 
 
 class Workers:

@@ -69,9 +69,11 @@ def _with_and_without(task: Task, cartridge: Cartridge, plan: Plan) -> tuple[flo
 
     shape = max(plan.steps // 2, 1), ENVIRONMENTS
     actions = np.random.default_rng(plan.seed).integers(len(pace.buttons), size=shape)
-    for env in (tasked, plain):
-        env.reset(seed=plan.seed)
-    ours, without = seconds_each([step_tasked, step_plain], list(actions), TURN_STEPS)
+    for _ in range(2):  # the first time is to translate the code that the task's watches are in
+        for env in (tasked, plain):
+            env.batch._wiring.catch_up()
+            env.reset(seed=plan.seed)
+        ours, without = seconds_each([step_tasked, step_plain], list(actions), TURN_STEPS)
     return actions.size / ours, actions.size / without
 
 

@@ -15,7 +15,7 @@ from gbcore.cartridges.cartridge import Cartridge
 from gbcore.gameboy import GameBoy
 from gbcore.watches import Hook, Kind
 
-from . import environments
+from . import environments, walking
 from .emulators import (
     AGENT,
     GAMBATTE,
@@ -42,6 +42,11 @@ def _against(peer: Peer, mode: str, cartridge: Cartridge, plan: Plan) -> Figures
     starts = [gbcore_step, peer.start] if peer.version else [gbcore_step]
     ours, *theirs = frames_per_second([start(cartridge, mode) for start in starts], plan)
     return ours, theirs[0] if theirs else None
+
+
+def _walking(cartridge: Cartridge, plan: Plan) -> Figures | None:
+    is_red = walking.is_red(cartridge)
+    return _against(PYBOY, AGENT, cartridge, walking.Walk.after(plan)) if is_red else None
 
 
 def _vector(cartridge: Cartridge, plan: Plan) -> Figures:
@@ -139,6 +144,11 @@ def _watches(cartridge: Cartridge, plan: Plan) -> Figures:
         gb.restore(start)
     for address, kind in _untouched_places(scout, buttons, plan.seed):
         watched.watch(address, print, kind)
+    for gb in (watched, plain):
+        for button in buttons:
+            agent_step(gb, button)
+        gb._console.wiring.catch_up()
+        gb.restore(start)
     seconds = seconds_each([partial(agent_step, gb) for gb in (watched, plain)], buttons, 1)
     return plan.steps * STEP_FRAMES / seconds[0], plan.steps * STEP_FRAMES / seconds[1]
 
@@ -152,12 +162,13 @@ class Measure:
     peer: Peer | None = None
 
 
-def _beside(peer: Peer, heading: str, take: Callable[[Cartridge, Plan], Figures]) -> Measure:
+def _beside(peer: Peer, heading: str, take: Callable[[Cartridge, Plan], Figures | None]) -> Measure:
     return Measure(heading, "gbcore", peer.name, take, peer)
 
 
 MEASURES = {
     AGENT: _beside(PYBOY, "Agent mode, frames/s", partial(_against, PYBOY, AGENT)),
+    "walking": _beside(PYBOY, "Agent mode, walking, frames/s", _walking),
     PICTURE: _beside(PYBOY, "Picture mode, frames/s", partial(_against, PYBOY, PICTURE)),
     PLAY: _beside(GAMBATTE, "Play mode, frames/s", partial(_against, GAMBATTE, PLAY)),
     "vector": _beside(PYBOY, "64 environments, steps/s", _vector),

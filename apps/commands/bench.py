@@ -11,13 +11,15 @@ from gbcore.cartridges import library
 from gbcore.cartridges.cartridge import load_cartridge
 from gbcore.errors import check_choice
 
+from .compile import REHEARSAL_MINUTES
 from .shared import Json, print_json, progress_bar, say, table, terminal
 
 if TYPE_CHECKING:
     from ..bench.measures import Measure
 
 MODES = (
-    "agent, picture, play, vector, task, link, threads, scale, snapshot, restore, memory or watches"
+    "agent, walking, picture, play, vector, task, link, threads, scale, snapshot, restore, memory "
+    "or watches"
 )
 
 
@@ -32,25 +34,40 @@ def bench(
     steps: Annotated[int, typer.Option(min=1, help="Timed steps of 24 frames.")] = 250,
     warm_up: Annotated[int, typer.Option(min=0, help="Steps before the timing starts.")] = 400,
     seed: Annotated[int, typer.Option(min=0, help="Chooses the buttons.")] = 0,
+    rehearse_for: Annotated[
+        float,
+        typer.Option(
+            "--rehearse", min=0, max=10_000, help="Minutes for `gbcore compile` to play first."
+        ),
+    ] = REHEARSAL_MINUTES,
     as_json: Json = False,
 ) -> None:
     """Measure speed, beside PyBoy and Gambatte if they are installed."""
     from ..bench.measures import MEASURES
     from ..bench.timing import Plan
+    from ..bench.walking import red_from_library
+    from ..rehearsal import rehearse
 
     modes, plan = mode or list(MEASURES), Plan(warm_up, steps, seed)
     for each in modes:
         check_choice("mode", each, MEASURES)
     cartridges = {rom: load_cartridge(rom) for rom in roms or _benchmark_games()}
+    red = red_from_library() if "walking" in modes and not roms else {}
+    with progress_bar() as bar:
+        for cartridge in bar.track((cartridges | red).values(), description="translating"):
+            rehearse(cartridge, rehearse_for)
     report = {}
     for each in modes:
         measure, rows = MEASURES[each], []
         with progress_bar() as bar:
-            for name, cartridge in bar.track(cartridges.items(), description=each):
+            games = red if each == "walking" and red else cartridges
+            for name, cartridge in bar.track(games.items(), description=each):
                 if taken := measure.take(cartridge, plan):
                     rows.append({"game": name, **_figures(*taken)})
         if not rows:
-            terminal(stderr=True).print(f"None of these games has a pack, which {each} needs.")
+            needed = "your own Pokémon Red" if each == "walking" else "a game with a pack"
+            if mode or not roms:
+                terminal(stderr=True).print(f"The {each} mode needs {needed}.")
             continue
         means = (_mean([row[key] for row in rows]) for key in ("ours", "theirs"))
         report[each] = {

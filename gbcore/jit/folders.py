@@ -54,13 +54,17 @@ def cache_roots(preferred: Path) -> Iterator[Path]:
             yield private / preferred.name
 
 
+def is_writable(folder: Path) -> bool:
+    """Makes it, if need be."""
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+        return True
+    return False
+
+
 def writable_folder(preferred: Path, name: str) -> Path | None:
-    for root in cache_roots(preferred):
-        with suppress(OSError):
-            (root / name).mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=root / name).close()
-            return root / name
-    return None
+    return next((root / name for root in cache_roots(preferred) if is_writable(root / name)), None)
 
 
 def mark_used(folder: Path) -> None:

@@ -16,7 +16,6 @@ from .records import Array, record_dtype
 Record = TypeVar("Record")
 
 
-
 def _pointer(typing_context: Any, array: Any) -> Any:
     """The array's bare address, which costs one register to pass around instead of seven."""
     if BOUNDS_CHECKED:

@@ -55,7 +55,11 @@ def quick_compiler() -> Iterator[None]:
     load = _importing_once(CPUContext.load_additional_registries)
     with ExitStack() as undo:
         for owner, name, replacement in (
-            (types.Function, "get_call_type", _remembering_signatures(types.Function.get_call_type)),
+            (
+                types.Function,
+                "get_call_type",
+                _remembering_signatures(types.Function.get_call_type),
+            ),
             (CPUContext, "load_additional_registries", load),
             (itanium_mangler, "_escape_string", cache(itanium_mangler._escape_string)),
             (WarningsFixer, "catch_warnings", lambda *fixer, **place: nullcontext()),

@@ -30,6 +30,10 @@ class _Process:
     has_failed = False
 
 
+def has_failed() -> bool:
+    return _Process.has_failed
+
+
 @contextmanager
 def _or_interpreting() -> Iterator[None]:
     """Nothing depends on translation, so whatever goes wrong with it, the game goes on."""

@@ -69,6 +69,9 @@ class Wiring:
         if (tables := self._tables) and monotonic() >= tables.due:
             self._rom.library.tend(tables)
 
-    def catch_up(self) -> None:
-        if self._tables:
-            self._rom.library.catch_up(self._tables)
+    def catch_up(self) -> int:
+        """Translates all that has run, without waiting to. Returns how much is translated."""
+        if not self._tables:
+            return 0
+        self._rom.library.catch_up(self._tables)
+        return int(np.count_nonzero(self._tables.cover))

@@ -92,7 +92,7 @@ def test_roms_add_and_list(gbcore, tmp_path):
 def test_bench_takes_every_measure_beside_the_peers_that_are_installed(gbcore, monkeypatch):
     monkeypatch.setattr("gbcore.apps.bench.environments.ENVIRONMENTS", 2)
     monkeypatch.setattr("gbcore.apps.bench.measures.LARGE_BATCH", 128)
-    report = gbcore("bench demo --steps 2 --warm-up 1 --json")
+    report = gbcore("bench demo --steps 2 --warm-up 1 --rehearse 0 --json")
     assert len(report) == 12
     assert all(measure["geometric_mean"]["ours"] > 0 for measure in report.values())
     for name in ("agent", "picture", "play", "vector", "snapshot", "restore"):

@@ -74,7 +74,7 @@ def test_nothing_is_written_beside_the_source_and_an_unwritable_cache_has_a_fall
 
 def test_a_damaged_cache_is_rebuilt(start, tmp_path):
     outcome(start())
-    for path in (tmp_path / "cache").rglob("*.nb[ci]"):
+    for path in (tmp_path / "cache").rglob("entries"):
         path.write_bytes(path.read_bytes()[:30])
     assert [outcome(start()), outcome(start())] == [(1, True), (1, False)]
 

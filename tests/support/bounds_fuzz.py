@@ -78,8 +78,8 @@ def tampered_states(seed):
 
 assert jit.BOUNDS_CHECKED
 # The checks are real: with a ROM shorter than its board, the first fetch is out of bounds.
-broken = GameBoy("demo")
-broken._console.rom = broken._console.rom[:0x80]
+broken = GameBoy("demo", recompile="off")
+broken._console.rom.bytes = broken._console.rom.bytes[:0x80]
 broken._watches._rewire()
 with pytest.raises(IndexError):
     broken.run()
