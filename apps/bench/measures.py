@@ -29,7 +29,7 @@ from .emulators import (
     gbcore_step,
     start_pyboy,
 )
-from .timing import Plan, frames_per_second, seconds_each, seconds_for, warmed_snapshot
+from .timing import TURN_STEPS, Plan, frames_per_second, seconds_each, seconds_for, warmed_snapshot
 
 Figures = tuple[float, float | None]
 
@@ -149,7 +149,7 @@ def _watches(cartridge: Cartridge, plan: Plan) -> Figures:
             agent_step(gb, button)
         gb._console.wiring.catch_up()
         gb.restore(start)
-    seconds = seconds_each([partial(agent_step, gb) for gb in (watched, plain)], buttons, 1)
+    seconds = seconds_each([partial(agent_step, gb) for gb in (watched, plain)], buttons, TURN_STEPS)
     return plan.steps * STEP_FRAMES / seconds[0], plan.steps * STEP_FRAMES / seconds[1]
 
 

@@ -46,25 +46,28 @@ def start(job: Job, folder: Path) -> bool:
         if abs(time.time() - lease.stat().st_mtime) > STALE_SECONDS:
             lease.unlink()
     try:
-        with lease.open("xb") as file:
-            pickle.dump(job, file)
+        lease.touch(exist_ok=False)
     except FileExistsError:
         return False
-    package = str(Path(__file__).parents[2])
-    process = subprocess.Popen(
+    try:
+        lease.write_bytes(pickle.dumps(job))
+        _worker = _launch(lease), lease
+    except BaseException:
+        lease.unlink(missing_ok=True)
+        raise
+    return True
+
+
+def _launch(lease: Path) -> subprocess.Popen[bytes]:
+    search = [str(Path(__file__).parents[2]), *filter(None, map(str, sys.path))]
+    return subprocess.Popen(
         [sys.executable, "-P", "-m", f"{__package__}.worker", lease, cache.source_key()],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
-        env=os.environ
-        | {
-            "PYTHONPATH": os.pathsep.join([package, *filter(None, sys.path)]),
-            "OPENBLAS_NUM_THREADS": "1",
-        },
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(search), "OPENBLAS_NUM_THREADS": "1"},
         start_new_session=True,  # out of the reach of Ctrl-C, which the program may survive
     )
-    _worker = process, lease
-    return True
 
 
 @atexit.register

@@ -71,11 +71,11 @@ def _write(job: Job, trace: Trace, name: str) -> tuple[str, Bus]:
     return paths.text(), bus
 
 
-def _chunk(job: Job, traces: list[Trace], target: llvm.Target) -> Chunk:
+def make_chunk(job: Job, traces: list[Trace], target: llvm.Target) -> Chunk:
     name, places, assumptions = f"chunk_{uuid.uuid4().hex}", [], []
     functions = {"@enter": _enter(), "@leave": _leave()}
     for number, trace in enumerate(traces):
-        symbol = f"@trace_{trace[0].place:06x}"
+        symbol = f"@trace_{number}_at_{trace[0].place:x}"
         functions[symbol], bus = _write(job, trace, symbol)
         places += [(number, each.place) for each in trace]
         assumptions += [(number, *each) for each in bus.assumptions]
@@ -93,5 +93,5 @@ def make_chunks(job: Job, target: llvm.Target | None = None) -> Iterator[Chunk]:
         batch.append(trace)
         size += len(trace)
         if size >= CHUNK_SIZE or trace is traces[-1]:
-            yield _chunk(job, batch, target or llvm.this_computer())
+            yield make_chunk(job, batch, target or llvm.this_computer())
             batch, size = [], 0

@@ -42,7 +42,8 @@ def _or_interpreting() -> Iterator[None]:
             yield
     except Exception as cause:
         if not _Process.has_failed:
-            message = f"gbcore: game code cannot be translated here, so it runs slower: {cause}."
+            reason = " ".join(str(cause).split())[:300]
+            message = f"gbcore: game code cannot be translated here, so it runs slower: {reason}."
             print(message, file=sys.stderr, flush=True)
         _Process.has_failed = True
 

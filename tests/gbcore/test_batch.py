@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gbcore import Batch, Error
+from gbcore.workers import available_cores
 from tests.support.programs import busy_console, run_and_report, seeds
 from tests.support.roms import make_rom
 
@@ -134,3 +135,25 @@ def test_a_copy_of_a_batch_is_independent(batch):
     for twin in (pickle.loads(pickle.dumps(batch)), copy.deepcopy(batch)):
         twin.run(5, LEFT)
         assert (twin.memory["catcher_x"][0], batch.memory["catcher_x"][0]) == (62, 72)
+
+
+@pytest.mark.parametrize(
+    ("groups", "files", "cores"),
+    [
+        ("0::/", {"cpu.max": "150000 100000"}, 2),
+        ("0::/", {"cpu.max": "max 100000"}, 64),
+        ("0::/job/step", {"job/cpu.max": "300000 100000", "job/step/cpu.max": "max 100000"}, 3),
+        ("0::/", {"cpu.max": "9900000 100000"}, 64),
+        ("3:cpu,cpuacct:/docker/1\n2:memory:/", {"cpu,cpuacct/cpu.cfs_quota_us": "50000"}, 1),
+        ("3:cpu,cpuacct:/", {"cpu,cpuacct/cpu.cfs_quota_us": "-1"}, 64),
+        (None, {}, 64),
+    ],
+)
+def test_the_default_thread_count_respects_a_cpu_quota(tmp_path, monkeypatch, groups, files, cores):
+    monkeypatch.setattr("os.sched_getaffinity", lambda process: range(64), raising=False)
+    files = files | {"cpu,cpuacct/cpu.cfs_period_us": "100000"}
+    paths = {f"sys/fs/cgroup/{name}": text for name, text in files.items()}
+    for name, text in (paths | ({"proc/self/cgroup": groups} if groups else {})).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{text}\n")
+    assert available_cores(tmp_path) == cores

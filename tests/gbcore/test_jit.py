@@ -35,7 +35,7 @@ def start(tmp_path):
     (source / "callee.py").write_text(CALLEE.format(1))
     (source / "caller.py").write_text(CALLER)
 
-    def start(cache=tmp_path / "cache"):
+    def start(cache=tmp_path / "cache", source=source):
         command = [sys.executable, "-B", source / "caller.py", cache]
         pipe, environment = subprocess.PIPE, os.environ | {"TMPDIR": str(tmp_path)}
         return subprocess.Popen(command, stdout=pipe, stderr=pipe, text=True, env=environment)
@@ -70,6 +70,18 @@ def test_nothing_is_written_beside_the_source_and_an_unwritable_cache_has_a_fall
         "callee.py",
         "caller.py",
     ]
+
+
+def test_a_copy_of_the_source_elsewhere_uses_the_cache_without_writing_to_it(start, tmp_path):
+    def files():
+        return {path: path.stat().st_mtime_ns for path in (tmp_path / "cache").glob("*/*")}
+
+    outcome(start())
+    for lock in (tmp_path / "cache").glob("*/lock"):
+        lock.unlink()
+    before = files()
+    moved = (tmp_path / "source").rename(tmp_path / "elsewhere")
+    assert (outcome(start(source=moved)), files()) == ((1, False), before)
 
 
 def test_a_damaged_cache_is_rebuilt(start, tmp_path):

@@ -3,10 +3,13 @@
 import os
 import shutil
 from importlib import import_module
+from pathlib import Path
 
 import pytest
 
 from gbcore.cartridges import library
+
+from .processes import ROOT
 
 
 def missing(reason):
@@ -25,6 +28,13 @@ def module(name, extra):
         return import_module(name)
     except ImportError:
         missing(f'{name} is not installed (pip install "gbcore[{extra}]")')
+
+
+def sm83_vectors():
+    path = Path(os.environ.get("GBCORE_SM83_VECTORS", ROOT.parent / "shared/sm83/vectors.json.gz"))
+    if not path.exists():
+        missing(f"no SM83 vectors at {path} (set GBCORE_SM83_VECTORS)")
+    return path
 
 
 def in_library(*files):
