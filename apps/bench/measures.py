@@ -149,7 +149,9 @@ def _watches(cartridge: Cartridge, plan: Plan) -> Figures:
             agent_step(gb, button)
         gb._console.wiring.catch_up()
         gb.restore(start)
-    seconds = seconds_each([partial(agent_step, gb) for gb in (watched, plain)], buttons, TURN_STEPS)
+    seconds = seconds_each(
+        [partial(agent_step, gb) for gb in (watched, plain)], buttons, TURN_STEPS
+    )
     return plan.steps * STEP_FRAMES / seconds[0], plan.steps * STEP_FRAMES / seconds[1]
 
 
@@ -168,9 +170,9 @@ def _beside(peer: Peer, heading: str, take: Callable[[Cartridge, Plan], Figures 
 
 MEASURES = {
     AGENT: _beside(PYBOY, "Agent mode, frames/s", partial(_against, PYBOY, AGENT)),
-    "walking": _beside(PYBOY, "Agent mode, walking, frames/s", _walking),
     PICTURE: _beside(PYBOY, "Picture mode, frames/s", partial(_against, PYBOY, PICTURE)),
     PLAY: _beside(GAMBATTE, "Play mode, frames/s", partial(_against, GAMBATTE, PLAY)),
+    "walking": _beside(PYBOY, "Agent mode, walking, frames/s", _walking),
     "vector": _beside(PYBOY, "64 environments, steps/s", _vector),
     "task": Measure(
         "64 environments, steps/s", "With a task", "Without", environments.costliest_task

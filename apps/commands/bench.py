@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ..bench.measures import Measure
 
 MODES = (
-    "agent, walking, picture, play, vector, task, link, threads, scale, snapshot, restore, memory "
+    "agent, picture, play, walking, vector, task, link, threads, scale, snapshot, restore, memory "
     "or watches"
 )
 

@@ -16,7 +16,7 @@ from gbcore.cartridges.files import home
 from gbcore.cartridges.sniff import SAVE_SUFFIXES
 from gbcore.errors import Error, StateError, suggestion
 from gbcore.gameboy import GameBoy
-from gbcore.jit.cache import source_key
+from gbcore.jit.folders import source_key
 from gbcore.parsers.specs import Mistake, under
 from gbcore.snapshot import Identity, Snapshot
 

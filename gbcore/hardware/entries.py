@@ -157,7 +157,8 @@ def run_pairs(
 def enter(
     parts: Parts, request: int, number: int, data: Bytes, job: Numbers, cables: Cables = _NO_CABLES
 ) -> int:
-    return unchecked(dispatch)(parts, request, number, data, job, cables)
+    result: int = unchecked(dispatch)(parts, request, number, data, job, cables)
+    return result
 
 
 @entry

@@ -55,9 +55,10 @@ def call_kernel(context: Any, builder: Any, compiled: Any, values: Any) -> tuple
     """Returns the status, which is None unless bounds are checked, and the result."""
     context.add_linking_libs([compiled.library])
     if BOUNDS_CHECKED:
-        return context.call_internal_no_propagate(
+        status, result = context.call_internal_no_propagate(
             builder, compiled.fndesc, compiled.signature, values
-        )  # type: ignore[no-any-return]
+        )
+        return status, result
     function = kernel_context(context).declare_function(builder.module, compiled.fndesc)
     arguments = context.get_arg_packer(compiled.fndesc.argtypes).as_arguments(builder, values)
     result = builder.call(function, arguments)

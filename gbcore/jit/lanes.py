@@ -74,7 +74,8 @@ for _name, _instruction in _OPERATORS.items():
     _define(getattr(operator, _name), _instruction)
 
 
-def _vector_at(context: Any, builder: Any, kind: Any, array: Any, index: Any, vector: Any) -> Any:
+def _vector_at(context: Any, builder: Any, kind: Any, args: Any, vector: Any) -> Any:
+    array, index = args[:2]
     if isinstance(kind, types.Array):
         parts = context.make_array(kind)(context, builder, array)
         array = parts.data
@@ -90,7 +91,7 @@ def _getter(kind: _LanesType) -> Any:
         """Two bytes for each lane, from an item on, whatever the array's type."""
 
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            return builder.load(_vector_at(context, builder, array, *args, kind.vector), align=1)
+            return builder.load(_vector_at(context, builder, array, args, kind.vector), align=1)
 
         return kind(array, types.int64), generate
 
@@ -99,9 +100,7 @@ def _getter(kind: _LanesType) -> Any:
 
 def _put_lanes(typing_context: Any, array: Any, index: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        builder.store(
-            args[2], _vector_at(context, builder, array, *args[:2], lanes.vector), align=1
-        )
+        builder.store(args[2], _vector_at(context, builder, array, args, lanes.vector), align=1)
         return context.get_dummy_value()
 
     return types.none(array, types.int64, lanes), generate
@@ -118,10 +117,10 @@ def _put_low_bytes(typing_context: Any, array: Any, index: Any, planes: Any) -> 
         narrow = ir.VectorType(ir.IntType(8), count)
         parts = [builder.trunc(each, narrow) for each in cgutils.unpack_tuple(builder, args[2])]
         parts += [narrow(ir.Undefined)] * (4 - len(parts))
-        halves = (shuffle(*parts[at : at + 2], list(range(2 * count))) for at in (0, 2))
+        low, high = (shuffle(parts[at], parts[at + 1], list(range(2 * count))) for at in (0, 2))
         order = [plane * count + lane for lane in range(count) for plane in range(len(planes))]
-        woven = shuffle(*halves, order)  # type: ignore[call-arg]
-        builder.store(woven, _vector_at(context, builder, array, *args[:2], woven.type), align=1)
+        woven = shuffle(low, high, order)
+        builder.store(woven, _vector_at(context, builder, array, args, woven.type), align=1)
         return context.get_dummy_value()
 
     return types.none(array, types.int64, planes), generate
@@ -149,7 +148,7 @@ def _first_bytes_between(typing_context: Any, array: Any, index: Any, low: Any, 
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         vector = ir.VectorType(ir.IntType(32), 8)
-        entries = builder.load(_vector_at(context, builder, array, *args[:2], vector), align=1)
+        entries = builder.load(_vector_at(context, builder, array, args, vector), align=1)
         lows, sizes, byte = (_as_vector(builder, vector, it) for it in (*args[2:], _WORD(0xFF)))
         are_between = builder.icmp_signed(
             "<", builder.and_(builder.sub(entries, lows), byte), sizes

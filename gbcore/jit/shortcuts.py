@@ -10,7 +10,7 @@ from unittest.mock import patch
 from numba import types
 from numba.core import itanium_mangler
 from numba.core.cpu import CPUContext
-from numba.core.errors import WarningsFixer
+from numba.core.errors import WarningsFixer  # type: ignore[attr-defined]
 
 
 def _remembering_signatures(resolve: Any) -> Any:

@@ -15,6 +15,7 @@ from .chunks import Chunk
 
 DISK_LIMIT = 512 << 20  # for all ROMs
 ROM_LIMIT = 32 << 20  # for one, on disk and in memory
+CHUNK_OVERHEAD = 32 << 10  # counted for each chunk, since even a small one takes pages and time
 
 
 @cache
@@ -42,7 +43,10 @@ class Shelf:
             folders.mark_used(folder)
             # A full folder holds mostly variants for watches long gone, so it is begun again.
             with suppress(OSError):
-                if sum(path.stat().st_size for path in folder.iterdir()) >= ROM_LIMIT:
+                if (
+                    sum(path.stat().st_size + CHUNK_OVERHEAD for path in folder.glob("*.chunk"))
+                    >= ROM_LIMIT
+                ):
                     shutil.rmtree(folder)
 
     def writable_folder(self) -> Path:

@@ -6,6 +6,7 @@ Every value has 64 bits. Python does the arithmetic on plain ints, so constants 
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import count
+from typing import Any
 
 from ..hardware.machine import MACHINE
 
@@ -13,9 +14,10 @@ from ..hardware.machine import MACHINE
 @cache
 def offset_of(field: str) -> int:
     """In a `Machine`, by its dotted name."""
-    kind, offset = MACHINE, 0
+    kind: Any = MACHINE
+    offset = 0
     for name in field.split("."):
-        kind, start = (kind.fields or {})[name][:2]
+        kind, start = kind.fields[name][:2]
         offset += start
     return offset
 

@@ -7,7 +7,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from ..hardware.entries import Bytes
@@ -73,14 +73,19 @@ class Library:
     def tables(self, traps: Bytes, edited: frozenset[int]) -> Tables:
         with _Process.lock:
             key = traps.tobytes(), edited
-            if (tables := self._tables.get(key)) is None:
+            if tables := self._tables.get(key):
+                with suppress(ValueError):
+                    self._kept.remove(tables)
+            else:
                 tables = self._tables[key] = Tables(len(self._rom), traps, edited)
-                self._kept.append(tables)
                 if self._is_eager:
                     self._translate_on_meeting(tables)
                 else:
-                    tables.due = time.monotonic() + FIRST_LOOK
-            self._update(tables)
+                    tables.due = tables.created + WHILE_BUSY
+                # Later sets are filled when due: it takes milliseconds, and many last for less.
+                if self._is_eager or not self._kept:
+                    self._update(tables)
+            self._kept.append(tables)
             return tables
 
     def _add(self, chunks: list[Chunk]) -> None:
@@ -88,7 +93,8 @@ class Library:
             if self._may_grow:
                 addresses = self._loader.load(chunk.code, chunk.name, 2 + len(chunk.heads))
                 self._loaded.append(Loaded(chunk, addresses[0], addresses[1], addresses[2:]))
-                self._size += len(chunk.code) + chunk.places.nbytes + chunk.assumptions.nbytes
+                self._size += cache.CHUNK_OVERHEAD + len(chunk.code)
+                self._size += chunk.places.nbytes + chunk.assumptions.nbytes
 
     def _update(self, tables: Tables) -> None:
         for loaded in self._loaded[tables.chunk_count :]:
@@ -102,6 +108,7 @@ class Library:
         if not self._is_eager:
             rest = LONGEST_REST
             with _or_interpreting():
+                self._update(tables)
                 if self._may_grow:
                     rest = self._tend(tables)
             tables.due = time.monotonic() + rest
@@ -114,7 +121,7 @@ class Library:
         if is_busy or new:
             self._next_job = time.monotonic() + min(FIRST_LOOK * self._jobs, LONGEST_REST)
             return WHILE_BUSY
-        if (wait := self._next_job - time.monotonic()) > 0:
+        if (wait := max(self._next_job, tables.created + FIRST_LOOK) - time.monotonic()) > 0:
             return wait
         job = profile.harvest(tables, self._rom, self._has_oam_bug, WORTH_A_JOB)
         self._rest = FIRST_LOOK if job else min(2 * self._rest, LONGEST_REST / 4)
@@ -152,7 +159,7 @@ class Library:
             return 0
 
         callback = self._callbacks[tables] = _Callback(translate)
-        tables.code[TRANSLATE] = ctypes.cast(callback, ctypes.c_void_p).value
+        tables.code[TRANSLATE] = ctypes.cast(callback, ctypes.c_void_p).value or 0
 
 
 _libraries = WeakValueDictionary[tuple[bytes, str, bool], Library]()

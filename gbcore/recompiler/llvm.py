@@ -54,7 +54,7 @@ class Loader:
     """What it loads stays in memory for as long as it lives."""
 
     def __init__(self) -> None:
-        empty = binding.parse_assembly("", binding.create_context())
+        empty = binding.parse_assembly("")
         self._engine = binding.create_mcjit_compiler(empty, this_computer().machine())
 
     def load(self, code: bytes, table: str, count: int) -> Numbers:

@@ -24,7 +24,7 @@ PAGE = 0x1000
 def guards_for(traps: Bytes) -> Bytes:
     no_read = traps & (wires.NOT_PLAIN_READ | wires.WATCH_READ) != 0
     no_write = traps & (wires.NOT_PLAIN_WRITE | wires.WATCH_WRITE) != 0
-    guards = no_read * np.uint8(NO_READ) | no_write * np.uint8(NO_WRITE)
+    guards: Bytes = no_read * np.uint8(NO_READ) | no_write * np.uint8(NO_WRITE)
     guards[0xF000:0xFE00] = NO_READ | NO_WRITE  # the last page is high RAM's, not the echo's
     guards |= (guards | np.roll(guards, -1)) << 2
     guards[PAGE - 1 :: PAGE] |= NO_POP | NO_PUSH

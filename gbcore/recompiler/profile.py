@@ -25,6 +25,15 @@ def _program(tables: Tables, rom: bytes, has_oam_bug: bool, places: list[int]) -
     return Program(_banks(rom, places), has_oam_bug, tables.traps.tobytes(), tables.edited)
 
 
+def _is_worthwhile(program: Program, seeds: dict[int, int], least: int) -> bool:
+    for place in sorted(seeds, key=seeds.__getitem__, reverse=True):
+        if program.instruction(place):
+            least -= seeds[place] * SAMPLING
+            if least <= 0 or seeds[place] == MOST_HEAT:
+                return True
+    return False
+
+
 def harvest(tables: Tables, rom: bytes, has_oam_bug: bool, least: int) -> Job | None:
     """A job, if it would have spared the interpreter at least so many instructions."""
     heat, cover = tables.heat[BANK:], tables.cover
@@ -38,9 +47,8 @@ def harvest(tables: Tables, rom: bytes, has_oam_bug: bool, least: int) -> Job | 
         tables.code[SAMPLED_FRAMES] = 0
     wanted = places[is_wanted].tolist()
     program = _program(tables, rom, has_oam_bug, wanted)
-    counted = zip(wanted, counts[is_wanted].tolist(), strict=True)
-    seeds = {place: count for place, count in counted if program.instruction(place)}
-    if not seeds or (sum(seeds.values()) * SAMPLING < least and MOST_HEAT not in seeds.values()):
+    seeds = dict(zip(wanted, counts[is_wanted].tolist(), strict=True))
+    if not _is_worthwhile(program, seeds, least):
         return None
     seen = {*places.tolist(), *np.flatnonzero(cover != UNCOVERED).tolist()}
     trapped = set(places[heat[places] & TRAPPED != 0].tolist())

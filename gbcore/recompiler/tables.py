@@ -1,6 +1,7 @@
 """What compiled code looks traces up in. Consoles share these if their watches and ROM agree."""
 
 import mmap
+import time
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,7 +39,8 @@ class Tables:
         self.cover: Bytes = _sparse_zeros(rom_size, np.uint8)
         self.heads: set[int] = set()
         self.chunk_count = 0
-        self.due = 0.0  # when its library next wants a look at it, by the monotonic clock
+        self.created = time.monotonic()
+        self.due = 0.0  # when its library next wants a look at it
         self.code[IS_ON] = True
         self.code[GUARDS:TRACES].view(np.uint8)[:] = guards_for(traps)
         self._leave = 0

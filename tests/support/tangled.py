@@ -136,4 +136,5 @@ def tangled_console(seed, recompile):
         cartridge, "cgb" if cartridge.header.color or seed % 4 == 0 else "dmg", recompile=recompile
     )
     gb.memory[0xFF80:0xFF88] = bytes.fromhex("E046 3E28 3D 20FD C9")  # start DMA and wait for it
+    gb.memory[0xFE00:0xFEA0] = random.Random(seed).randbytes(160)
     return gb

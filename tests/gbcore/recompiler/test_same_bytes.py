@@ -151,3 +151,24 @@ def test_every_address_that_a_guard_lets_through_is_in_the_consoles_own_memory(s
             (at >= 0) & (at + width <= len(it)) for at, it in zip(offsets, arrays, strict=True)
         ]
         assert np.any(inside, axis=0).all()
+
+
+@pytest.mark.parametrize(
+    "access", ["inc hl", "dec hl", "ld a, [hl+]", "ld a, [hl]", "ld sp, hl", "ld sp, hl; pop bc"]
+)
+def test_the_original_corrupts_oam_the_same(access):
+    consoles = []
+    for mode in ("off", "always"):
+        program = f"again:; ld hl, $FE20; wait 61; jp next; next:; {access}; wait 3000; jp again"
+        consoles.append(GameBoy(make_rom(program), recompile=mode))
+        consoles[-1].memory[0xFE00:0xFEA0] = noise = random.Random(0).randbytes(160)
+    assert_same(*consoles, 0, 30)
+    assert consoles[1].memory[0xFE00:0xFEA0] != noise
+
+
+def test_an_interrupt_is_on_time_after_paths_of_different_lengths_have_met():
+    fork = "inc b; bit 0, b; jr z, met; wait 17; met:; wait 30"
+    note_return = "pop de; push de; ld [hl], e; inc l; reti"
+    start = "ld hl, $C000; put TAC, 5; put TMA, $B5; put IE, 4; ei"
+    rom = make_rom(f"{start}; again:; {fork}; jp again", timer=note_return)
+    assert_same(GameBoy(rom, recompile="off"), GameBoy(rom, recompile="always"), 0, 4)
