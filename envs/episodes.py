@@ -200,22 +200,24 @@ class Episodes:
         """As a vector environment gives them: beside each key, `_key` says where it is valid."""
         progress, infos = self.referee.progress, Infos()
         add_infos(infos, which, frame=self.machines.field("clock.frame"), steps=progress.steps)
-        add_infos(infos, which, success=progress.succeeded, subgoals=progress.reached.sum(0))
+        reached = progress.reached.sum(0) if len(progress.reached) else np.zeros(len(which), int)
+        add_infos(infos, which, success=progress.succeeded, subgoals=reached)
         if self.controls:
             add_infos(infos, which, action_mask=self.action_masks(len(self.calls)))
         stepped = which
-        if not progress.steps.all():
+        # `count_nonzero` is several times as quick as `any` and `all`, and this runs every step.
+        if np.count_nonzero(progress.steps) < len(which):
             stepped = which & (progress.steps > 0)
-            if (fresh := which & ~stepped).any():
+            if np.count_nonzero(fresh := which & ~stepped):
                 goals = np.full(len(which), self.task.goal, object)
                 add_infos(infos, fresh, goal=goals, start=self._start_names)
-        if stepped is which or stepped.any():
+        if stepped is which or np.count_nonzero(stepped):
             add_infos(infos, stepped, metrics=progress.metrics)
             if self.controls:
                 add_infos(infos, stepped, skill=_columns(self._reports))
-        if (ended := which & progress.ended).any():
+        if np.count_nonzero(ended := which & progress.ended):
             add_infos(infos, ended, reason=progress.reasons, summary=progress.summary)
-            if (gave_up := ended & (progress.reasons == GAVE_UP)).any():
+            if self.task.give_up and (gave_up := ended & (progress.reasons == GAVE_UP)).any():
                 add_infos(infos, gave_up, gave_up=progress.given_up_on)
         return infos
 

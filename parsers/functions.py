@@ -13,7 +13,7 @@ from gbcore.errors import ExpressionError
 
 from . import history
 from .conversions import key_member, length, named, number, truth
-from .terms import NUMBER, TEXT, TRUTH, Term, Values, lift, or_else, reduced
+from .terms import NUMBER, TEXT, TRUTH, Term, Values, lift, or_else, reduced, unless_unchanged
 
 if TYPE_CHECKING:
     from .reading import Reading
@@ -67,7 +67,9 @@ def _digits(text: Values) -> Values:
 
 
 def _int(term: Term) -> Term:
-    return lift(NUMBER, _digits if term.kind == TEXT else lambda v: v.astype(np.int64), term)
+    if term.kind == TEXT:
+        return lift(NUMBER, unless_unchanged(_digits), term)
+    return lift(NUMBER, lambda values: values.astype(np.int64), term)
 
 
 def _str(term: Term) -> Term:

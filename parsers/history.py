@@ -9,6 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from gbcore.hardware import hash_sets
+
 from .terms import Term, Values
 
 Mask = NDArray[np.bool_]
@@ -88,7 +90,7 @@ class Happenings(Total):
 
 
 class Novelty(Record):
-    """A hash set for each machine, as the rows of one table that all probe together."""
+    """A hash set for each machine."""
 
     def __init__(self, now: Values) -> None:
         count, width = now.shape
@@ -116,17 +118,10 @@ class Novelty(Record):
         return keys | np.uint64(1 << 63)  # 0 marks an empty place
 
     def _insert(self, rows: Values, keys: Values) -> Mask:
-        """At most one key for each row. Returns which were new."""
-        table, last = self._table, self._table.shape[1] - 1
-        places = (keys >> np.uint64(32)).astype(np.int64) & last
-        while True:
-            found = table[rows, places]
-            is_empty: Mask = found == 0
-            taken = ~is_empty & (found != keys)
-            if not taken.any():
-                table[rows, places] = keys
-                return is_empty
-            places = (places + taken) & last
+        """Returns which were new."""
+        are_new = np.empty(len(rows), np.bool_)
+        hash_sets.insert(self._table.view(np.int64), rows, keys.view(np.int64), are_new)
+        return are_new
 
     def _grow(self) -> None:
         old = np.sort(self._table, axis=1)[:, -int(self._sizes.max()) :]

@@ -12,7 +12,18 @@ from gbcore.errors import UsageError
 
 from .charmaps import Charmap
 from .conversions import value_of
-from .terms import NUMBER, STRUCT, TEXT, TRUTH, Evaluate, Term, Values, constant, lift
+from .terms import (
+    NUMBER,
+    STRUCT,
+    TEXT,
+    TRUTH,
+    Evaluate,
+    Term,
+    Values,
+    constant,
+    lift,
+    unless_unchanged,
+)
 
 _BASES = {"uint": 256, "int": 256, "bool": 256, "bcd": 100, "digits": 10}
 LONGEST_NUMBER = {"uint": 7, "int": 7, "bool": 7, "bcd": 9, "digits": 18}  # bytes, within 64 bits
@@ -27,7 +38,7 @@ class Source:
     present: tuple[Term, ...] = ()
 
     def term(self, kind: str, decode: Any, **details: Any) -> Term:
-        read = self.read
+        read, decode = self.read, unless_unchanged(decode) if kind == TEXT else decode
         details = {"shape": self.shape, "present": self.present, **details}
         return Term(kind, lambda reading: decode(read(reading)), **details)
 

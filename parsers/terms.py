@@ -91,6 +91,21 @@ def once(evaluate: Evaluate) -> Evaluate:
     return cached
 
 
+def unless_unchanged(decode: Callable[[Values], Values]) -> Callable[[Values], Values]:
+    """For work on text, which takes many operations and is mostly the same as a step ago."""
+    last: tuple[object, Any] = None, None
+
+    def remembered(given: Values) -> Values:
+        nonlocal last
+        known, key = last, (given.shape, given.dtype, given.tobytes())
+        if known[0] != key:
+            known = last = key, decode(given)
+        values: Values = known[1]
+        return values
+
+    return remembered
+
+
 def cached(term: Term) -> Term:
     if term.constant is not None:
         return term

@@ -2,6 +2,7 @@
 
 import io
 from collections import deque
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -82,8 +83,12 @@ def costliest_task(cartridge: Cartridge, plan: Plan) -> tuple[float, float] | No
     tasks = [
         task for name in packs_for(cartridge.sha256) for task in load_pack(name).tasks.values()
     ]
-    rates = (_with_and_without(task, cartridge, plan) for task in tasks)
-    return min(rates, key=lambda pair: pair[0] / pair[1], default=None)
+    costs = {task: np.divide(*_with_and_without(task, cartridge, plan)) for task in tasks}
+    if not costs:
+        return None
+    # It is measured afresh, since the lowest of several figures is lowered by their noise.
+    longer = replace(plan, steps=4 * plan.steps)
+    return _with_and_without(min(costs, key=lambda task: costs[task]), cartridge, longer)
 
 
 def steps_per_second(

@@ -65,7 +65,7 @@ class Referee:
             float(not task.game_over) if spec.reward.success is None else spec.reward.success
         )
         self._for_success, self._for_giving_up = own * for_success, own * spec.reward.give_up
-        self._for_a_step = -own * spec.reward.step_cost + 0.0
+        self._for_a_step = np.full(len(reading), -own * spec.reward.step_cost + 0.0)
         bonuses = (spec.reward.subgoal if it.bonus is None else it.bonus for it in spec.subgoals)
         self._bonuses = [own * bonus for bonus in bonuses]
         self.terms = [*task.terms, *(term for term, _ in self._terms)]
@@ -86,7 +86,7 @@ class Referee:
         task, reading, progress = self.task, self.reading, self.progress
         reading.advance()
         progress.steps += 1
-        rewards = np.full(len(reading), self._for_a_step)
+        rewards = self._for_a_step.copy()
         for term, weight in self._terms:
             rewards += term.evaluate(reading) * weight
         for function in self._functions:
@@ -95,9 +95,10 @@ class Referee:
         succeeded = task.success.evaluate(reading)
         if task.requires_subgoals:
             succeeded = succeeded & progress.reached.all(0)
-        if self._for_success:
-            rewards += (succeeded & ~progress.succeeded) * self._for_success
-        progress.succeeded |= succeeded
+        if np.count_nonzero(succeeded):
+            if self._for_success:
+                rewards += (succeeded & ~progress.succeeded) * self._for_success
+            progress.succeeded |= succeeded
         terminated = np.array(
             reading.array(task.game_over) if task.game_over else progress.succeeded
         )
@@ -121,9 +122,9 @@ class Referee:
         allowed: Mask | bool = True
         rows = zip(self.task.subgoals, self.progress.reached, self._bonuses, strict=True)
         for subgoal, reached, bonus in rows:
-            fresh = subgoal.evaluate(self.reading) & ~reached & allowed
-            reached |= fresh
-            if bonus:
+            fresh = (subgoal.evaluate(self.reading) > reached) & allowed
+            if np.count_nonzero(fresh):
+                reached |= fresh
                 rewards += fresh * bonus
             if self.task.spec.ordered:
                 if not np.count_nonzero(reached):

@@ -15,7 +15,18 @@ from gbcore.cartridges import mappers
 from gbcore.cartridges.files import home
 from gbcore.jit import address_of, entry, kernel, pointer, prepare, take_ticket, unchecked
 
-from . import cable, debug, fingerprint, joypad, memory, observe, places, tile_grid, watch
+from . import (
+    cable,
+    debug,
+    fingerprint,
+    hash_sets,
+    joypad,
+    memory,
+    observe,
+    places,
+    tile_grid,
+    watch,
+)
 from .apu import mixer
 from .clock import leave_inner_loop
 from .loop import run_frame
@@ -207,6 +218,7 @@ def load() -> None:
         dispatch: (_NO_PARTS, 0, 0, NO_DATA, NO_NUMBERS, _NO_CABLES),
         hold_buttons: (machines, 0),
         fingerprint.fingerprint: (machines, 0, 0, 0, 0, np.zeros(0, np.uint16), NO_NUMBERS),
+        hash_sets.insert: (NO_NUMBERS[None], NO_NUMBERS, NO_NUMBERS, np.zeros(0, np.bool_)),
         tile_grid.tile_numbers: (machines, 0, 0, 0, rows[None].copy()),
         observe.convert: (np.zeros(1, np.uint16), NO_DATA, 0),
         observe.observe: (NO_NUMBERS, machines, observe.COLORS, NO_DATA, rows, 0, rows, 0, 0),
