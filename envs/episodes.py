@@ -37,7 +37,7 @@ from .tasks.trackers import Tracker
 
 Infos = dict[str, Any]
 
-_PASSED_ON = ("downscale", "frame_stack", "model", "boot_rom")
+_PASSED_ON = ("downscale", "frame_stack", "model", "boot_rom", "recompile")
 
 
 @dataclass

@@ -29,8 +29,8 @@ class GameBoyEnv(gymnasium.Env[Any, Any]):
 
     Args:
         rom: A path, the ROM's bytes, or an id in the ROM library.
-        options: The fields of `Settings`, and GameBoy's `model`, `patch`, `symbols`, `boot_rom`
-            and `mapper`.
+        options: The fields of `Settings`, and GameBoy's `model`, `patch`, `symbols`, `boot_rom`,
+            `mapper` and `recompile`.
     """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": FRAME_RATE / 4}  # noqa: RUF012

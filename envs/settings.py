@@ -15,7 +15,7 @@ from gbcore.snapshot import Snapshot
 
 from .actions import Actions, action_masks
 
-CONSOLE_OPTIONS = ("model", "patch", "symbols", "boot_rom", "mapper")
+CONSOLE_OPTIONS = ("model", "patch", "symbols", "boot_rom", "mapper", "recompile")
 
 StartState = PathLike | Snapshot
 

@@ -8,6 +8,9 @@ import pytest
 from PIL import Image
 
 from gbcore import GameBoy
+from gbcore.apps.bench import emulators, walking
+from gbcore.apps.bench.timing import Plan
+from tests.support import needs
 from tests.support.roms import make_rom
 
 
@@ -98,3 +101,33 @@ def test_bench_takes_every_measure_beside_the_peers_that_are_installed(gbcore, m
     for name in ("agent", "picture", "play", "vector", "snapshot", "restore"):
         assert bool(report[name]["geometric_mean"]["ratio"]) == bool(report[name]["peer_version"])
     assert report["memory"]["geometric_mean"]["ours"] <= 128
+
+
+@pytest.mark.usefixtures("empty_library")
+def test_compile_translates_a_rom_into_the_cache(gbcore, tmp_path):
+    (tmp_path / "loop.gb").write_bytes(make_rom("again:; inc a; ld [$C000], a; jr again"))
+    assert "loop.gb: 3 instructions are translated" in gbcore("compile loop.gb --minutes 0.1")
+    assert len(list((tmp_path / "home/translated").rglob("*.chunk"))) == 1
+
+
+@pytest.mark.usefixtures("empty_library")
+def test_compile_refuses_a_cache_that_it_cannot_write(gbcore, tmp_path):
+    (tmp_path / "home").write_text("a file")
+    assert "Set GBCORE_HOME" in gbcore("compile", status=2)
+
+
+def test_both_emulators_are_walking_when_the_benchmark_times_pokemon_red():
+    needs.module("pyboy", "dev")
+    if not (found := walking.red_from_library()):
+        pytest.skip("not in the ROM library: run `gbcore roms add` with your own cartridge")
+    (red,), plan = found.values(), walking.Walk.after(Plan(0, 40, 0))
+    for emulator, step in (
+        (GameBoy(red), emulators.agent_step),
+        (emulators.start_pyboy(red), emulators.pyboy_agent_step),
+    ):
+        places = set()
+        for number, button in enumerate(plan.buttons()):
+            step(emulator, button)
+            if number >= plan.warm_up:
+                places.add((emulator.memory[0xD361], emulator.memory[0xD362]))  # y and x
+        assert len(places) > 4

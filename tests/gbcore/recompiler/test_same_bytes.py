@@ -2,11 +2,13 @@
 
 import random
 
+import gymnasium
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import gbcore.envs  # noqa: F401
 from gbcore import Batch, GameBoy, Link
 from gbcore.cartridges.cartridge import load_cartridge
 from gbcore.cartridges.mappers.kinds import BY_NAME
@@ -172,3 +174,19 @@ def test_an_interrupt_is_on_time_after_paths_of_different_lengths_have_met():
     start = "ld hl, $C000; put TAC, 5; put TMA, $B5; put IE, 4; ei"
     rom = make_rom(f"{start}; again:; {fork}; jp again", timer=note_return)
     assert_same(GameBoy(rom, recompile="off"), GameBoy(rom, recompile="always"), 0, 4)
+
+
+def test_a_task_with_events_gives_the_same_steps():
+    def play(recompile):
+        envs = gymnasium.make_vec(
+            "gbcore/demo-v0", 4, recompile=recompile, task="arcade", extra_reward="1000 * hit"
+        )
+        envs.reset(seed=0)
+        actions = np.random.default_rng(0).integers(envs.single_action_space.n, size=(400, 4))
+        rewards = np.array([envs.step(each)[1] for each in actions])
+        assert has_run_a_trace(envs.batch[0]) == (recompile == "always")
+        return rewards.tolist(), [envs.batch.snapshot(index) for index in range(4)]
+
+    translated = play("always")
+    assert translated == play("off")
+    assert np.max(translated[0]) > 900
