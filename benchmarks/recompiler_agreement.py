@@ -10,7 +10,7 @@ import warnings
 from concurrent.futures import ProcessPoolExecutor
 
 from gbcore import Error, GameBoy
-from gbcore.recompiler import library
+from gbcore.recompiler import fallback
 from gbcore.workers import available_cores
 
 FRAMES = 1800
@@ -36,7 +36,7 @@ def compare(path: str) -> tuple[str, int]:
             gb.run()
         if plain.snapshot() != translated.snapshot():
             return f"differs at frame {frame}", count
-    return "not translated" if library.has_failed() else "equal", count
+    return "not translated" if fallback.has_failed else "equal", count
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ def compile_ahead(
     """Fill the caches ahead of time, for an image or a cluster."""
     from gbcore.hardware import entries
     from gbcore.jit import folders
-    from gbcore.recompiler import library
+    from gbcore.recompiler import fallback
 
     from ..rehearsal import rehearse
 
@@ -37,6 +37,6 @@ def compile_ahead(
     with progress_bar() as bar:
         for name, cartridge in bar.track(cartridges.items(), description="translating"):
             translated = rehearse(cartridge, minutes)
-            if library.has_failed():
+            if fallback.has_failed:
                 raise typer.Exit(1)
             say(f"{name}: {translated:,} instructions are translated.")

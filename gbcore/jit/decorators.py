@@ -70,7 +70,7 @@ class _Program(JITCodeLibrary):  # type: ignore[misc]
         module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
-        # Private functions lose their unused arguments and their checks for exceptions.
+        # Private functions lose their unused arguments.
         for function in self.get_defined_functions():
             if function.name not in self._exported and function.linkage == binding.Linkage.external:
                 function.linkage = "internal"

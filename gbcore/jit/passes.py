@@ -31,7 +31,7 @@ class _PlainBuiltins(FunctionPass):  # type: ignore[misc]
         super().__init__()
 
     def run_pass(self, state: Any) -> bool:
-        state.func_ir.generator_info = None
+        state.func_ir.generator_info = None  # from a pass that we leave out
         for block in state.func_ir.blocks.values():
             for assignment in block.find_insts(ir.Assign):
                 if isinstance(assignment.value, ir.Global) and assignment.value.name in _BUILTINS:

@@ -52,14 +52,11 @@ def _resume_collecting() -> None:
 
 @contextmanager
 def quick_compiler() -> Iterator[None]:
+    resolve = _remembering_signatures(types.Function.get_call_type)
     load = _importing_once(CPUContext.load_additional_registries)
     with ExitStack() as undo:
         for owner, name, replacement in (
-            (
-                types.Function,
-                "get_call_type",
-                _remembering_signatures(types.Function.get_call_type),
-            ),
+            (types.Function, "get_call_type", resolve),
             (CPUContext, "load_additional_registries", load),
             (itanium_mangler, "_escape_string", cache(itanium_mangler._escape_string)),
             (WarningsFixer, "catch_warnings", lambda *fixer, **place: nullcontext()),

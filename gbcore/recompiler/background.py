@@ -14,15 +14,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from . import cache
+from .fallback import TranslationError
 from .traces import Job
 
 STALE_SECONDS = 30  # the lease is renewed with each chunk
 
 _worker: tuple[subprocess.Popen[bytes], Path] | None = None
-
-
-class TranslationError(Exception):
-    pass
 
 
 def is_busy() -> bool:

@@ -8,6 +8,7 @@ from llvmlite import binding
 
 from ..hardware.entries import Numbers
 from ..jit import target_cpu
+from .fallback import TranslationError
 
 ARCHITECTURES = ("x86_64", "aarch64", "arm64")
 
@@ -54,8 +55,11 @@ class Loader:
     """What it loads stays in memory for as long as it lives."""
 
     def __init__(self) -> None:
+        target = this_computer()
+        if target.architecture not in ARCHITECTURES:
+            raise TranslationError(f"the processor is {target.architecture}")
         empty = binding.parse_assembly("")
-        self._engine = binding.create_mcjit_compiler(empty, this_computer().machine())
+        self._engine = binding.create_mcjit_compiler(empty, target.machine())
 
     def load(self, code: bytes, table: str, count: int) -> Numbers:
         """Returns the addresses in one of the code's tables."""
@@ -63,5 +67,5 @@ class Loader:
         self._engine.finalize_object()
         address = self._engine.get_global_value_address(table)
         if not address:
-            raise RuntimeError(f"LLVM did not load {table}")
+            raise TranslationError(f"LLVM did not load {table}")
         return np.frombuffer(ctypes.string_at(address, 8 * count), np.int64)

@@ -52,15 +52,13 @@ def _reach(job: Job) -> dict[int, Instruction]:
             continue
         if instruction := job.program.instruction(place):
             found[place] = instruction
-            if not instruction.is_conditional and not instruction.is_call:
-                waiting.extendleft(instruction.successors())
-            for address in (
-                instruction.end if instruction.is_call or instruction.is_conditional else None,
-                instruction.target,
-            ):
-                after = _place_from(instruction, address)
-                if after is not None and after in job.seen:
-                    waiting.append(after)
+            if instruction.is_conditional or instruction.is_call:
+                possible = [instruction.target, instruction.end]
+            else:
+                possible = [instruction.target]
+                waiting.extendleft(instruction.successors())  # certain to run, whether seen or not
+            places = (_place_from(instruction, address) for address in possible)
+            waiting.extend(each for each in places if each is not None and each in job.seen)
     return found
 
 

@@ -1,19 +1,26 @@
 """Connects consoles to the translations that suit their watches and their copy of the ROM."""
 
 import os
+from collections import deque
 from time import monotonic
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from ..cartridges.cartridge import Cartridge
 from ..errors import UsageError, suggestion
 from ..hardware.entries import UNTRANSLATED, Bytes, Numbers, Parts
-from .library import Library, library_for
+from . import fallback
+from .library import Library
+from .modes import Always, Auto
 from .tables import Tables
 
 MODES = ("off", "auto", "always")
 VARIABLE = "GBCORE_RECOMPILE"
+
+_libraries = WeakValueDictionary[tuple[bytes, str, str], Library]()
+_kept = deque[Library](maxlen=8)  # the latest, though no console may have them now
 
 
 def checked_mode(mode: str | None) -> str:
@@ -22,6 +29,16 @@ def checked_mode(mode: str | None) -> str:
     if mode not in MODES:
         raise UsageError(f"{source} cannot be {mode!r}. {suggestion(mode, MODES)}")
     return mode
+
+
+def library_for(rom: bytes, model: str, mode: str) -> Library:
+    with fallback.lock:
+        if (library := _libraries.get((rom, model, mode))) is None:
+            library = _libraries[rom, model, mode] = (Auto if mode == "auto" else Always)(
+                rom, model
+            )
+            _kept.append(library)
+        return library
 
 
 class Rom:
@@ -36,7 +53,7 @@ class Rom:
     @property
     def library(self) -> Library:
         if self._library is None:
-            self._library = library_for(self._original, self._model, self.mode == "always")
+            self._library = library_for(self._original, self._model, self.mode)
         return self._library
 
     def write(self, places: slice, data: Bytes) -> None:

@@ -1,6 +1,6 @@
 import pytest
 
-from gbcore.recompiler import library
+from gbcore.recompiler import fallback
 from gbcore.test_roms import manifest
 from gbcore.test_roms.runner import run_case
 from tests.support import needs
@@ -13,7 +13,7 @@ def test_each_case_passes_unless_it_is_a_known_failure(case, recompile, monkeypa
     needs.in_library(case.rom, *case.pictures)
     result = run_case(case)
     assert result.as_expected, result.detail or "it passes: take it off known_failures.toml"
-    assert not library.has_failed()
+    assert not fallback.has_failed
 
 
 def test_every_known_failure_is_a_case_and_every_case_has_its_own_name():

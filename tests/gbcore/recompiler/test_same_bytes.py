@@ -13,7 +13,7 @@ from gbcore import Batch, GameBoy, Link
 from gbcore.cartridges.cartridge import load_cartridge
 from gbcore.cartridges.mappers.kinds import BY_NAME
 from gbcore.hardware.wires import unwatched_traps
-from gbcore.recompiler import library, memory
+from gbcore.recompiler import fallback, memory
 from tests.support.programs import chatty_console, seeds
 from tests.support.roms import DOUBLE_SPEED, make_rom
 from tests.support.tangled import tangled_console, tangled_rom
@@ -24,7 +24,7 @@ brief = settings(max_examples=settings().max_examples // 4)
 @pytest.fixture(autouse=True)
 def _translation_works():
     yield
-    assert not library.has_failed()
+    assert not fallback.has_failed
 
 
 def has_run_a_trace(gb):

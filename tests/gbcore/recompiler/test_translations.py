@@ -14,7 +14,7 @@ from llvmlite import binding
 from gbcore import Batch, Error, GameBoy
 from gbcore.cartridges.files import home
 from gbcore.jit import folders
-from gbcore.recompiler import background, cache, library, llvm, profile
+from gbcore.recompiler import background, cache, fallback, llvm, modes, profile, wiring
 from gbcore.recompiler.chunks import make_chunks
 from tests.support.programs import run_and_report
 from tests.support.roms import make_rom
@@ -31,8 +31,8 @@ REAL_HOME = home()
 def rom(empty_library, monkeypatch, request):
     """One that nothing has translated, in a process that has no job and has had no failure."""
     monkeypatch.delenv("GBCORE_RECOMPILE", raising=False)
-    monkeypatch.setattr(library._Process, "has_failed", False)
-    monkeypatch.setattr(library, "FIRST_LOOK", 0.01)
+    monkeypatch.setattr(fallback, "has_failed", False)
+    monkeypatch.setattr(modes, "FIRST_LOOK", 0.01)
     background.stop()
     forget()
     yield make_rom(BUSY)
@@ -42,7 +42,7 @@ def rom(empty_library, monkeypatch, request):
 
 def forget():
     """As if the process had just started."""
-    library._libraries.clear()
+    wiring._libraries.clear()
 
 
 def heads(gb):
@@ -84,14 +84,14 @@ def test_hot_code_is_translated_in_the_background_and_again_as_new_code_is_reach
 
 
 def test_a_long_run_of_a_batch_takes_in_translations_and_can_then_be_interrupted(rom, monkeypatch):
-    batch, tend = Batch(rom, 2, 2), library.Library.tend
+    batch, tend = Batch(rom, 2, 2), modes.Auto.tend
 
     def interrupt_once_translated(self, tables):
         tend(self, tables)
         if tables.heads:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(library.Library, "tend", interrupt_once_translated)
+    monkeypatch.setattr(modes.Auto, "tend", interrupt_once_translated)
     with pytest.raises(KeyboardInterrupt):
         batch.run(1 << 22, render=False)
     assert batch.frame.max() < 1 << 22
@@ -221,7 +221,7 @@ def test_if_translation_fails_the_interpreter_runs_and_says_so_once(
     else:
         monkeypatch.setattr(llvm, "_PRELUDE", "nonsense")
     gb = GameBoy(rom, recompile="always" if fault == "llvm" else "auto")
-    run_until(gb, library.has_failed)
+    run_until(gb, lambda: fallback.has_failed)
     other = GameBoy(make_rom(BUSY, title="OTHER"), recompile="always")
     other.run(3)
     assert (other.memory[0xC000], gb.memory[0xC000], list(home().rglob("job"))) == (7, 7, [])
@@ -233,7 +233,7 @@ def test_ctrl_c_while_translating_is_not_lost(rom, monkeypatch):
     def interrupted(job):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(library, "make_chunks", interrupted)
+    monkeypatch.setattr(modes, "make_chunks", interrupted)
     with pytest.raises(KeyboardInterrupt):
         GameBoy(rom, recompile="always").run()
 
