@@ -11,13 +11,11 @@ from gbcore.errors import CartridgeWarning, SaveError, SaveInUseError
 
 from . import clock_file
 from .cartridge import Cartridge
-from .clock_file import FOOTER_SIZES, ClockReading
+from .clock_file import ClockReading
 from .files import MIB, read_limited, unused_path, write_atomically
-from .header import Header, has_logo
-from .sniff import other_format
+from .save_layout import parse_save
 
 SAVE_LIMIT = 4 * MIB
-SECTOR = 512  # flash carts pad to a multiple of this, so what is left over is a footer
 
 
 class BatterySave:
@@ -28,11 +26,11 @@ class BatterySave:
         self.ram: bytes | None = None  # as last read or written
         self.clock: ClockReading | None = None
         self._cartridge = cartridge
-        self._padding = b""
+        self._padding, self._is_doubtful = b"", False
         self._lock = None if read_only else self._acquire_lock()
         try:
             self._on_disk = self._read()
-            if self._on_disk is not None:
+            if self._on_disk:
                 self._parse(self._on_disk)
             if cartridge.clock and self.clock is None:
                 self._read_clock_file()
@@ -42,10 +40,12 @@ class BatterySave:
 
     def write(self, ram: bytes, clock: ClockReading | None) -> None:
         on_disk = self._read()
-        if on_disk is not None and on_disk != self._on_disk:
+        if on_disk and (on_disk != self._on_disk or self._is_doubtful):
             copy = unused_path(self.path.with_name(f"{self.path.name}.other"))
             write_atomically(copy, on_disk, SaveError)
-            self._warn(f"another program changed it meanwhile. That version is now {copy.name}")
+            if on_disk != self._on_disk:
+                self._warn(f"another program changed it meanwhile. That version is now {copy.name}")
+            self._is_doubtful = False
         data = ram + self._padding + (clock_file.to_footer(clock) if clock else b"")
         write_atomically(self.path, data, SaveError)
         self.ram, self.clock, self._on_disk = ram, clock, data
@@ -76,37 +76,14 @@ class BatterySave:
         return read_limited(self.path, SAVE_LIMIT, "a battery save", SaveError)
 
     def _parse(self, data: bytes) -> None:
-        size = self._cartridge.ram_size
-        is_rom = has_logo(data) and Header.of(data).checksum_matches
-        # A game may write anything, so a file of just the right size is not judged by its looks.
-        fits = len(data) - self._cartridge.save_size in (0, *FOOTER_SIZES)
-        if kind := "a Game Boy ROM" if is_rom else not fits and other_format(data):
-            raise SaveError(f"{self.path}: not a battery save. It looks like {kind}.")
-        if self._cartridge.mapper == "mbc2" and len(data) == size // 2:
-            data = bytes(half for byte in data for half in (byte & 0x0F, byte >> 4))
-        elif self._cartridge.header.ram_code == 1 and len(data) == 0x800:
-            data *= size // 0x800  # some emulators take that code to mean a 2 KiB chip
-        if len(data) < size:
-            raise SaveError(
-                f"{self.path}: {len(data):,} bytes, but this cartridge has {size:,} bytes of RAM. "
-                "Is it from another game?"
-            )
-        if len(data) >= self._cartridge.save_size:
-            size = self._cartridge.save_size
-        self.ram = data[:size].ljust(self._cartridge.save_size, b"\xff")
-        self._padding = data[size:]
-        if self._cartridge.clock and (leftover := len(self._padding) % SECTOR):
-            if leftover in FOOTER_SIZES:
-                self.clock = clock_file.from_footer(self._padding[-leftover:])
-                self._padding = self._padding[:-leftover]
-            else:
-                self._padding += b"\xff" * (SECTOR - leftover)
-            if self.clock is None:
-                self._warn("the clock stored in it is unreadable, so only the game is loaded")
+        parts = parse_save(data, self._cartridge, str(self.path))
+        self.ram, self._padding, self.clock, self._is_doubtful = parts
+        if self._is_doubtful:
+            self._warn("the clock stored in it is unreadable, so only the game is loaded")
 
     def _read_clock_file(self) -> None:
         for path in (self.path.with_suffix(".rtc"), self.path.with_name(f"{self.path.name}.rtc")):
-            if path.is_file():
+            if path.is_file() and path.stat().st_size:
                 with suppress(SaveError):
                     self.clock = clock_file.from_file(read_limited(path, MIB, "a clock", SaveError))
                 if self.clock is None:

@@ -1,15 +1,16 @@
 """A cartridge: a ROM image, and the board that its header and size call for."""
 
 import hashlib
-import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from gbcore.errors import PatchError, RomError, UsageError, suggestion
 
 from . import library
+from .archives import unpacked_path
 from .files import PathLike, as_path, read_limited
 from .header import CARTRIDGE_TYPES, RAM_SIZES, Header, has_logo
 from .mappers.kinds import BY_NAME, FIXED_RAM, INPUT_AFTER_RAM, KEPT_AFTER_RAM
@@ -45,7 +46,9 @@ class Cartridge:
     @property
     def rom_path(self) -> Path | None:
         """The file beside which to look for symbols. Unlike `path`, it may be our own."""
-        return self.path or (library.DEMO_ROM if self.name == library.DEMO else None)
+        if self.path:
+            return unpacked_path(self.path)
+        return library.DEMO_ROM if self.name == library.DEMO else None
 
     def image(self) -> bytes:
         """The ROM chip's contents. Its size is a power of two, and higher banks mirror it."""
@@ -72,7 +75,7 @@ def load_cartridge(
     if mapper is not None and (mapper := str(mapper).lower()) not in BY_NAME:
         raise UsageError(f"No mapper is called {mapper!r}. {suggestion(mapper, BY_NAME)}")
     data, name, path = read_rom(source, trust=mapper is not None)
-    for each in [patch] if isinstance(patch, str | os.PathLike | bytes) else patch or ():
+    for each in _listed(patch):
         data = _patched(data, each, name)
     header = _menu_header(data) or Header.of(data)
     warnings = _header_warnings(header, data)
@@ -102,9 +105,16 @@ def _menu_header(data: bytes) -> Header | None:
     return header if declared and declared.mapper == "mmm01" and has_logo(header.data) else None
 
 
+def _listed(patch: Any) -> Iterable[Patch]:
+    is_one = isinstance(patch, str | bytes | bytearray | memoryview) or not isinstance(
+        patch, Iterable
+    )
+    return () if patch is None else [patch] if is_one else patch
+
+
 def _patched(rom: bytes, patch: Patch, rom_name: str) -> bytes:
-    if isinstance(patch, bytes):
-        return apply_patch(rom, patch, "the patch given as bytes", rom_name)
+    if isinstance(patch, bytes | bytearray | memoryview):
+        return apply_patch(rom, bytes(patch), "the patch given as bytes", rom_name)
     path = as_path(patch)
     data = read_limited(path, PATCH_LIMIT, "a patch", PatchError)
     return apply_patch(rom, data, str(path), rom_name)

@@ -3,50 +3,71 @@
 import hashlib
 import os
 import subprocess
-import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
+from typing import Any
 from urllib.parse import quote
 
 from gbcore.errors import LibraryError
 
 from . import library
+from .archives import ZIP_ERRORS
 from .library import PinnedFile
 from .patches import ROM_LIMIT
-from .rom_file import ZIP_ERRORS
 
 DOWNLOAD_ROOT = "https://raw.githubusercontent.com"
 TIMEOUT_SECONDS = 30
+BUSY_STATUSES = (429, 500, 502, 503, 504)
+RETRIES, BACKOFF_SECONDS, LONGEST_WAIT_SECONDS = 5, 0.5, 120
 
 # Each pinned file, and whether it is now in the library.
 Progress = Iterator[tuple[PinnedFile, bool]]
 
 
-def download(files: list[PinnedFile], root: str = DOWNLOAD_ROOT) -> Progress:
-    import pooch
+def _session() -> Any:
+    """It waits as long as `Retry-After` says, or else longer each time."""
+    from requests import Session
+    from requests.adapters import HTTPAdapter
+    from urllib3 import Retry
 
-    pooch.get_logger().setLevel("WARNING")
-    downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
-    with tempfile.TemporaryDirectory() as folder:
+    retry = Retry(
+        RETRIES,
+        connect=1,
+        status_forcelist=BUSY_STATUSES,
+        backoff_factor=BACKOFF_SECONDS,
+        raise_on_status=False,
+        retry_after_max=LONGEST_WAIT_SECONDS,
+    )
+    session = Session()
+    for scheme in ("http://", "https://"):
+        session.mount(scheme, HTTPAdapter(max_retries=retry))
+    return session
+
+
+def download(files: list[PinnedFile], root: str = DOWNLOAD_ROOT) -> Progress:
+    with _session() as session:
         for file in files:
             url = f"{root}/{file.repository}/{file.commit}/{quote(file.path)}"
+            otherwise = (
+                f"`{library.FETCH_COMMAND} --from` a folder, zip or clone of {file.repository}"
+            )
             try:
-                path = pooch.retrieve(url, file.sha256, file.sha256, folder, downloader=downloader)
-            except ValueError:  # pooch's word for a wrong hash
-                yield file, False
+                reply = session.get(url, timeout=TIMEOUT_SECONDS)
             except OSError as cause:
-                if getattr(getattr(cause, "response", None), "status_code", None) == 404:
-                    yield file, False
-                    continue
                 raise LibraryError(
                     f"{url}: the download failed ({type(cause).__name__}). With no internet, use "
-                    f"`{library.FETCH_COMMAND} --from` a folder, zip or clone of {file.repository}."
+                    f"{otherwise}."
                 ) from cause
-            else:
-                library.store(Path(path).read_bytes())
-                yield file, True
+            if not reply.ok and reply.status_code != 404:
+                raise LibraryError(
+                    f"{url}: the server answered {reply.status_code} {reply.reason}. What has "
+                    f"arrived is kept, so try again later, or use {otherwise}."
+                )
+            if is_right := hashlib.sha256(reply.content).hexdigest() == file.sha256:
+                library.store(reply.content)
+            yield file, is_right
 
 
 def copy_from(source: Path, files: list[PinnedFile]) -> Progress:

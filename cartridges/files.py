@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import stat
 from contextlib import suppress
 from pathlib import Path
 
@@ -49,6 +50,11 @@ def write_atomically(path: Path, data: bytes, error: type[Error]) -> None:
     target = Path(os.path.realpath(path))  # a link stays a link
     temporary = target.parent / f".gbcore-{secrets.token_hex(6)}.tmp"
     try:
+        if path.is_char_device() or path.is_fifo():  # such as /dev/null, which must stay one
+            path.write_bytes(data)
+            return
+        if target.is_file() and not target.stat().st_mode & stat.S_IWUSR:
+            raise PermissionError("it is read-only")  # which a rename would not heed
         with temporary.open("xb") as file:
             file.write(data)
             file.flush()

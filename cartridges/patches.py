@@ -4,10 +4,13 @@ import zlib
 
 from gbcore.errors import PatchError
 
+from .archives import files_in, gunzip, opened_zip
 from .files import MIB
+from .sniff import GZIP_SIGNATURE, ZIP_SIGNATURES
 
 ROM_LIMIT = 8 * MIB
 PATCH_LIMIT = 32 * MIB
+SUFFIXES = (".ips", ".bps", ".ups")
 
 SOURCE_READ, TARGET_READ, SOURCE_COPY, TARGET_COPY = range(4)
 
@@ -54,6 +57,39 @@ class _Reader:
 
 
 def apply_patch(rom: bytes, patch: bytes, name: str, rom_name: str) -> bytes:
+    """A zip may hold the same patch in several formats."""
+    if patch.startswith(GZIP_SIGNATURE):
+        patch = gunzip(patch, PATCH_LIMIT, name, PatchError)
+    if not patch.startswith(ZIP_SIGNATURES):
+        return _apply(rom, patch, name, rom_name)
+    patches = _unzip(patch, name)
+    results = (_apply(rom, data, f"{name}: {each}", rom_name) for data, each in patches.items())
+    if len(patches) == 1:
+        return next(results)
+    reason = ""
+    try:
+        first = next(results)
+        if all(other == first for other in results):
+            return first
+    except PatchError as cause:
+        reason = f" {cause}"
+    names = ", ".join(sorted(patches.values()))
+    raise PatchError(f"{name}: holds several patches: {names}. Unpack the one you want.{reason}")
+
+
+def _unzip(data: bytes, name: str) -> dict[bytes, str]:
+    with opened_zip(data, name, PatchError) as archive:
+        members = [it for it, path in files_in(archive) if path.suffix.lower() in SUFFIXES]
+        if not members:
+            raise PatchError(f"{name}: a zip with no {', '.join(SUFFIXES)} file in it.")
+        if sum(it.file_size for it in members) > PATCH_LIMIT:
+            raise PatchError(f"{name}: holds over 32 MiB of patches. Unpack the one you want.")
+        return {archive.open(it).read(PATCH_LIMIT): it.filename for it in members}
+
+
+def _apply(rom: bytes, patch: bytes, name: str, rom_name: str) -> bytes:
+    if len(patch) > PATCH_LIMIT:
+        raise PatchError(f"{name}: larger than 32 MiB, the limit for a patch.")
     if patch.startswith(b"PATCH"):
         return _ips(rom, _Reader(patch, name, 5))
     if not patch.startswith((b"BPS1", b"UPS1")):

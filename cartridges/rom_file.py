@@ -1,37 +1,19 @@
-"""Finds a ROM's bytes: in a file, in a zip or in the library."""
+"""Finds a ROM's bytes: in a file, in an archive or in the library."""
 
-import io
-import lzma
 import zipfile
-import zlib
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 from gbcore.errors import RomError, suggestion
 
 from . import library
-from .files import MIB, PathLike, as_path, read_limited
+from .archives import ZIP_LIMIT, files_in, gunzip, opened_zip
+from .files import PathLike, as_path, read_limited
 from .header import has_logo
 from .patches import ROM_LIMIT
-from .sniff import ZIP_SIGNATURES, has_rom_header, not_a_rom
+from .sniff import GZIP_SIGNATURE, STATE_MEMBER, ZIP_SIGNATURES, has_rom_header, not_a_rom
 
 RomSource = PathLike | bytes | bytearray | memoryview
-
-ZIP_LIMIT = 64 * MIB
-ZIP_MEMBER_LIMIT = 10_000
-STATE_MEMBER = "gbcore-state.json"
-
-# What zipfile raises for an archive that is damaged, encrypted or packed in an unknown way.
-ZIP_ERRORS = (
-    zipfile.BadZipFile,
-    zlib.error,
-    lzma.LZMAError,
-    EOFError,
-    OSError,
-    RuntimeError,
-    ValueError,
-    OverflowError,
-)
 
 
 class RomFile(NamedTuple):
@@ -43,6 +25,8 @@ class RomFile(NamedTuple):
 def read_rom(source: RomSource, *, trust: bool = False) -> RomFile:
     """With `trust`, contents that look like no ROM are taken as one."""
     found = _find(source)
+    if found.data.startswith(GZIP_SIGNATURE) and not has_logo(found.data):
+        found = found._replace(data=gunzip(found.data, ROM_LIMIT, found.name, RomError))
     if found.data.startswith(ZIP_SIGNATURES) and not has_logo(found.data):
         found = found._replace(data=_unzip(found.data, found.name))
     if len(found.data) > ROM_LIMIT:
@@ -66,27 +50,24 @@ def _find(source: RomSource) -> RomFile:
     if not is_file and not path.exists():
         hint = "" if path.suffix else suggestion(source, library.ids())
         raise RomError(f"{path}: no such file, and no such id in the ROM library. {hint}".strip())
-    if is_file and path.is_file() and not _is_zip(path):
+    if is_file and path.is_file() and not _is_archive(path):
         return RomFile(read_limited(path, ROM_LIMIT, "a ROM", RomError), str(path), path)
     return RomFile(read_limited(path, ZIP_LIMIT, "a zip", RomError), str(path), path)
 
 
-def _is_zip(path: Path) -> bool:
+def _is_archive(path: Path) -> bool:
     try:
         with path.open("rb") as file:
-            return file.read(4) in ZIP_SIGNATURES
+            return file.read(4).startswith((*ZIP_SIGNATURES, GZIP_SIGNATURE))
     except OSError:
         return False
 
 
 def _unzip(data: bytes, name: str) -> bytes:
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if STATE_MEMBER in archive.namelist():
-                raise RomError(f"{name}: not a Game Boy ROM. It looks like a gbcore state file.")
-            roms = _roms_in(archive, name)
-    except ZIP_ERRORS as cause:
-        raise RomError(f"{name}: a zip that cannot be unpacked: {cause}.") from cause
+    with opened_zip(data, name, RomError) as archive:
+        if STATE_MEMBER in archive.namelist():
+            raise RomError(f"{name}: not a Game Boy ROM. It looks like a gbcore state file.")
+        roms = _roms_in(archive, name)
     if not roms:
         raise RomError(f"{name}: a zip with no Game Boy ROM in it.")
     if len(roms) > 1:
@@ -96,15 +77,9 @@ def _unzip(data: bytes, name: str) -> bytes:
 
 
 def _roms_in(archive: zipfile.ZipFile, name: str) -> dict[bytes, str]:
-    members = archive.infolist()
-    if len(members) > ZIP_MEMBER_LIMIT:
-        raise RomError(f"{name}: holds more than {ZIP_MEMBER_LIMIT:,} files, the limit for a zip.")
     roms: dict[bytes, str] = {}
     unpacked = 0
-    for member in members:
-        path = PurePosixPath(member.filename)
-        if member.filename.endswith("/") or path.name.startswith("._") or "__MACOSX" in path.parts:
-            continue
+    for member, path in files_in(archive):
         named_as_rom = path.suffix.lower() in (".gb", ".gbc", ".cgb", ".sgb")
         with archive.open(member) as file:
             data = file.read(0x150)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from gbcore.arguments import checked
 from gbcore.batch import Batch
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.files import PathLike, as_path
@@ -22,7 +23,6 @@ from gbcore.observer import KINDS, OTHER_SPELLINGS
 from gbcore.parsers.history import Mask
 from gbcore.parsers.reading import Reading
 from gbcore.parsers.terms import Values, needs_picture
-from gbcore.registers import checked
 from gbcore.snapshot import Snapshot
 
 from .actions import NOTHING, Actions, Dice, action_masks, action_name

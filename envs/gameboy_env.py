@@ -8,12 +8,12 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
+from gbcore.arguments import checked
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.rom_file import RomSource
 from gbcore.errors import check_choice
 from gbcore.gameboy import FRAME_RATE, GameBoy
 from gbcore.hardware.observe import FILL, PUSH
-from gbcore.registers import checked
 
 from .actions import Stickiness, action_name
 from .settings import Settings, StartState, load_start, start_snapshot

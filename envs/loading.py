@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+import sysconfig
 from functools import reduce
 from importlib import import_module
 from pathlib import Path
@@ -29,3 +30,11 @@ def load_callable(name: str) -> Any:
 def instance_of(found: Any) -> Any:
     """A class is called, with no arguments."""
     return found() if inspect.isclass(found) else found
+
+
+def is_the_users(module: Any) -> bool:
+    """As against gbcore's, Python's or an installed library's."""
+    file, name = getattr(module, "__file__", None), getattr(module, "__name__", "gbcore")
+    if not file or name.partition(".")[0] == "gbcore" or "site-packages" in Path(file).parts:
+        return False
+    return not any(map(Path(file).is_relative_to, map(sysconfig.get_path, ("stdlib", "purelib"))))

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any
 
+from gbcore.arguments import checked
 from gbcore.cartridges.files import PathLike
 from gbcore.errors import UsageError, check_choice
 from gbcore.gameboy import GameBoy
 from gbcore.observer import Observer
-from gbcore.registers import checked
 from gbcore.snapshot import Snapshot
 
 from .actions import Actions, action_masks

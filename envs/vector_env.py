@@ -11,6 +11,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
+from gbcore.arguments import checked
 from gbcore.batch import Batch
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.rom_file import RomSource
@@ -18,7 +19,6 @@ from gbcore.console import Bytes
 from gbcore.errors import UsageError, check_choice
 from gbcore.gameboy import FRAME_RATE
 from gbcore.hardware.observe import AGAIN, FILL, PUSH, SKIP
-from gbcore.registers import checked
 
 from .actions import Stickiness, action_name
 from .settings import Settings, StartState, row_of, start_snapshot

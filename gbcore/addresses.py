@@ -2,9 +2,9 @@
 
 from typing import Any, NamedTuple
 
+from .arguments import checked
 from .console import Bytes, Console
 from .errors import UsageError
-from .registers import checked
 from .symbols import Symbols
 
 Place = int | str | slice | range

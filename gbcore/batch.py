@@ -1,14 +1,15 @@
 """`Batch`: many consoles with one ROM, in one array, stepped together on several threads."""
 
+import copy
 from collections.abc import Iterator, Sequence
 from operator import index as as_index
 from typing import Any
-from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import snapshot
+from .arguments import checked
 from .cartridges.cartridge import Cartridge, Patch
 from .cartridges.files import PathLike
 from .cartridges.rom_file import RomSource
@@ -22,9 +23,9 @@ from .link import Link, new_sketches, new_spare
 from .machines import BatchMemory, Machines
 from .observer import Observer
 from .recompiler.wiring import Wiring
-from .registers import checked
 from .snapshot import Snapshot
 from .tallies import Tallies
+from .turns import in_turn
 from .workers import Workers
 
 MOST_MACHINES = 1 << 20
@@ -92,11 +93,10 @@ class Batch:
         self._states[:] = console.bytes[:SNAPSHOT_BYTES]
         if console.boot_rom:
             field_of(self._machines, "host.boot_rom")[:] = console.field("host.boot_rom")
-        self._rom = console.rom
+        self._rom, self._lock = console.rom, console.lock
         self._tallies = Tallies()
         self._tallies.connect(self)
-        self._views: WeakValueDictionary[int, GameBoy] = WeakValueDictionary()
-        self._consoles: WeakValueDictionary[int, Console] = WeakValueDictionary()
+        self._views: dict[int, GameBoy] = {}
         self._reported_times = field_of(self._machines, "host.watcher.reported_time")
         self._reported_times[:] = -1
         self._ends = field_of(self._machines, "host.cable")
@@ -108,13 +108,17 @@ class Batch:
     def __len__(self) -> int:
         return len(self._machines)
 
+    @in_turn
     def __getitem__(self, index: int) -> GameBoy:
         """One machine as a GameBoy: not a copy. Its watches are heard only in its own `run`."""
         index = self._one(index)
-        if (view := self._views.get(index)) is None:
-            view = GameBoy._around(self._console(index), self.symbols, tallies=self._tallies)
-            self._views[index] = view
-        return view
+        if index not in self._views:
+            place = Place(
+                self._machines[index : index + 1], self._rom, self._ram[index], self._lock
+            )
+            console = Console(self.cartridge, self.model, self._template._console.boot_rom, place)
+            self._views[index] = GameBoy._around(console, self.symbols, tallies=self._tallies)
+        return self._views[index]
 
     def __iter__(self) -> Iterator[GameBoy]:
         return (self[index] for index in range(len(self)))
@@ -125,13 +129,6 @@ class Batch:
         if not self.linked:
             raise UsageError("This batch has no cables. Create it with linked=True.")
         return Link._around(self[first], self[first + 1], self._sketches[first // 2][None])
-
-    def _console(self, index: int) -> Console:
-        if (console := self._consoles.get(index)) is None:
-            place = Place(self._machines[index : index + 1], self._rom, self._ram[index])
-            console = Console(self.cartridge, self.model, self._template._console.boot_rom, place)
-            self._consoles[index] = console
-        return console
 
     def _one(self, index: Any) -> int:
         try:
@@ -149,6 +146,7 @@ class Batch:
     def threads(self) -> int:
         return self._workers.count
 
+    @in_turn
     def run(
         self,
         frames: int = 1,
@@ -210,6 +208,7 @@ class Batch:
         return masks
 
     @property
+    @in_turn
     def screens(self) -> Bytes:
         """The last frame that each machine drew, as a new (size, 144, 160, 3) array."""
         observer = Observer(len(self), self.model)
@@ -221,18 +220,22 @@ class Batch:
         return BatchMemory(Machines(self))
 
     @property
+    @in_turn
     def frame(self) -> NDArray[np.int64]:
         return field_of(self._machines, "clock.frame").copy()
 
     @property
+    @in_turn
     def locked(self) -> NDArray[np.bool_]:
         return np.asarray(field_of(self._machines, "cpu.mode") == LOCKED)
 
+    @in_turn
     def snapshot(self, index: int) -> Snapshot:
         index = self._one(index)
         identity = snapshot.Identity.of(self._template._console)
         return Snapshot(identity, self._states[index].tobytes(), self._ram[index].tobytes())
 
+    @in_turn
     def restore(self, snapshots: Snapshot | Sequence[Snapshot], which: Which = None) -> None:
         """Puts one snapshot into each of the chosen machines, or the same one into all of them."""
         chosen = self._many(which, len(self))
@@ -253,13 +256,15 @@ class Batch:
         self._reported_times[chosen] = -1
         self._ends["joined"][chosen] = False
 
+    @in_turn
     def clone(self, source: int, which: Which = None) -> None:
         """Copies one machine into the chosen ones."""
         self.restore(self.snapshot(source), which)
 
+    @in_turn
     def __reduce__(self) -> tuple[Any, ...]:
-        cables = np.array(self._ends), self._sketches
-        return _rebuild, (self._template, self._workers, np.array(self._states), self._ram, *cables)
+        arrays = map(np.array, (self._states, self._ram, self._ends, self._sketches))
+        return _rebuild, (copy.copy(self._template), self._workers, *arrays)
 
     def __repr__(self) -> str:
         return f"<Batch of {len(self)} {self.cartridge.title!r} {self.model}>"

@@ -1,5 +1,7 @@
 """One machine's arrays, and the calls into compiled code that take them."""
 
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,12 +16,16 @@ from .hardware.ppu.palettes import WHITE
 from .hardware.ppu.state import HEIGHT, WIDTH
 from .hardware.wires import unwatched_traps
 from .recompiler.wiring import Rom, Wiring
+from .turns import Lock
+
+UNWATCHED = unwatched_traps(), entries.NO_NUMBERS
 
 
 class Place(NamedTuple):
     machines: NDArray[np.void]  # of length 1
     rom: Rom
     ram: Bytes
+    lock: Lock  # a batch's machines share one
 
 
 def field_of(machines: NDArray[np.void], name: str) -> NDArray[Any]:
@@ -37,7 +43,7 @@ def _new_place(cartridge: Cartridge, model: str, recompile: str) -> Place:
     ram = np.full(cartridge.storage_size, 0xFF, np.uint8)
     if cartridge.mapper != "mbc7":  # whose EEPROM, like flash, comes erased
         ram[: cartridge.ram_size] = power_on.noise(cartridge.ram_size)
-    return Place(np.zeros(1, MACHINE), Rom(cartridge, model, recompile), ram)
+    return Place(np.zeros(1, MACHINE), Rom(cartridge, model, recompile), ram, Lock())
 
 
 class Console:
@@ -52,10 +58,13 @@ class Console:
         """A new console is switched on. Given a place, it is the one that is already there."""
         entries.load()
         self.cartridge, self.model, self.boot_rom = cartridge, model, boot_rom
-        self.machines, self.rom, self.ram = place or _new_place(cartridge, model, recompile)
+        self.machines, self.rom, self.ram, self.lock = place or _new_place(
+            cartridge, model, recompile
+        )
         self.gb: Any = self.machines.view(np.recarray)[0]  # slow, but reads like a kernel
         self.bytes = self.machines.view(np.uint8)
-        self.set_watches(unwatched_traps(), entries.NO_NUMBERS)
+        self._unwatched = Wiring(self.machines, self.rom, self.ram[None], *UNWATCHED).parts
+        self.set_watches(lambda: UNWATCHED)
         self.pixels = self.field("screen")
         self.held = self.field("joypad.held")
         self._in_step = self.field("host.mixer.in_step")
@@ -69,8 +78,14 @@ class Console:
         """A flat view of a field of the record, by its dotted name."""
         return field_of(self.machines, name).reshape(-1)
 
-    def set_watches(self, traps: Bytes, table: NDArray[np.int64]) -> None:
-        self.wiring = Wiring(self.machines, self.rom, self.ram[None], traps, table)
+    def set_watches(self, tables: Callable[[], tuple[Bytes, entries.Numbers]]) -> None:
+        """The traps and the watches are asked for only when needed: many may be set at a time."""
+        self._watch_tables = tables
+        vars(self).pop("wiring", None)
+
+    @cached_property
+    def wiring(self) -> Wiring:
+        return Wiring(self.machines, self.rom, self.ram[None], *self._watch_tables())
 
     def power_on(self) -> None:
         """Everything but the cartridge's RAM starts afresh."""
@@ -100,7 +115,7 @@ class Console:
         self.time_jumped()
 
     def peek(self, address: int, count: int) -> Bytes:
-        parts = self.wiring.parts
+        parts = self._unwatched
         if touches_ports(address, count):
             # Reading a port wakes its chip, so a copy of the machine is asked instead.
             if self._scratch is None:

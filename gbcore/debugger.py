@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from .disassembly import Instruction, disassemble
 from .gameboy import GameBoy
 from .symbols import Location
+from .turns import in_turn
 from .watches import Hit, Hook
 
 STEP_FRAMES = 600  # a step gives up after this long, as on a CPU that sleeps for ever
@@ -18,7 +19,7 @@ class Break(Exception):
 
 class Debugger:
     def __init__(self, gb: GameBoy, symbols: Mapping[str, Location] | None = None) -> None:
-        self.gb = gb
+        self.gb, self._lock = gb, gb._lock
         self.breakpoints: dict[Location, Hook] = {}
         self.writers = Counter[Location]()  # of the traced address, by instruction
         self._trace: Hook | None = None
@@ -76,6 +77,7 @@ class Debugger:
     def _stop(hit: Hit) -> None:
         raise Break(f"${hit.address:04X}")
 
+    @in_turn
     def step(self, over_calls: bool = False) -> None:
         """Runs one instruction, or into the interrupt that comes first."""
         gb, clock = self.gb, self.gb._console.field("now")

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+from heapq import nlargest
 
 
 class Error(Exception):
@@ -83,11 +84,17 @@ def suggestion(wrong: object, valid: Iterable[str]) -> str:
     """A sentence that points from a misspelt name to the nearest valid one, or lists them."""
     names = list(dict.fromkeys(valid))
     by_lower_case = {name.lower(): name for name in names}
-    if nearest := get_close_matches(str(wrong).lower(), by_lower_case, n=1):
+    word = str(wrong).lower()[:100]
+    # difflib is slow, so of many names it sees only those that share the most runs of letters.
+    runs = {word[at : at + 3] for at in range(max(len(word) - 2, 1))}
+    likely = nlargest(
+        500, by_lower_case, lambda name: (sum(map(name.__contains__, runs)), -len(name))
+    )
+    if nearest := get_close_matches(word, likely, n=1):
         return f"Did you mean {by_lower_case[nearest[0]]!r}?"
     return f"Choose from: {', '.join(names)}." if 0 < len(names) <= 40 else ""
 
 
 def check_choice(what: str, value: str, choices: Collection[str]) -> None:
-    if value not in choices:
+    if not isinstance(value, str) or value not in choices:
         raise UsageError(f"There is no {what} {value!r}. {suggestion(value, choices)}")

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from . import saves, sensors, snapshot, state_file
 from .addresses import Address, Addresses
+from .arguments import checked
 from .buttons import button_mask, button_names
 from .cartridges.cartridge import Cartridge, Patch, load_cartridge
 from .cartridges.files import MIB, PathLike, as_path, read_limited
@@ -24,10 +25,11 @@ from .hardware.ppu.state import FRAME_DOTS
 from .jit import unchecked
 from .memory import Memory
 from .recompiler.wiring import checked_mode
-from .registers import Registers, checked
+from .registers import Registers
 from .snapshot import Snapshot
 from .symbols import Symbols
 from .tallies import Tallies
+from .turns import in_turn
 from .watches import Callback, Hook, Kind, Watches
 
 FRAME_RATE = DOTS_PER_SECOND / FRAME_DOTS
@@ -41,12 +43,12 @@ class GameBoy:
     """A Game Boy or Game Boy Color with a cartridge in it.
 
     Args:
-        rom: A path (to a ROM or a zip), the ROM's bytes, or an id in the ROM library.
+        rom: A path (to a ROM, a zip or a `.gz`), the ROM's bytes, or an id in the ROM library.
         model: "dmg", "cgb", or "auto" for the Color if the cartridge supports it.
         audio: Whether to mix sound into `audio`. The game behaves the same either way.
         save: A battery save to load and keep up to date. Without it no file is touched.
         patch: An IPS, BPS or UPS patch, or a list of them to apply in order.
-        symbols: A `.sym` file. By default, the one beside the ROM.
+        symbols: A `.sym`, `.noi` or `.map` file. By default, the one beside the ROM.
         boot_rom: A boot ROM to run first, as a path or bytes. None is needed.
         mapper: Overrides the header's mapper.
         wall_clock: Adds the real time since `save` was written to the cartridge's clock.
@@ -96,7 +98,7 @@ class GameBoy:
     def _attach(
         self, console: Console, symbols: Symbols, audio: bool, tallies: Tallies | None = None
     ) -> None:
-        self._console, self.symbols = console, symbols
+        self._console, self.symbols, self._lock = console, symbols, console.lock
         self.cartridge, self.model = console.cartridge, console.model
         self._addresses = Addresses(console, self.symbols)
         self.memory = Memory(console, self._addresses)
@@ -120,10 +122,12 @@ class GameBoy:
         self._save = keeper
         self._close_save = weakref.finalize(self, keeper.close)
 
+    @in_turn
     def press(self, *buttons: str) -> None:
         """Holds buttons down until `release`: a, b, select, start, right, left, up, down."""
         self._hold(self._inputs | button_mask(buttons))
 
+    @in_turn
     def release(self, *buttons: str) -> None:
         """Lets go of buttons, or of all of them if none is named."""
         self._hold(self._inputs & ~button_mask(buttons) if buttons else 0)
@@ -133,6 +137,7 @@ class GameBoy:
         named = isinstance(buttons, str | Iterable)
         self._hold(button_mask(buttons) if named else checked(buttons, 0xFF, "A button mask"))  # type: ignore[arg-type]
 
+    @in_turn
     def _hold(self, mask: int) -> None:
         if self._button_log is not None and mask != self._console.held[0]:
             self._button_log.append((self.frame, mask))
@@ -146,6 +151,7 @@ class GameBoy:
     def held(self) -> tuple[str, ...]:
         return button_names(self._inputs)
 
+    @in_turn
     def run(self, frames: int = 1, render: bool = True) -> None:
         """Runs whole frames, and draws the last one unless `render` is false."""
         left = checked(frames, 1 << 48, "The number of frames")
@@ -188,21 +194,25 @@ class GameBoy:
         self._sound.append(self._samples[: self._sample_count[0]].copy())
 
     @property
+    @in_turn
     def screen(self) -> Bytes:
         """The last frame drawn, as a new (144, 160, 3) array."""
         return to_rgb(self._whole_picture)
 
     @property
+    @in_turn
     def grey_screen(self) -> Bytes:
         """The same frame's luminance, as a new (144, 160) array."""
         return to_grey(self._whole_picture)
 
     @property
+    @in_turn
     def work_ram(self) -> Bytes:
         """Every bank of work RAM (8 or 32 KiB) and then high RAM (127 bytes), as a new array."""
         return np.concatenate(self._work_ram)
 
     @property
+    @in_turn
     def audio(self) -> NDArray[np.int16]:
         """The sound of the last `run`, as (samples, 2) at `sample_rate`."""
         if not self._mixing:
@@ -215,6 +225,7 @@ class GameBoy:
         return int(self._frame[0])
 
     @property
+    @in_turn
     def serial_output(self) -> bytes:
         """What the game has sent over the link port, up to the last MiB."""
         self._collect_serial()
@@ -236,10 +247,12 @@ class GameBoy:
         """Whether the cartridge's motor is on."""
         return bool(self._console.gb.mapper.rumbling)
 
+    @in_turn
     def tilt(self, x: float, y: float) -> None:
         """Tilts an MBC7 cartridge, by gravity's pull in g to the screen's right and its bottom."""
         sensors.tilt(self._console, x, y)
 
+    @in_turn
     def show_camera(self, picture: sensors.Picture) -> None:
         """Puts a picture before a Pocket Camera's lens: a file, a PIL image or a uint8 array."""
         sensors.show_camera(self._console, picture)
@@ -257,12 +270,15 @@ class GameBoy:
         """
         return self._watches.add(self._addresses.resolve(address), callback, on)
 
+    @in_turn
     def snapshot(self) -> Snapshot:
         return snapshot.take(self._console)
 
+    @in_turn
     def restore(self, taken: Snapshot) -> None:
         snapshot.restore(self._console, taken)
 
+    @in_turn
     def save_state(self, path: PathLike) -> None:
         """Writes a file that later releases can open. With the suffix `.bess`, so can others."""
         state_file.save(self._console, as_path(path))
@@ -271,12 +287,14 @@ class GameBoy:
         """Loads a state of ours, PyBoy's, or in BESS. If it raises, the console is unchanged."""
         self.restore(state_file.load(self._console, as_path(path)))
 
+    @in_turn
     def _encoded(self) -> bytes:
         return state_file.encode(self._console)
 
     def _load(self, state: bytes, name: str) -> None:
         self.restore(state_file.decode(self._console, state, name))
 
+    @in_turn
     def reset(self) -> None:
         """Switches the console off and on. The cartridge keeps its RAM and its clock."""
         clock = self._console.field("mapper.clock")
@@ -285,17 +303,20 @@ class GameBoy:
         kept["synced"] = 0
         clock[:] = kept
 
+    @in_turn
     def advance_clock(self, seconds: float) -> None:
         """Moves the cartridge's clock on, if it has one, without running the console."""
         if not 0 <= seconds < 1e10:
             raise UsageError(f"The clock cannot be advanced by {seconds} seconds.")
         saves.advance_clock(self._console, seconds)
 
+    @in_turn
     def flush_save(self) -> None:
         """Writes the battery save now. `run` does so each second in which the game changed it."""
         if self._save:
             self._save.flush()
 
+    @in_turn
     def close(self) -> None:
         """Writes the battery save and lets other consoles use it. This one stops saving."""
         if self._save:
@@ -310,10 +331,13 @@ class GameBoy:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    @in_turn
     def __reduce__(self) -> tuple[Any, ...]:
-        """A copy has the same state, but no watches and no save file."""
-        settings = self.cartridge, self.model, self._mixing, self._console.boot_rom, self.symbols
-        return _rebuild, (*settings, self.snapshot(), self._console.rom.mode)
+        """A copy has the same state and writes to ROM, but no watches and no save file."""
+        console = self._console
+        settings = self.cartridge, self.model, self._mixing, console.boot_rom, self.symbols
+        kept = console.rom.mode, console.rom.edits(), self.serial_output
+        return _rebuild, (*settings, self.snapshot(), *kept)
 
     def __repr__(self) -> str:
         return f"<GameBoy {self.cartridge.title!r} {self.model} frame {self.frame}>"
@@ -327,10 +351,14 @@ def _rebuild(
     symbols: Symbols,
     taken: Snapshot,
     recompile: str | None = None,
+    rom_edits: dict[int, int] | None = None,
+    serial_output: bytes = b"",
 ) -> GameBoy:
     console = Console(cartridge, model, boot_rom, recompile=checked_mode(recompile))
     gb = GameBoy._around(console, symbols, audio)
     gb.restore(taken)
+    console.rom.set_edits(rom_edits or {})
+    gb._serial += serial_output
     return gb
 
 

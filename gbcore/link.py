@@ -11,8 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import link_state
+from .arguments import checked
+from .cartridges import outputs
 from .cartridges.cartridge import Cartridge
-from .cartridges.files import PathLike, as_path, read_limited, write_atomically
+from .cartridges.files import PathLike, as_path, read_limited
 from .cartridges.rom_file import RomSource
 from .console import Bytes
 from .errors import StateError, UsageError
@@ -22,8 +24,8 @@ from .hardware.machine import MACHINE
 from .hardware.ppu.palettes import WHITE
 from .hardware.ppu.state import HEIGHT, WIDTH
 from .link_state import LinkSnapshot
-from .registers import checked
 from .snapshot import check
+from .turns import Both, in_turn
 
 UNPLUGGED = 1 << 16  # in a movie's inputs, above the two consoles' buttons
 ALL_INPUTS = 2 * UNPLUGGED - 1
@@ -70,6 +72,7 @@ class Link:
 
     def _attach(self, first: GameBoy, second: GameBoy, sketch: NDArray[np.uint16]) -> None:
         self.consoles, self._sketch = (first, second), sketch
+        self._lock = Both(first._lock, second._lock)
         self._ends = [gb._console.field("host.cable") for gb in self.consoles]
         self._has_sound = [gb._console.field("host.turn.has_sound") for gb in self.consoles]
         self._spare = new_spare(max(len(gb._console.ram) for gb in self.consoles))
@@ -87,6 +90,7 @@ class Link:
         return not self._ends[0]["unplugged"][0]
 
     @plugged.setter
+    @in_turn
     def plugged(self, value: bool) -> None:
         self._ends[0]["unplugged"] = not value
 
@@ -95,10 +99,12 @@ class Link:
         return self[0].frame
 
     @property
+    @in_turn
     def screens(self) -> Bytes:
         """Each console's last whole picture, as a new (2, 144, 160, 3) array."""
         return np.stack([gb.screen for gb in self])
 
+    @in_turn
     def hold(self, first: Buttons = 0, second: Buttons = 0) -> None:
         """Holds exactly these buttons on each console."""
         self[0].hold(first)
@@ -108,10 +114,12 @@ class Link:
     def _inputs(self) -> int:
         return self[0]._inputs | self[1]._inputs << 8 | (0 if self.plugged else UNPLUGGED)
 
+    @in_turn
     def _hold(self, inputs: int) -> None:
         self.hold(inputs & 0xFF, inputs >> 8 & 0xFF)
         self.plugged = not inputs & UNPLUGGED
 
+    @in_turn
     def run(self, frames: int = 1, render: bool = True) -> None:
         """Runs whole frames of the first console, and the second for the same time."""
         left = checked(frames, 1 << 48, "The number of frames")
@@ -149,10 +157,12 @@ class Link:
                 gb._collect_serial()
                 gb._watches.deliver()
 
+    @in_turn
     def snapshot(self) -> LinkSnapshot:
         ends = np.concatenate(self._ends).tobytes()
         return LinkSnapshot(self[0].snapshot(), self[1].snapshot(), ends, self._sketch.tobytes())
 
+    @in_turn
     def restore(self, taken: LinkSnapshot) -> None:
         if not isinstance(taken, LinkSnapshot):
             raise StateError(f"Expected a Link's snapshot, not {type(taken).__name__}.")
@@ -167,19 +177,21 @@ class Link:
 
     def save_state(self, path: PathLike) -> None:
         """Writes both consoles and the cable to one file, which later releases can open."""
-        write_atomically(as_path(path), self._encoded(), StateError)
+        outputs.STATE.write(as_path(path), self._encoded(), StateError)
 
     def load_state(self, path: PathLike) -> None:
         """If it raises, both consoles are unchanged."""
         data = read_limited(as_path(path), link_state.LIMIT, "a state file", StateError)
         self._load(data, str(path))
 
+    @in_turn
     def _encoded(self) -> bytes:
         return link_state.encode(self.consoles, self.snapshot())
 
     def _load(self, state: bytes, name: str) -> None:
         self.restore(link_state.decode(self.consoles, state, name))
 
+    @in_turn
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuild, (*map(copy.copy, self.consoles), self.snapshot())
 

@@ -11,15 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import __version__, state_file
+from .cartridges.archives import ZIP_ERRORS
 from .cartridges.files import MIB
-from .cartridges.rom_file import ZIP_ERRORS
+from .cartridges.sniff import LINK_MEMBER
 from .errors import StateError
 from .gameboy import GameBoy
 from .hardware.machine import MACHINE
 from .hardware.ppu.state import HEIGHT, WIDTH
 from .hardware.validity import is_possible_pair
 from .snapshot import Snapshot
-from .state_file import LINK_MEMBER, member
+from .state_file import member
 
 VERSION = 1
 LIMIT = 2 * state_file.STATE_LIMIT

@@ -13,6 +13,7 @@ from .gameboy import GameBoy
 from .hardware import entries
 from .hardware.entries import Numbers
 from .tallies import Trigger
+from .turns import in_turn
 
 if TYPE_CHECKING:
     from .batch import Batch
@@ -79,12 +80,13 @@ class Machines:
     def _peek(self, span: Span) -> Bytes:
         size = span.stop - span.start
         if touches_ports(span.start, size):
-            consoles = (self[index]._console for index in range(self.count))
-            return np.array([console.peek(span.start, size) for console in consoles])
+            ports = (self[index].memory[span.start : span.stop] for index in range(self.count))
+            return np.frombuffer(b"".join(ports), np.uint8).reshape(self.count, size)
         data = np.empty((self.count, size), np.uint8)
-        entries.enter(
-            self._parts, entries.PEEK_ALL, span.start, data.reshape(-1), entries.NO_NUMBERS
-        )
+        with self.target._lock:
+            entries.enter(
+                self._parts, entries.PEEK_ALL, span.start, data.reshape(-1), entries.NO_NUMBERS
+            )
         return data
 
 
@@ -95,8 +97,9 @@ class BatchMemory:
     """
 
     def __init__(self, machines: Machines) -> None:
-        self._machines = machines
+        self._machines, self._lock = machines, machines.target._lock
 
+    @in_turn
     def __getitem__(self, key: Address) -> Numbers | Bytes:
         span = self._machines.resolve(key)
         data = self._machines.read(span)

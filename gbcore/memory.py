@@ -6,9 +6,10 @@ from typing import Any, overload
 import numpy as np
 
 from .addresses import Address, Addresses
+from .arguments import checked
 from .console import Console
 from .errors import UsageError
-from .registers import checked
+from .turns import in_turn
 
 
 class Memory:
@@ -20,6 +21,7 @@ class Memory:
 
     def __init__(self, console: Console, addresses: Addresses) -> None:
         self._console, self._addresses = console, addresses
+        self._lock = console.lock
         self._wram = console.field("memory.wram").data
         self._wram_bank = console.field("memory.wram_bank").data
 
@@ -34,12 +36,14 @@ class Memory:
             bank = self._wram_bank[0] & 7 or 1 if key >= 0xD000 else 0
             return self._wram[bank << 12 | key & 0xFFF]
         span = self._addresses.resolve(key)
-        if span.bank is None:
-            data = self._console.peek(span.start, span.stop - span.start)
-        else:
-            data = self._addresses.storage(span)
-        return int(data[0]) if span.single else data.tobytes()
+        with self._lock:
+            if span.bank is None:
+                data = self._console.peek(span.start, span.stop - span.start)
+            else:
+                data = self._addresses.storage(span)
+            return int(data[0]) if span.single else data.tobytes()
 
+    @in_turn
     def __setitem__(self, key: Address, value: int | Iterable[int]) -> None:
         span = self._addresses.resolve(key)
         size = span.stop - span.start

@@ -11,8 +11,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from . import __version__, state_file
-from .cartridges.files import MIB, PathLike, as_path, read_limited, write_atomically
-from .cartridges.rom_file import ZIP_ERRORS
+from .cartridges import outputs
+from .cartridges.archives import ZIP_ERRORS
+from .cartridges.files import MIB, PathLike, as_path, read_limited
+from .cartridges.sniff import MOVIE_MEMBER
 from .errors import DivergenceError, MovieError
 from .gameboy import GameBoy
 from .link import ALL_INPUTS, Link
@@ -22,7 +24,7 @@ VERSION = 1
 SUFFIX = ".gbm"
 MOVIE_LIMIT = 64 * MIB
 MOST_FRAMES = 32 * MIB
-SUMMARY, START, CHECKS = "gbcore-movie.json", "start.state", "checks.bin"
+SUMMARY, START, CHECKS = MOVIE_MEMBER, "start.state", "checks.bin"
 
 Inputs = list[tuple[int, int]]  # buttons, and for how many frames
 Played = GameBoy | Link
@@ -117,7 +119,7 @@ class Movie:
             "inputs": self.inputs,
         }
         members = {SUMMARY: json.dumps(summary).encode(), START: self.start, CHECKS: self.checks}
-        write_atomically(as_path(path), state_file.zipped(members), MovieError)
+        outputs.MOVIE.write(as_path(path), state_file.zipped(members), MovieError)
 
     @classmethod
     def load(cls, path: PathLike) -> "Movie":
@@ -180,6 +182,8 @@ class Recorder:
     def finish(self, **notes: Any) -> Movie:
         """The checks come from a replay on a copy, which also proves that the movie is whole."""
         gb, twin = self._gb, copy.copy(self._gb)
+        for each in _consoles(twin):
+            each._console.rom.set_edits({})  # a movie does not hold them
         movie = Movie.of_play(twin, self._start, self._log.stop(), **notes)
         if movie.digest != _digest(gb) or twin.frame != gb.frame:
             raise MovieError(

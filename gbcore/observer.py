@@ -5,11 +5,11 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
+from .arguments import checked
 from .console import Bytes
 from .errors import UsageError, check_choice
 from .hardware import observe
 from .hardware.ppu.state import HEIGHT, WIDTH
-from .registers import checked
 from .workers import Workers
 
 KINDS = {"rgb": observe.RGB, "grey": observe.GREY, "ram": observe.RAM}

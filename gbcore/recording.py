@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from .cartridges.files import write_atomically
-from .errors import Error, UsageError
+from .cartridges import outputs
+from .errors import UsageError
 from .extras import extra
 from .gameboy import FRAME_RATE, GameBoy
 from .hardware.ppu.state import HEIGHT, WIDTH
@@ -30,7 +30,7 @@ def picture_format(path: Path) -> str:
 def save_picture(picture: NDArray[np.uint8], path: Path) -> None:
     buffer = io.BytesIO()
     Image.fromarray(picture).save(buffer, picture_format(path))
-    write_atomically(path, buffer.getvalue(), Error)
+    outputs.PICTURE.write(path, buffer.getvalue())
 
 
 class GifRecording:

@@ -1,22 +1,8 @@
 """The CPU's registers, to read and write from Python."""
 
-from operator import index
-from typing import Any
-
+from .arguments import checked
 from .console import Console
-from .errors import UsageError
 from .hardware.cpu import state as cpu
-
-
-def checked(value: Any, limit: int, what: str) -> int:
-    """The value as an integer from 0 to the limit."""
-    try:
-        number = index(value)
-    except TypeError:
-        raise UsageError(f"{what} must be a whole number, not {value!r:.60}.") from None
-    if not 0 <= number <= limit:
-        raise UsageError(f"{what} must be from 0 to {limit} (${limit:X}), not {number}.")
-    return number
 
 
 class _Register:

@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import __version__
-from .cartridges.files import MIB, read_limited, write_atomically
+from .cartridges import outputs, sniff
+from .cartridges.archives import ZIP_ERRORS
+from .cartridges.files import MIB, read_limited
 from .cartridges.header import has_logo
-from .cartridges.rom_file import STATE_MEMBER, ZIP_ERRORS
-from .cartridges.sniff import SAVE_SIZES, ZIP_SIGNATURES, other_format
+from .cartridges.sniff import LINK_MEMBER, SAVE_SIZES, STATE_MEMBER, ZIP_SIGNATURES
 from .console import Console
 from .errors import StateError
 from .foreign import bess, portable, pyboy_state
@@ -26,7 +27,6 @@ VERSION = 1
 STATE_LIMIT = 16 * MIB
 LONGEST_LIST = 16  # longer arrays get a file each
 CARTRIDGE_RAM = "cartridge_ram"
-LINK_MEMBER = "gbcore-link.json"
 
 # These come from the cartridge and the model, never from a file.
 _NOT_STORED = ("host", "mapper.board", "color_hardware")
@@ -76,7 +76,7 @@ def save(console: Console, path: Path) -> None:
     data = encode(console)
     if bess.SUFFIXES.fullmatch(path.suffix):
         data = bess.encode(portable.of_console(console), console.cartridge, data)
-    write_atomically(path, data, StateError)
+    outputs.STATE.write(path, data, StateError)
 
 
 def load(console: Console, path: Path) -> Snapshot:
@@ -86,7 +86,7 @@ def load(console: Console, path: Path) -> Snapshot:
 def decode(console: Console, data: bytes, name: str) -> Snapshot:
     """The file as a snapshot that fits the console, which is left as it is."""
     is_bess = data.endswith(bess.MARK)
-    if is_bess or (pyboy_state.resembles(data) and len(data) not in SAVE_SIZES):
+    if is_bess or sniff.is_pyboy_state(data):
         writer, reader = ("BESS", bess.decode) if is_bess else ("PyBoy", pyboy_state.decode)
         try:
             if not (own := is_bess and bess.own_state(data)):
@@ -95,7 +95,7 @@ def decode(console: Console, data: bytes, name: str) -> Snapshot:
             raise StateError(f"{name}: cannot be loaded as a {writer} state: {cause}.") from None
         data = own
     if not data.startswith(ZIP_SIGNATURES):
-        kind = "a ROM" if has_logo(data) else other_format(data)
+        kind = "a ROM" if has_logo(data) else sniff.known_format(data)
         kind = kind or (
             "a battery save" if len(data) in SAVE_SIZES else "another emulator's own state"
         )

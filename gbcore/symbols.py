@@ -1,25 +1,19 @@
-"""Names for addresses, from the `.sym` files that RGBDS, WLA DX and GBDK write."""
+"""Names for addresses, from a linker's file."""
 
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from .cartridges.files import MIB
 from .errors import SymbolError, suggestion
+from .symbol_files import HEX, is_listing, parse_symbols
+from .symbol_files import Location as Location
 from .text import read_text
 
 SYMBOLS_LIMIT = 32 * MIB
 
-_HEX = r"(?:\$|0x)?([0-9a-f]+)"
-_LINE = re.compile(rf"(?:(?:{_HEX}|(boot))\s*:\s*)?{_HEX}\s+(\S+)(?:\s.*)?", re.IGNORECASE)
-_LITERAL = re.compile(rf"(?:{_HEX}:|\$|0x){_HEX}", re.IGNORECASE)
-
-
-class Location(NamedTuple):
-    bank: int | None  # None: whichever is mapped
-    address: int
+_LITERAL = re.compile(rf"(?:{HEX}:|\$|0x){HEX}", re.IGNORECASE)
 
 
 class UnknownSymbolError(SymbolError, KeyError):
@@ -27,26 +21,16 @@ class UnknownSymbolError(SymbolError, KeyError):
         return str(self.args[0])
 
 
-def parse_symbols(text: str, name: str) -> dict[str, Location]:
-    symbols: dict[str, Location] = {}
-    in_labels = True
-    for number, raw in enumerate(text.split("\n"), 1):
-        line = re.split(r";|^\s*#", raw, maxsplit=1)[0].strip()
-        if line.startswith("["):  # WLA DX has sections of other things
-            in_labels = line.lower() == "[labels]"
-        elif line and in_labels:
-            match = _LINE.fullmatch(line)
-            if not match:
-                raise SymbolError(
-                    f"{name}, line {number}: expected `01:4000 Name`, not {line[:60]!r}."
-                )
-            bank, boot, address, symbol = match.groups()
-            # Some assemblers list constants here too, which need not fit an address.
-            if not boot and int(address, 16) <= 0xFFFF:
-                symbols.setdefault(
-                    symbol, Location(int(bank, 16) if bank else None, int(address, 16))
-                )
-    return symbols
+def _read(path: Path) -> str:
+    return read_text(path, SYMBOLS_LIMIT, "a symbol file", SymbolError)
+
+
+def _beside(rom: Path) -> Path | None:
+    for suffix in (".sym", ".noi", ".map"):
+        for path in (rom.with_suffix(suffix), rom.with_name(rom.name + suffix)):
+            if path.is_file() and (suffix == ".sym" or is_listing(_read(path))):
+                return path
+    return None
 
 
 class Symbols(Mapping[str, Location]):
@@ -61,17 +45,16 @@ class Symbols(Mapping[str, Location]):
     @cached_property
     def _table(self) -> dict[str, Location]:
         if not self._path and self._beside_rom:
-            rom = self._beside_rom
-            candidates = rom.with_suffix(".sym"), rom.with_name(f"{rom.name}.sym")
-            self._path = next((path for path in candidates if path.is_file()), None)
-        if not self._path:
-            return {}
-        text = read_text(self._path, SYMBOLS_LIMIT, "a symbol file", SymbolError)
-        return parse_symbols(text, str(self._path))
+            self._path = _beside(self._beside_rom)
+        return parse_symbols(_read(self._path), str(self._path)) if self._path else {}
+
+    def _find(self, name: object) -> Location | None:
+        """SDCC puts an underscore before each name in C."""
+        return self._table.get(str(name)) or self._table.get(f"_{name}")
 
     def __getitem__(self, name: str) -> Location:
-        if name in self._table:
-            return self._table[name]
+        if found := self._find(name):
+            return found
         if not self._path:
             raise UnknownSymbolError(
                 f"No symbol {name!r}: there is no .sym file beside the ROM, and none was given."
@@ -80,7 +63,7 @@ class Symbols(Mapping[str, Location]):
         raise UnknownSymbolError(f"{self._path}: no symbol {name!r}. {hint}".strip())
 
     def __contains__(self, name: object) -> bool:
-        return name in self._table
+        return self._find(name) is not None
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._table)

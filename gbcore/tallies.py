@@ -1,12 +1,13 @@
 """Watches that only count, in compiled code, and the tables that all watches are wired by."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from typing import NamedTuple, Protocol
 from weakref import WeakSet
 
 import numpy as np
 
 from .addresses import Span
+from .console import UNWATCHED
 from .errors import UsageError
 from .hardware import watch, wires
 from .hardware.entries import Bytes, Numbers
@@ -62,9 +63,11 @@ class Tallies:
                 user._rewire()
         return self._slots[trigger]
 
-    def wiring(self, heard: Sequence[Trigger] = ()) -> tuple[Bytes, Numbers]:
+    def wiring(self, heard: Collection[Trigger] = ()) -> tuple[Bytes, Numbers]:
         """The traps and the table of watches, with rows for those that Python hears of too."""
-        traps, rows = wires.unwatched_traps(), []
+        if not (self._slots or heard):
+            return UNWATCHED
+        traps, rows = UNWATCHED[0].copy(), []
         for trigger, slot in (*self._slots.items(), *((each, watch.NO_TALLY) for each in heard)):
             bank, start, stop, _ = without_echo(trigger.span)
             traps[start:stop] |= _TRAPS.get(trigger.on, wires.WATCH_WRITE)

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Literal, NamedTuple, Self, get_args
 
 from .addresses import Span
@@ -10,6 +11,7 @@ from .console import Console
 from .errors import UsageError, suggestion
 from .hardware import watch
 from .tallies import KINDS, Tallies, Trigger, without_echo
+from .turns import in_turn
 
 
 class Hit(NamedTuple):
@@ -52,13 +54,16 @@ class Hook:
 class Watches:
     def __init__(self, console: Console, tallies: Tallies) -> None:
         self._console, self.tallies = console, tallies
-        self.hooks: list[Hook] = []
+        self.hooks: dict[Hook, Trigger] = {}
+        self._listeners: dict[tuple[int, int, int, bool], list[Hook]] = {}  # by kind of access
+        self._lock = console.lock
         self._queued = console.field("host.watcher.queued")
         self._queue = console.field("host.watcher.queue")
         tallies.connect(self)
 
+    @in_turn
     def add(self, span: Span, callback: Callback, on: str) -> Hook:
-        if on not in get_args(Kind):
+        if not isinstance(on, str) or on not in get_args(Kind):
             raise UsageError(f"A watch cannot be on {on!r}. {suggestion(on, get_args(Kind))}")
         try:
             with suppress(ValueError):  # some built-in functions have no signature
@@ -68,23 +73,25 @@ class Watches:
                 "A watch's callback must take one argument: a Hit, with address, old, new and pc."
             ) from None
         hook = Hook(self, without_echo(span), callback, on)
-        self.hooks = [*self.hooks, hook]
+        self.hooks[hook] = Trigger(hook.span, on)
         self._rewire()
         return hook
 
+    @in_turn
     def remove(self, hook: Hook) -> None:
-        self.hooks = [other for other in self.hooks if other is not hook]
+        self.hooks.pop(hook, None)
         self._rewire()
 
     def _rewire(self) -> None:
-        heard = [Trigger(hook.span, hook.on) for hook in self.hooks]
-        self._console.set_watches(*self.tallies.wiring(heard))
+        self._listeners.clear()
+        self._console.set_watches(partial(self.tallies.wiring, self.hooks.values()))
 
     def deliver(self) -> None:
         accesses = self._queue[: self._queued[0]].tolist()
         self._queued[0] = 0
         for kind, address, bank, old, new, pc in accesses:
-            for hook in self.hooks:
-                # An earlier callback may have removed this one.
-                if hook.wants(kind, address, bank, old != new) and hook in self.hooks:
+            if (access := (kind, address, bank, old != new)) not in self._listeners:
+                self._listeners[access] = [hook for hook in self.hooks if hook.wants(*access)]
+            for hook in self._listeners[access]:
+                if hook in self.hooks:  # an earlier callback may have removed it
                     hook.callback(Hit(address, old, new, pc, bank, hook.on))

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 
+from .arguments import checked
 from .errors import UsageError
-from .registers import checked
 
 MOST_THREADS = 1024
 POLL_SECONDS = 0.1  # on Windows, Ctrl-C cannot interrupt an endless wait

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from gbcore.cartridges import outputs
 from gbcore.cartridges.files import reason, write_atomically
 from gbcore.errors import Error
 
@@ -82,4 +83,4 @@ def write_html(results: list[Result], path: Path) -> None:
             f"<tr><th>Case<th>Expected<th>Actual<th>Difference{''.join(map(_row, rows))}"
             "</table></details>"
         )
-    write_atomically(path, "\n".join(page).encode(errors="replace"), Error)
+    outputs.PAGE.write(path, "\n".join(page).encode(errors="replace"))

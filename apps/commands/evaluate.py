@@ -96,7 +96,8 @@ def evaluate(
     found, errors = summaries(records), [record for record in records if record["error"]]
     if as_json:
         by = {name: {key: asdict(it) for key, it in group.items()} for name, group in found.items()}
-        print_json({"folder": str(out), "errors": len(errors), **by, "all": by["all"]["all"]})
+        counts = {"played": records.played, "reused": records.reused, "errors": len(errors)}
+        print_json({"folder": str(out), **counts, **by, "all": by["all"]["all"]})
     else:
         for grouping in ("game", "category"):
             listing = table(grouping.title(), numbers=("Episodes", "Success", "Subgoals", "Steps"))
@@ -104,6 +105,7 @@ def evaluate(
                 shares = (_shown(each, ".0%") for each in (it.success, it.subgoals))
                 listing.add_row(name, str(it.episodes), *shares, _shown(it.steps, ",.0f"))
             terminal().print(listing, "")
+        say(records.tally)
         say(f"Success: {_shown(found['all']['all'].success, '.0%')}. The report is {out / PAGE}.")
     if errors:
         first = errors[0]

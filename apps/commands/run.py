@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 import typer
 
 from gbcore.buttons import button_mask
-from gbcore.cartridges import library
-from gbcore.cartridges.files import write_atomically
-from gbcore.errors import DivergenceError, Error, UsageError
+from gbcore.cartridges import library, outputs
+from gbcore.errors import DivergenceError, UsageError
 
 from .shared import BootRom, Camera, Json, Mapper, Model, Patches, State, print_json, say
 
@@ -54,6 +53,19 @@ def _pressed(gb: GameBoy, presses: list[Press], frames: int, every_frame: bool) 
 
 def _rom_of(movie: Movie) -> str | bytes:
     return library.read(movie.identity.sha256) or library.DEMO
+
+
+def _checked_outputs(wanted: list[tuple[Path, outputs.Output]], save: Path | None) -> list[Path]:
+    """Before the run, so that none of it is wasted."""
+    taken = {save.resolve()} if save else set()
+    for path, kind in dict.fromkeys(wanted):
+        if not path.parent.is_dir():
+            raise UsageError(f"{path}: the folder {path.parent} does not exist.")
+        if path.resolve() in taken:
+            raise UsageError(f"{path}: two things would be written to this one file.")
+        taken.add(path.resolve())
+        kind.check(path)
+    return [path for path, _ in wanted]
 
 
 def run(
@@ -104,10 +116,9 @@ def run(
             movies.append(path)
         else:
             recordings[path] = start_recording(path, frames)
-    outputs = [path for path in (screenshot, save_state, *recordings, *movies) if path]
-    for path in outputs:
-        if not path.parent.is_dir():
-            raise UsageError(f"{path}: the folder {path.parent} does not exist.")
+    wanted = [(screenshot, outputs.PICTURE), (save_state, outputs.STATE)]
+    wanted += [(it, outputs.MOVIE if it in movies else outputs.RECORDING) for it in record or ()]
+    written = _checked_outputs([(path, kind) for path, kind in wanted if path], save)
     if screenshot:
         picture_format(screenshot)
     audio = any(not isinstance(recording, GifRecording) for recording in recordings.values())
@@ -137,7 +148,7 @@ def run(
     if save_state:
         gb.save_state(save_state)
     for path, recording in recordings.items():
-        write_atomically(path, recording.encode(), Error)
+        outputs.RECORDING.write(path, recording.encode())
     if recorder:
         made = recorder.finish()
         for path in movies:
@@ -158,7 +169,7 @@ def run(
             say(str(divergence or "Every frame matched the movie."), "red" if divergence else None)
         if gb.locked:
             say(f"An illegal opcode locked the CPU at ${gb.registers.pc:04X}.", "yellow")
-        for path in outputs:
+        for path in written:
             say(f"Wrote {path}.")
     if divergence:
         raise typer.Exit(1)

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from gbcore.cartridges import outputs
 from gbcore.cartridges.cartridge import load_cartridge
-from gbcore.cartridges.files import write_atomically
-from gbcore.errors import Error, RomError
+from gbcore.errors import RomError
 
 from .shared import (
     Category,
@@ -149,5 +149,5 @@ def export(
     from gbcore.envs.benchmark.task_lists import as_list
 
     entries = chosen(game, task, category, task_list)
-    write_atomically(file, as_list(entries), Error)
+    outputs.TASK_LIST.write(file, as_list(entries))
     say(f"Wrote {len(entries)} tasks to {file}.")

@@ -1,6 +1,8 @@
 """The MCP door: a tool for each action, and one to look."""
 
 import base64
+import threading
+from concurrent.futures import Future, wait
 from typing import Any
 
 import anyio
@@ -13,6 +15,7 @@ from gbcore.envs.agents import Action, Observation, Reply, Run
 from gbcore.envs.agents.messages import Offer
 from gbcore.envs.agents.rendering import enlarged
 from gbcore.errors import Error
+from gbcore.workers import POLL_SECONDS
 
 _OBSERVE = types.Tool(
     name="observe",
@@ -84,9 +87,21 @@ def mcp_server(run: Run) -> Server[Any]:
 
 
 def serve_on_stdio(run: Run) -> None:
+    """Nothing can interrupt a read of the input, so this thread only waits, and hears Ctrl-C."""
+    outcome = Future[None]()
+
     async def serve() -> None:
         server = mcp_server(run)
         async with stdio_server() as (requests, replies):
             await server.run(requests, replies, server.create_initialization_options())
 
-    anyio.run(serve)
+    def work() -> None:
+        try:
+            outcome.set_result(anyio.run(serve))
+        except BaseException as cause:
+            outcome.set_exception(cause)
+
+    threading.Thread(target=work, daemon=True).start()
+    while wait([outcome], POLL_SECONDS).not_done:
+        pass
+    outcome.result()

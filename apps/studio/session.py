@@ -1,8 +1,11 @@
 """All that the studio does that is not drawing: the game, the pack, and what has been played."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from gbcore.cartridges.files import unused_path, write_atomically
+from gbcore.cartridges.files import unused_path
+from gbcore.cartridges.outputs import RECORDING
 from gbcore.debugger import Break, Debugger
 from gbcore.envs.authoring.attempts import Attempt
 from gbcore.envs.authoring.takes import Change, Take
@@ -10,7 +13,7 @@ from gbcore.envs.authoring.workbench import Workbench
 from gbcore.envs.packs.pack import Pack
 from gbcore.envs.skills import Call, Control, Report
 from gbcore.envs.tasks.task import POWER_ON
-from gbcore.errors import Error, UsageError
+from gbcore.errors import UsageError
 from gbcore.movie import SUFFIX, Recorder
 from gbcore.recording import LONGEST_RECORDING, Recording, start_recording
 from gbcore.snapshot import Snapshot
@@ -28,6 +31,7 @@ class Session:
         self.pauses_on_success = True
         self.attempt: Attempt | None = None
         self.last_attempt: Attempt | None = None  # still there once the game has gone on from it
+        self._unwritten: list[tuple[Path, Callable[[Path], None]]] = []
         self.recording: tuple[Path, Recording | Recorder] | None = None
         self._recorded_frames = 0
         self._adopt_pack()
@@ -193,15 +197,22 @@ class Session:
             self.stop_recording()
 
     def stop_recording(self) -> None:
-        if not self.recording:
-            return
+        if self.recording:
+            self._finish_recording()
+        while self._unwritten:  # one that a full disk refused is tried again
+            path, write = self._unwritten[0]
+            write(path)
+            del self._unwritten[0]
+            self.news.append(f"Wrote {path}.")
+
+    def _finish_recording(self) -> None:
+        assert self.recording
         (path, recording), self.recording = self.recording, None
         if isinstance(recording, Recorder):
             while self.is_mid_frame:
                 self.run_frame(0)
-            recording.finish(game=self.pack.id).save(path)
+            self._unwritten.append((path, recording.finish(game=self.pack.id).save))
         elif not self._recorded_frames:
             raise UsageError("Nothing was recorded, since the game did not run.")
         else:
-            write_atomically(path, recording.encode(), Error)
-        self.news.append(f"Wrote {path}.")
+            self._unwritten.append((path, partial(RECORDING.write, data=recording.encode())))

@@ -1,14 +1,15 @@
 """The game in the window, and the files that belong to it: save, states and screenshots."""
 
 import os
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 from platformdirs import user_data_path
 
+from gbcore.cartridges.archives import unpacked_path
+from gbcore.cartridges.battery import SAVE_LIMIT
 from gbcore.cartridges.cartridge import Cartridge, load_cartridge
-from gbcore.cartridges.files import reason, unused_path
+from gbcore.cartridges.files import read_limited, reason, unused_path, write_atomically
 from gbcore.console import Bytes
 from gbcore.errors import SaveError, StateError
 from gbcore.gameboy import GameBoy
@@ -41,7 +42,7 @@ class Game:
         self.launch = launch
         self.notes = [f"{Path(cartridge.name).name}: {each}" for each in cartridge.warnings]
         # A patched game is another game, and must not write over the original's save.
-        rom_stem = cartridge.path.stem if cartridge.path else cartridge.name
+        rom_stem = unpacked_path(cartridge.path).stem if cartridge.path else cartridge.name
         self._stem = "+".join([rom_stem, *(patch.stem for patch in launch.patches)]) + launch.tag
         self._folder = self._choose_folder(cartridge)
         save = None
@@ -85,12 +86,8 @@ class Game:
         names = (stem + suffix for stem in stems for suffix in (".sav", ".srm", ".ram"))
         theirs = next(filter(Path.is_file, map(cartridge.path.with_name, names)), None)
         if theirs and theirs.parent != self._folder:
-            try:
-                shutil.copyfile(theirs, ours)
-            except OSError as cause:
-                raise SaveError(
-                    f"{theirs}: cannot be copied to {ours}: {reason(cause)}."
-                ) from cause
+            data = read_limited(theirs, SAVE_LIMIT, "a battery save", SaveError)
+            write_atomically(ours, data, SaveError)
             return ours
         return theirs or ours
 

@@ -44,6 +44,10 @@ class Folder:
         self.path, self._lock = path, FileLock(path / ".lock", thread_local=False)
         self._offsets = array("q")  # of each step's line
         self._size = 0
+        self.hold()
+
+    def hold(self) -> None:
+        path = self.path
         try:
             is_foreign = any(it.name not in (START, SCREENS) for it in path.glob("[!.]*"))
             if is_foreign and not (path / SETTINGS).exists():

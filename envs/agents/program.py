@@ -22,6 +22,7 @@ from .texts import cleaned
 from .turns import LONGEST_ANSWER, ModelError, Turn, how_to_answer, question, turn_from_text
 
 FIRST_WAIT, LONGEST_WAIT = 0.5, 30  # seconds
+SCRIPTS = (".py", ".sh", ".js", ".mjs", ".ts", ".rb", ".pl", ".lua")
 
 
 def _end_of(path: Path) -> str:
@@ -54,6 +55,13 @@ class Program:
         files = [Path(it).name for it in self._words[1:] if os.path.isfile(it)]  # noqa: PTH113
         digest = hashlib.sha256(repr(self._words).encode()).hexdigest()[:12]
         return {"program": " ".join([Path(self._words[0]).name, *files]), "command_hash": digest}
+
+    @property
+    def identity(self) -> str:
+        """The scripts that the command names. Its other files may be ones that it writes."""
+        paths = (Path(it) for it in self._words if os.path.isfile(it))  # noqa: PTH113
+        scripts = (it for it in paths if it.suffix in SCRIPTS)
+        return hashlib.sha256(b"".join(map(Path.read_bytes, scripts))).hexdigest()
 
     def __call__(self, observation: Observation, feedback: str) -> Turn:
         parts = observation.prompt, question(observation, feedback), how_to_answer(observation)

@@ -1,4 +1,4 @@
-"""`Run`: one game, played an action at a time and kept in a folder. Every door leads here."""
+"""`Run`: one game, played an action at a time and kept in a folder."""
 
 from __future__ import annotations
 
@@ -81,7 +81,7 @@ class Run:
         self.folder = Folder(path)
         self._changed = threading.Condition()
         self._driver: Driver = "agent"
-        self._version, self._is_closed = 0, False
+        self._version, self._is_closed, self._is_written = 0, False, False
         self._session: Line | None = {"kind": "session", "agent": agent, "versions": versions()}
         self._session["pack"] = pack.digest if pack else None
         try:
@@ -325,14 +325,18 @@ class Run:
             )
 
     def close(self) -> None:
-        """Writes the summary, the table and the movie."""
+        """Writes the summary, the table and the movie. If that fails, it can be called again."""
         with self._changed:
-            if self._is_closed:
+            if self._is_written:
                 return
-            self._is_closed = True
             try:
+                if self._is_closed:
+                    self.folder.hold()
+                    self._catch_up()  # another process may have played on meanwhile
+                self._is_closed = True
                 self.folder.write_json(SUMMARY, self.metrics)
                 exports.write(self.folder, self.game)
+                self._is_written = True
             finally:
                 self.folder.close()
 

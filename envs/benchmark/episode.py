@@ -21,6 +21,7 @@ from ..agents.exports import movie_name
 from ..pack_env import PackEnv
 from ..packs.pack import Pack
 from .agents import Agent, make_agent
+from .identity import Identity, identity_of
 
 Record = dict[str, Any]
 
@@ -97,6 +98,27 @@ class Player:
         self._agent: Agent | None = None
         self._env: PackEnv | None = None
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_agent": None, "_env": None}
+
+    def identity(self, anew: bool = False) -> Identity:
+        """A class is known by an instance, since that is what loads its weights."""
+        if isinstance(self._given, LanguageAgent):
+            model = self._given.model
+            return identity_of(model if hasattr(model, "identity") else model.description)
+        if anew or self._agent is None:
+            self.forget_agent()  # first, since two may not fit in memory
+            self._agent = make_agent(self._given)
+        return identity_of(self._agent)
+
+    @property
+    def has_played(self) -> bool:
+        """In this process."""
+        return self._env is not None
+
+    def forget_agent(self) -> None:
+        self._agent = None
+
     def _env_for(self, job: Job) -> PackEnv:
         env, (pack, rom) = self._env, self._games[job.game]
         if not env or env.task is not pack.tasks[job.task]:
@@ -130,7 +152,7 @@ class Player:
         }
 
     def _step_through(self, job: Job) -> Outcome:
-        agent = self._agent = self._agent or make_agent(self._given)
+        agent = self._agent = make_agent(self._given) if self._agent is None else self._agent
         env, error = self._env_for(job), None
         random.seed(job.seed)
         np.random.seed(job.seed % (1 << 32))

@@ -2,16 +2,23 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
+import sys
 import threading
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
+import numpy as np
+
+from gbcore.arguments import LARGEST, checked, listed, of_type, options_in
 from gbcore.cartridges.files import PathLike, as_path
 from gbcore.cartridges.rom_file import RomSource
 from gbcore.errors import Error, UsageError
@@ -29,9 +36,30 @@ from .task_lists import Entry
 _player: Player  # of a worker process
 
 
-def _start_worker(player: Player) -> None:
+class Records(list[Record]):
+    """Every episode in the folder. `played` of them are new, and `reused` were there before."""
+
+    played = reused = 0
+
+    @property
+    def tally(self) -> str:
+        return f"Episodes: {self.played:,} played, {self.reused:,} reused from an earlier run."
+
+
+def _pickled(player: Player) -> bytes:
+    """cloudpickle takes lambdas and a notebook's code, but also all the globals that they use."""
+    failure = None
+    for dumps in (cloudpickle.dumps, pickle.dumps):
+        try:
+            return bytes(dumps(player))
+        except Exception as cause:
+            failure = failure or cause
+    raise UsageError(f"The agent cannot be sent to other processes: {failure}. Use one process.")
+
+
+def _start_worker(player: bytes) -> None:
     global _player
-    _player = player
+    _player = pickle.loads(player)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and ends us
 
     def follow_parent() -> None:
@@ -58,14 +86,19 @@ def _played(
     if min(processes, len(jobs)) <= 1:
         yield from map(player.play, jobs)
         return
+    arguments = (_pickled(player),)
+    player.forget_agent()
     context = multiprocessing.get_context("spawn")
     others = set(context.active_children())
-    pool = ProcessPoolExecutor(min(processes, len(jobs)), context, _start_worker, (player,))
+    pool = ProcessPoolExecutor(min(processes, len(jobs)), context, _start_worker, arguments)
     try:
         for future in as_completed([pool.submit(_play, job) for job in jobs]):
             yield future.result()
     except BrokenProcessPool:
-        raise Error("A worker process died. The same command goes on from here.") from None
+        raise Error(
+            "A worker process died. The same command goes on from here. A script must call "
+            '`evaluate` under `if __name__ == "__main__":`, or with processes=1.'
+        ) from None
     finally:
         for worker in set(context.active_children()) - others:
             worker.kill()
@@ -93,6 +126,16 @@ def _jobs(entries: Sequence[Entry], seeds: Sequence[int], videos: int) -> Iterat
             )
 
 
+def _quiet(done: int, total: int) -> None:
+    pass
+
+
+def _seeds(seeds: Any) -> list[int]:
+    if not np.iterable(seeds):
+        return list(range(checked(seeds, 1 << 24, "The number of seeds")))
+    return list(dict.fromkeys(checked(it, 1 << 128, "A seed") for it in listed(seeds, "seeds")))
+
+
 def evaluate(
     agent: Any,
     entries: Sequence[Entry],
@@ -102,9 +145,9 @@ def evaluate(
     rom: RomSource | None = None,
     processes: int | None = None,
     videos: int = 1,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Callable[[int, int], None] = _quiet,
     ray: str | None = None,
-) -> list[Record]:
+) -> Records:
     """Plays each episode that the folder `out` lacks, writes the report, and returns them all.
 
     Args:
@@ -114,18 +157,25 @@ def evaluate(
         seeds: The seeds, or how many from 0.
         options: For the environment. They replace the agent's own.
         videos: How many of each task's episodes get one.
+        progress: Is told how many episodes are done, and of how many. Without it, a line at the
+            end says how many were played and how many reused.
         ray: The address of a Ray cluster to play them on, in place of `processes`.
     """
     found = find_agent(agent) if isinstance(agent, str) else agent
+    if not (callable(found) and callable(progress)) and not isinstance(found, LanguageAgent):
+        raise UsageError("The agent and `progress` must be callable.")
+    entries = [of_type(it, Entry, "Each of the entries") for it in listed(entries, "entries")]
+    options, videos = options_in(options), checked(videos, LARGEST, "videos")
+    processes = checked(0 if processes is None else processes, 1024, "processes")
     name = agent if isinstance(agent, str) else getattr(found, "__qualname__", type(found).__name__)
     details = getattr(found, "description", None)
     if isinstance(agent, LanguageAgent):
         name = str(agent)
-        Settings.of(run_settings(agent, options or {}), None, as_path(out))
-    options = {**getattr(found, "options", {}), **(options or {})}
+        Settings.of(run_settings(agent, options), None, as_path(out))
+    options = {**getattr(found, "options", {}), **options}
     for option in options.keys() & {"pack", "task", "rom", "start_state"}:
         raise UsageError(f"The option {option!r} is the evaluation's to set.")
-    jobs = list(_jobs(entries, range(seeds) if isinstance(seeds, int) else list(seeds), videos))
+    jobs = list(_jobs(entries, _seeds(seeds), videos))
     if not jobs:
         raise UsageError("There is nothing to evaluate: no task, or no seed.")
     games = {}
@@ -140,20 +190,28 @@ def evaluate(
         "agent_details": details,
         "options": options,
         "packs": {entry.game: entry.task.pack.digest for entry in entries},
+        "roms": {game: cartridge.sha256 for game, (_, cartridge) in games.items()},
         "tasks": {
             f"{entry.game}/{job.label}": {"goal": entry.goal, "starts": entry.starts}
             for entry, job in zip(entries, jobs[::per_entry], strict=True)
         },
     }
-    with Results(as_path(out), settings) as results:
+    # Another process can load an agent by its name, but another computer cannot.
+    player = Player(found if ray else agent, games, options, as_path(out).absolute())
+    with Results(as_path(out), settings, partial(player.identity, anew=True)) as results:
         left = [job for job in jobs if job.key not in results.records]
         progress(done := len(jobs) - len(left), len(jobs))
-        # Another process can load an agent by its name, but another computer cannot.
-        player = Player(found if ray else agent, games, options, results.folder.absolute())
-        with closing(_played(player, left, processes or available_cores(), ray)) as played:
-            for record in played:
-                results.add(record)
-                progress(done := done + 1, len(jobs))
-        records = [results.records[key] for key in sorted(results.records)]
-        report.write(Path(results.folder), results.settings, records)
+        try:
+            with closing(_played(player, left, processes or available_cores(), ray)) as played:
+                for record in played:
+                    results.add(record)
+                    progress(done := done + 1, len(jobs))
+        finally:
+            if player.has_played:
+                results.note_identity(player.identity())
+        records = Records(results.records[key] for key in sorted(results.records))
+        records.played, records.reused = len(left), len(records) - len(left)
+        report.write(Path(results.folder), results.settings, records, records.tally)
+    if progress is _quiet:
+        print(records.tally, file=sys.stderr)
     return records

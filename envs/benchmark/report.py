@@ -34,7 +34,7 @@ def _task(records: Sequence[Record]) -> dict[str, Any]:
     }
 
 
-def _page(settings: dict[str, Any], records: Sequence[Record]) -> bytes:
+def _page(settings: dict[str, Any], records: Sequence[Record], tally: str) -> bytes:
     games = {
         game: [_task(task) for task in grouped(played, lambda it: [it["task"]]).values()]
         for game, played in grouped(records, lambda it: [it["game"]]).items()
@@ -42,10 +42,12 @@ def _page(settings: dict[str, Any], records: Sequence[Record]) -> bytes:
     source = Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
     template = Environment(autoescape=True, undefined=StrictUndefined).from_string(source)
     errors = [record for record in records if record["reason"] == ERROR]
-    page = template.render(settings=settings, by=summaries(records), games=games, errors=errors)
+    page = template.render(
+        settings=settings, by=summaries(records), games=games, errors=errors, tally=tally
+    )
     return page.encode(errors="replace")
 
 
-def write(folder: Path, settings: dict[str, Any], records: Sequence[Record]) -> None:
+def write(folder: Path, settings: dict[str, Any], records: Sequence[Record], tally: str) -> None:
     write_atomically(folder / TABLE, _table(records), Error)
-    write_atomically(folder / PAGE, _page(settings, records), Error)
+    write_atomically(folder / PAGE, _page(settings, records, tally), Error)

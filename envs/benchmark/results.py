@@ -2,9 +2,13 @@
 
 import json
 import os
+import warnings
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
+
+import numpy as np
 
 from gbcore import __version__
 from gbcore.cartridges.files import MIB, read_limited, reason, write_atomically
@@ -12,6 +16,7 @@ from gbcore.errors import Error
 
 from ..folders import held
 from .episode import ERROR, Record
+from .identity import Identity, identity_of
 
 VERSION = 1
 SETTINGS, EPISODES = "evaluation.json", "episodes.jsonl"
@@ -30,19 +35,55 @@ def _line(record: Record) -> bytes:
     return json.dumps(record).encode() + b"\n"
 
 
+def _in_json(option: Any) -> Any:
+    """A function's or a tracker's `repr` holds its address, which says nothing of what it does."""
+    if isinstance(option, np.generic | np.ndarray):
+        return option.tolist()
+    return "-".join(identity_of(option)) if " at 0x" in repr(option) else repr(option)
+
+
 class Results:
     """Holds the folder against other evaluations until it is closed."""
 
-    def __init__(self, folder: Path, settings: dict[str, Any]) -> None:
-        """`settings` has the agent, its options, and a digest for each pack and each task."""
-        self.folder = folder
+    def __init__(
+        self, folder: Path, settings: dict[str, Any], identify: Callable[[], Identity]
+    ) -> None:
+        """`settings` has the agent, its options, and a digest for each pack, ROM and task."""
+        self.folder, self._identify = folder, identify
+        self._has_errors = False
         with ExitStack() as holding:
             holding.enter_context(held(folder, SETTINGS, "evaluation", ResultsError))
-            self.settings = self._agreed(json.loads(json.dumps(settings, default=repr)))
             self.records = self._finished()
-            write_atomically(folder / SETTINGS, json.dumps(self.settings, indent=1).encode(), Error)
+            self.settings = self._agreed(json.loads(json.dumps(settings, default=_in_json)))
+            self._write_settings()
             write_atomically(folder / EPISODES, b"".join(map(_line, self.records.values())), Error)
             self._holding = holding.pop_all()
+
+    def _write_settings(self) -> None:
+        write_atomically(
+            self.folder / SETTINGS, json.dumps(self.settings, indent=1).encode(), Error
+        )
+
+    def note_identity(self, identity: Identity) -> None:
+        """Playing may change an agent's data, and it is still the same agent."""
+        if list(identity) not in self.settings["identities"]:
+            self.settings["identities"].append(list(identity))
+            self._write_settings()
+
+    def _identities(self, known: list[list[str]]) -> list[list[str]] | None:
+        """Those of the agent so far, with the present one. None if that is another agent's."""
+        identity = self._identify()
+        if not (known and self.records):
+            return [list(identity)]
+        if list(identity) in known:
+            return known
+        if identity.code not in (code for code, _ in known):
+            return None
+        if self._has_errors:  # such as a key that was put right
+            warnings.warn(f"{self.folder}: the agent's data has changed since.", stacklevel=4)
+        elif self._identify() == identity:  # or else its data is never the same twice
+            return None
+        return [*known, list(identity)]
 
     def _agreed(self, new: dict[str, Any]) -> dict[str, Any]:
         """More seeds, tasks and games may be added. Nothing that was played may change."""
@@ -54,9 +95,15 @@ class Results:
                 raise ResultsError(f"{path}: written by a newer release. Upgrade gbcore.")
             changed = [key for key in ("agent", "options") if old[key] != new[key]]
             changed += ["agent_details"] * (old.get("agent_details") != new["agent_details"])
-            for key in ("packs", "tasks"):
-                changed += [name for name, it in new[key].items() if old[key].get(name, it) != it]
-                new = new | {key: old[key] | new[key]}
+            identities = self._identities(old.get("identities", []))
+            if not identities and not {"agent", "agent_details"} & {*changed}:
+                changed.append("the agent's code or weights")
+            for key in ("packs", "roms", "tasks"):
+                before = old.get(key, {})
+                names = (name for name, it in new[key].items() if before.get(name, it) != it)
+                changed += (f"the ROM of {name}" if key == "roms" else name for name in names)
+                new = new | {key: before | new[key]}
+            new["identities"] = identities
         except (ValueError, KeyError, TypeError, AttributeError) as cause:
             raise ResultsError(f"{path}: damaged ({cause!r}).") from None
         if changed:
@@ -75,6 +122,8 @@ class Results:
             try:
                 if line.strip() and (record := json.loads(line))["reason"] != ERROR:
                     records[key_of(record)] = record
+                elif line.strip():
+                    self._has_errors = True
             except (ValueError, KeyError, TypeError):
                 if number < len(lines):
                     raise ResultsError(f"{path}, line {number}: not an episode.") from None

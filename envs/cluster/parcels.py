@@ -3,7 +3,6 @@
 import io
 import pickle
 import sys
-import sysconfig
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +14,7 @@ from ray import cloudpickle
 
 from gbcore import __version__
 
+from ..loading import is_the_users
 from ..packs import catalog
 from ..packs.pack import Pack, reload_pack
 from .connection import ClusterError
@@ -53,13 +53,6 @@ def _arrive(files: dict[str, bytes], name: str, *rest: Any) -> Pack:
     return reload_pack(Path(_unpacked[key].name, list(files)[-1]).parent, *rest)
 
 
-def _is_the_users(module: Any) -> bool:
-    file, name = getattr(module, "__file__", None), getattr(module, "__name__", "gbcore")
-    if not file or name.partition(".")[0] == "gbcore" or "site-packages" in Path(file).parts:
-        return False
-    return not any(map(Path(file).is_relative_to, map(sysconfig.get_path, ("stdlib", "purelib"))))
-
-
 class _Packer(cloudpickle.Pickler):
     undo: ExitStack
 
@@ -69,7 +62,7 @@ class _Packer(cloudpickle.Pickler):
             return _arrive, (_files_of(value), folder.name, *rest)
         if isinstance(value, type | FunctionType):
             module, name = sys.modules.get(value.__module__), value.__module__
-            if _is_the_users(module) and name not in cloudpickle.list_registry_pickle_by_value():
+            if is_the_users(module) and name not in cloudpickle.list_registry_pickle_by_value():
                 cloudpickle.register_pickle_by_value(module)
                 self.undo.callback(cloudpickle.unregister_pickle_by_value, module)
         return super().reducer_override(value)  # type: ignore[no-untyped-call]

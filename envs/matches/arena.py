@@ -8,6 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
+from gbcore.arguments import checked
 from gbcore.batch import Batch
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.rom_file import RomSource
@@ -16,7 +17,6 @@ from gbcore.machines import Machines
 from gbcore.observer import OTHER_SPELLINGS
 from gbcore.parsers.history import Mask
 from gbcore.parsers.terms import Term, needs_picture
-from gbcore.registers import checked
 
 from ..actions import Dice
 from ..skills.control import LONGEST_SKILL

@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from gbcore.cartridges.files import MIB, PathLike, as_path, read_limited, write_atomically
-from gbcore.cartridges.rom_file import ZIP_ERRORS
+from gbcore.cartridges import outputs
+from gbcore.cartridges.archives import ZIP_ERRORS
+from gbcore.cartridges.files import MIB, PathLike, as_path, read_limited
 from gbcore.errors import Error, UsageError, check_choice
 from gbcore.parsers.terms import Values
 
@@ -81,7 +82,7 @@ class NeuralPlayer:
         for index, (weights, biases) in enumerate(self.layers):
             arrays |= {f"weights_{index}": weights, f"biases_{index}": biases}
         np.savez(buffer := io.BytesIO(), **arrays)
-        write_atomically(as_path(path), buffer.getvalue(), CheckpointError)
+        outputs.NETWORK.write(as_path(path), buffer.getvalue(), CheckpointError)
 
     @classmethod
     def load(cls, path: PathLike, temperature: float = 0.0) -> NeuralPlayer:

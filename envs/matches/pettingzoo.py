@@ -8,9 +8,9 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv, ParallelEnv
 
+from gbcore.arguments import checked
 from gbcore.errors import UsageError, check_choice
 from gbcore.gameboy import FRAME_RATE
-from gbcore.registers import checked
 
 from ..packs.pack import load_pack
 from .arena import Arena

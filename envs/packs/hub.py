@@ -11,9 +11,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from types import ModuleType
 
+from gbcore.cartridges.archives import ZIP_ERRORS
 from gbcore.cartridges.files import MIB, read_limited, reason
 from gbcore.cartridges.header import holds_logo
-from gbcore.cartridges.rom_file import ZIP_ERRORS
 from gbcore.cartridges.sniff import SAVE_SUFFIXES
 from gbcore.errors import Error, PackError
 from gbcore.extras import extra
@@ -28,7 +28,7 @@ KIND = "dataset"
 
 # Nothing else is pulled, so no compiled code can arrive beside the Python that was read.
 _SUFFIXES = (
-    *(".toml", ".py", ".sym", ".md", ".txt"),
+    *(".toml", ".py", ".sym", ".noi", ".map", ".md", ".txt"),
     *(".png", ".npy", ".ips", ".bps", ".ups", ".state", *SAVE_SUFFIXES),
 )
 _PAPERS = ("README.md", "LICENSE", "LICENCE")
@@ -91,16 +91,20 @@ def _talking_to_hub(repository: str) -> Iterator[ModuleType]:
 
 
 def push(pack: Pack, repository: str, private: bool = False) -> list[str]:
-    """Returns the names of the files that were uploaded."""
+    """Returns the names of the files that were uploaded. Any that `pull` would add are deleted."""
     files = files_to_share(pack)
     with _talking_to_hub(repository) as hub:
         api = hub.HfApi()
         created = api.create_repo(
             repository, repo_type=KIND, private=private or None, exist_ok=True
         )
-        if "README.md" not in {*files, *api.list_repo_files(created.repo_id, repo_type=KIND)}:
+        there = api.list_repo_files(created.repo_id, repo_type=KIND)
+        if "README.md" not in {*files, *there}:
             files["README.md"] = _card(pack, created.repo_id)
         operations = [hub.CommitOperationAdd(name, data) for name, data in files.items()]
+        if catalog.PACK_FILE in there:  # or else its files are not an earlier version of a pack
+            gone = (it for it in there if _is_shareable(it) and it not in (*files, *_PAPERS))
+            operations += map(hub.CommitOperationDelete, gone)
         message = f"Upload the {pack.id} pack"
         api.create_commit(created.repo_id, operations, commit_message=message, repo_type=KIND)
     return list(files)

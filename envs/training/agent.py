@@ -43,6 +43,7 @@ class TrainedAgent:
             raise CheckpointError(f"{path}: damaged: its network does not fit.") from cause
         weights = b"".join(it.numpy().tobytes() for it in self.policy.state_dict().values())
         self.description = {"steps": checkpoint.steps, "hash": hashlib.sha256(weights).hexdigest()}
+        self.identity = self.description["hash"]
         self._random = np.random.default_rng()
 
     def reset(self, env: PackEnv, seed: int) -> None:

@@ -8,6 +8,7 @@ from .. import __version__
 from ..cartridges import clock_file
 from ..cartridges.cartridge import Cartridge
 from ..hardware.cpu.state import LOCKED, RUNNING, STOPPED
+from ..hardware.io import HDMA5
 from .portable import REGISTERS, Portable
 
 MARK = b"BESS"
@@ -50,8 +51,11 @@ def encode(state: Portable, cartridge: Cartridge, own_state: bytes) -> bytes:
         b"INFO": _rom_info(cartridge),
         b"CORE": _CORE.pack(1, 1, model, *registers, *cpu, state.ports, *places),
         b"MBC ": b"".join(_WRITE.pack(*write) for write in state.mapper_writes),
-        b"RTC ": state.clock and clock_file.to_footer(state.clock),
     }
+    if state.clock and state.clock_memory:
+        blocks[b"HUC3"] = clock_file.to_huc3_footer(state.clock_memory, state.clock)
+    elif state.clock:
+        blocks[b"RTC "] = clock_file.to_footer(state.clock)
     first = len(data)
     for name, block in blocks.items():
         data += _HEADER.pack(name, len(block)) + block if block else b""
@@ -106,16 +110,23 @@ def decode(data: bytes, cartridge: Cartridge) -> Portable:
     memories = {"memory.wram": wram, "ppu.vram": vram, "ppu.oam": oam, "memory.hram": hram}
     if all(palettes):
         memories["ppu.palettes"] = b"".join(each[:64].ljust(64, b"\0") for each in palettes)
-    clock = blocks.get(b"RTC ", b"")
+    footer, memory = blocks.get(b"RTC ", b""), b""
+    clock = clock_file.from_footer(footer) if len(footer) == 48 else None
+    if cartridge.mapper == "huc3" and len(blocks.get(b"HUC3", b"")) == 17:
+        memory, clock = clock_file.from_huc3_footer(blocks[b"HUC3"])
+    ports = bytearray(ports)
+    if not ports[HDMA5] & 0x80:  # loading starts no transfer, and SameBoy always writes zero
+        ports[HDMA5] = 0xFF
     return Portable(
         _MODELS[model[:1]],
         dict(zip(REGISTERS, registers, strict=True)),
         bool(ime),
         enabled,
         mode,
-        bytearray(ports),
+        ports,
         memories=memories,
         cartridge_ram=ram,
         mapper_writes=writes,
-        clock=clock_file.from_footer(clock) if len(clock) == 48 else None,
+        clock=clock,
+        clock_memory=memory,
     )

@@ -42,6 +42,7 @@ class Portable:
     cartridge_ram: bytes = b""
     mapper_writes: list[tuple[int, int]] = field(default_factory=list)
     clock: ClockReading | None = None
+    clock_memory: bytes = b""  # a HuC3's
     held: int = 0
 
 
@@ -105,6 +106,7 @@ def to_snapshot(state: Portable, like: Console, name: str) -> Snapshot:
     for address, value in state.mapper_writes:
         _poke(console, address, value)
     _fill(console.ram[: console.cartridge.ram_size], state.cartridge_ram)
+    _fill(console.ram[console.cartridge.ram_size :][: len(state.clock_memory)], state.clock_memory)
     if state.clock:
         set_clock(console, state.clock)
     for memory, data in state.memories.items():
@@ -167,6 +169,7 @@ def of_console(console: Console) -> Portable:
     ports[io.BOOT] = not gb.memory.boot_rom_mapped
     sizes = {"memory.wram": 0x2000 << 2 * is_color, "ppu.vram": 0x2000 << is_color}
     sizes |= {"ppu.oam": 0xA0, "memory.hram": 0x7F, "ppu.palettes": 0x80 * is_color}
+    after_ram = console.ram[console.cartridge.ram_size :]
     return Portable(
         console.model,
         {name: getattr(registers, name) for name in REGISTERS},
@@ -178,4 +181,5 @@ def of_console(console: Console) -> Portable:
         cartridge_ram=console.ram[: console.cartridge.ram_size].tobytes(),
         mapper_writes=_mapper_writes(console),
         clock=clock_reading(console) if console.cartridge.clock else None,
+        clock_memory=after_ram.tobytes() if console.cartridge.mapper == "huc3" else b"",
     )

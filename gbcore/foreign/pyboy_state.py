@@ -13,8 +13,7 @@ from ..hardware.cpu.state import HALTED
 from ..hardware.ppu.state import HEIGHT, LINE_DOTS, WIDTH
 from .portable import NR52, OCPS, WAVE_RAM, Portable
 
-VERSIONS = (*range(7, 13), 14, 15, 29)  # no release wrote those in between
-SMALLEST = 4 * WIDTH * HEIGHT  # its picture
+VERSIONS = (*range(7, 13), 14, 15, 17, 29)  # no release wrote those in between
 
 _NR50, _NR51 = NR52 - 2, NR52 - 1
 _RAM_BANKS = {3: 4, 4: 16, 5: 8}  # by the header's code. Any other has one
@@ -25,10 +24,6 @@ _SUPER_GAME_BOY_BYTES = 11 + 0x2000 + 0x800 + 0x80
 def ram_size(cartridge: Cartridge) -> int:
     """As PyBoy keeps it, in states and in `.ram` files."""
     return 0x2000 * _RAM_BANKS.get(cartridge.header.ram_code, 1)
-
-
-def resembles(data: bytes) -> bool:
-    return len(data) > SMALLEST and 2 <= data[0] < 64 and data[1] <= 1
 
 
 class _Reader:
@@ -62,7 +57,7 @@ def _read_board(file: _Reader, state: Portable) -> None:
     ports[io.BOOT] = not file.take(1)[0]
     if file.version < 8:
         return
-    file.skip(29, 1)
+    file.skip(17, 1)
     key1, is_fast, is_color = file.take(3)
     ports[io.KEY1] = key1 & 1 | bool(is_fast) << 7
     if is_color:
@@ -91,12 +86,12 @@ def _read_picture(file: _Reader, state: Portable, cartridge: Cartridge) -> None:
     order = io.LCDC, 0x47, 0x48, 0x49, io.STAT, io.LY, io.LYC, 0x42, 0x43, 0x4A, io.WX
     for port, value in zip(order, file.take(len(order)), strict=True):
         ports[port] = value
-    file.skip(29, 1)
+    file.skip(17, 1)
     file.skip(11, 5 * HEIGHT)
     if file.version < 8:  # it stops between frames
         ports[io.LY], ports[io.STAT], state.dot = 0, ports[io.STAT] & ~3, 0
         return
-    is_color = file.take(2 + file.since(29, 1))[0]
+    is_color = file.take(2 + file.since(17, 1))[0]
     file.skip(14, 3)
     file.skip(12, 8)
     state.dot = file.values("Q9x")[0] % LINE_DOTS

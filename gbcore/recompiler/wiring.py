@@ -62,6 +62,15 @@ class Rom:
         edited = self.edited.difference(range(places.start, places.stop))
         self.edited = edited.union((places.start + differs).tolist())
 
+    def edits(self) -> dict[int, int]:
+        """Each byte that differs from the cartridge's, by its place."""
+        return {place: int(self.bytes[place]) for place in self.edited}
+
+    def set_edits(self, edits: dict[int, int]) -> None:
+        for place in self.edited:
+            self.bytes[place] = self._original[place]
+        self.bytes[list(edits)], self.edited = list(edits.values()), frozenset(edits)
+
 
 class Wiring:
     """The arrays that compiled code is given for some machines."""

@@ -1,5 +1,7 @@
 import asyncio
 import json
+import signal
+import subprocess
 import sys
 
 import pytest
@@ -54,6 +56,17 @@ def test_gbcore_mcp_speaks_on_standard_input_and_output(tmp_path):
     server = needs.module("mcp", "agents").StdioServerParameters(command=sys.executable, args=words)
     assert "The run is over: success." in asyncio.run(solve_by_mcp(server, "buy_lantern"))
     assert json.loads((tmp_path / "run/summary.json").read_text())["success"]
+
+
+@pytest.mark.parametrize("sent", [signal.SIGTERM, signal.SIGINT])
+def test_gbcore_mcp_ends_in_good_order_on_a_signal_while_its_input_is_open(tmp_path, sent):
+    needs.module("mcp", "agents")
+    command, pipe = [sys.executable, "-m", "gbcore", "mcp", "--out", tmp_path], subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, bufsize=0) as process:
+        process.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        assert json.loads(process.stdout.readline())["id"] == 1
+        process.send_signal(sent)
+        assert (process.wait(30), (tmp_path / "movie.gbm").exists()) == (0, True)
 
 
 def test_an_mcp_client_is_refused_when_a_person_has_played_since_it_looked(run):

@@ -54,6 +54,29 @@ def test_downloads_are_checked_against_their_hashes(folder, tmp_path, monkeypatc
         list(fetch.download(FILES, root))
 
 
+def test_a_busy_server_is_asked_again_when_it_says_and_a_refusal_is_named(folder, monkeypatch):
+    statuses, waits = [429, 503, None, 403, *[429] * 6], []
+
+    class Handler(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            if not (status := statuses.pop(0)):
+                return super().do_GET()
+            self.send_response(status)
+            self.send_header("Retry-After", "7")
+            return self.end_headers()
+
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("urllib3.util.retry.time.sleep", waits.append)
+    with HTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder.parents[2])) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        download = partial(fetch.download, FILES[:1], f"http://127.0.0.1:{server.server_port}")
+        assert (list(download()), waits) == ([(FILES[0], True)], [7, 7])
+        for status in ("403 Forbidden", "429 Too Many Requests"):
+            with pytest.raises(Error, match=status):
+                list(download())
+        server.shutdown()
+
+
 def test_files_come_from_a_folder(folder):
     check(fetch.copy_from(folder.parent, FILES))
 

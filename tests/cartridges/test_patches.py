@@ -1,3 +1,4 @@
+import gzip
 import zlib
 from contextlib import suppress
 
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 
 from gbcore import Error, GameBoy
 from gbcore.cartridges.patches import apply_patch
+from gbcore.state_file import zipped
 from tests.support.roms import START, make_rom
 
 BASE = b"0123456789"
@@ -92,3 +94,17 @@ def test_patches_apply_in_order_and_leave_the_rom_file_alone(tmp_path):
     gb = GameBoy(tmp_path / "game.gb", patch=[tmp_path / "8.ips", tmp_path / "9.ips"])
     gb.run()
     assert (gb.registers.b, (tmp_path / "game.gb").read_bytes()) == (9, rom)
+
+
+def test_a_patch_may_be_gzipped_or_in_a_zip_in_several_formats():
+    ips, result = b"PATCH\0\0\1\0\2abEOF", b"0ab3456789"
+    bps = sealed(b"BPS1", number(0) + command(1, 10) + result, result)
+    others = {"readme.txt": b"PATCH NOTES", "__MACOSX/._hack.ips": b"\0"}
+    assert apply(gzip.compress(ips)) == result
+    assert apply(zipped({"v1/Hack.IPS": ips, "hack.bps": bps, **others})) == result
+    with pytest.raises(Error, match=r"several patches: easy\.ips, hard\.ips"):
+        apply(zipped({"easy.ips": ips, "hard.ips": b"PATCHEOF"}))
+    with pytest.raises(Error, match=r"no \.ips"):
+        apply(zipped(others))
+    with pytest.raises(Error, match=r"hack\.bps: made for a ROM with CRC32"):
+        apply(zipped({"hack.ips": ips, "hack.bps": bps}), b"9876543210")

@@ -1,9 +1,13 @@
 """Each sequence of accesses is the one that Pan Docs gives for the chip."""
 
+import struct
+import time
+
 import numpy as np
 import pytest
 
 from gbcore import Error, GameBoy
+from gbcore.foreign import bess, portable
 from tests.cartridges.test_mappers import banks_after
 from tests.support.roms import boot, fix_checksum, make_rom, result
 
@@ -40,6 +44,25 @@ def test_huc3_keeps_minutes_and_days_through_a_save(tmp_path):
         gb.run()
     with GameBoy(rom, save=tmp_path / "game.sav") as gb:
         assert huc3(gb, 0x60, 0x40, 0x50, *[0x10] * 6)[3:] == [1, 0, 0, 0, 0, 3]
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        lambda then: struct.pack("<Q4HB", then, 0x123, 0x45, 0, 0, 0),
+        lambda then: (bytes(8) + b"\x23\x51\x04").ljust(128, b"\0") + struct.pack("<Q", then),
+    ],
+    ids=["SameBoy", "mGBA"],
+)
+def test_another_emulators_huc3_clock_loads_and_goes_through_bess(tmp_path, footer):
+    rom, get_time = make_rom(kind=0xFE, ram_code=3), (0x60, 0x40, 0x50, *[0x10] * 6)
+    (tmp_path / "game.sav").write_bytes(bytes(0x8000) + footer(int(time.time()) - 150))
+    with GameBoy(rom, save=tmp_path / "game.sav", wall_clock=True) as gb:
+        assert huc3(gb, *get_time)[3:] == [5, 2, 1, 5, 4, 0]  # two minutes on
+    shared, other = bess.encode(portable.of_console(gb._console), gb.cartridge, b""), GameBoy(rom)
+    assert shared.partition(b"HUC3\x11\0\0\0")[2][8:12] == b"\x25\1\x45\0"
+    other._load(shared, "state")
+    assert huc3(other, *get_time)[3:] == [5, 2, 1, 5, 4, 0]
 
 
 def test_huc3_ram_is_read_only_in_mode_0():

@@ -1,3 +1,4 @@
+import gzip
 import io
 import random
 import zipfile
@@ -135,3 +136,14 @@ def test_a_zip_may_hold_a_file_with_no_name(tmp_path):
             pass
         archive.writestr("game.gb", make_rom())
     assert GameBoy(tmp_path / "game.zip").cartridge.title == "TEST"
+
+
+def test_a_gzipped_rom_runs_and_finds_its_symbols(tmp_path):
+    rom, path = make_rom("ld b, 7"), tmp_path / "game.gb.gz"
+    (tmp_path / "game.sym").write_text("00:C000 wScore")
+    path.write_bytes(gzip.compress(rom))
+    assert (GameBoy(path).cartridge.data, [*GameBoy(path).symbols]) == (rom, ["wScore"])
+    with pytest.raises(Error, match="cannot be unpacked"):
+        GameBoy(gzip.compress(rom)[:-6])
+    with pytest.raises(Error, match="larger than 8 MiB"):
+        GameBoy(gzip.compress(rom + bytes(8 << 20)))

@@ -59,7 +59,14 @@ def test_a_long_run_saves_as_it_goes(path, monkeypatch):
     ("data", "cause"),
     [
         (bytes(8192), "8,192 bytes, but this cartridge has 32,768 bytes of RAM"),
-        (b"", "empty"),
+        (bytes(138) + RAM, "behind a header of 138 bytes"),
+        (b"SAVE" + bytes(40) + bytes(0x8000), "behind a header of 44 bytes"),
+        (b"\1" * 1024 + RAM, "behind a header of 1,024 bytes"),
+        (RAM * 6 + b"state", "an emulator's state"),
+        (RAM * 3, "an emulator's state"),
+        (RAM * 3 + bytes(0x7FFC) + b"BESS", "BESS"),
+        (b"RASTATE" + bytes(0xFFF9), "RetroArch"),
+        (b"\x1d\0" + bytes(150_000), "PyBoy state"),
         (ROM, "Game Boy ROM"),
         (b"<html>" + b" " * 40_000, "web page"),
         (b"PK\3\4" + bytes(40_000), "zip"),
@@ -71,6 +78,32 @@ def test_a_file_that_is_not_this_games_save_is_an_error_and_is_untouched(path, d
     with pytest.raises(Error, match=rf"quest\.sav: .*{cause}"):
         play(path)
     assert path.read_bytes() == data
+
+
+@pytest.mark.parametrize("header", [b"GBSV" + bytes(12), bytes(138), bytes(0x1000)], ids=len)
+def test_a_header_is_not_taken_for_a_damaged_clock(path, header):
+    path.write_bytes(header + RAM)
+    with pytest.raises(Error, match="not a battery save"):
+        play(path, CLOCK_ROM)
+    assert path.read_bytes() == header + RAM
+
+
+def test_an_empty_file_is_no_save_yet(path):
+    path.touch()
+    play(path)
+    assert len(path.read_bytes()) == 0x8000
+
+
+def test_a_write_protected_save_stays_as_it_is(path):
+    path.write_bytes(RAM)
+    path.chmod(0o444)
+    gb = GameBoy(ROM, save=path)
+    gb.run()
+    with pytest.raises(Error, match="read-only"):
+        gb.close()
+    assert path.read_bytes() == RAM
+    path.chmod(0o644)
+    gb.close()
 
 
 def test_mbc2_saves_load_packed_or_not(path):
@@ -95,8 +128,11 @@ def test_a_clock_footer_loads_and_is_written_back(path, layout, padding):
         lambda zero, now: struct.pack("<d9BQd", zero, 0, 0, 5, 6, 7, 8, 0, 0, 0, 0, now),
         lambda zero, now: struct.pack("<dBB", zero, 0, 0),
         lambda zero, now: struct.pack(">I", int(zero)),
+        lambda zero, now: struct.pack(
+            "<d4x", (zero + time.localtime(zero).tm_gmtoff) / DAY + 25_569
+        ),
     ],
-    ids=["footer", "pyboy", "older pyboy", "gambatte"],
+    ids=["footer", "pyboy", "older pyboy", "gambatte", "days since 1899"],
 )
 def test_a_clock_file_beside_the_save_loads(path, encode):
     now = time.time()
@@ -115,6 +151,7 @@ def test_an_unreadable_clock_costs_a_warning_but_not_the_save(path, tail, rtc):
     with pytest.warns(CartridgeWarning, match="unreadable"):
         play(path, CLOCK_ROM)
     assert path.read_bytes()[:0x8000] == PLAYED
+    assert not tail or path.with_name("quest.sav.other").read_bytes() == RAM + tail
     assert play(path, CLOCK_ROM).memory[0, 0xA000] == 2
 
 

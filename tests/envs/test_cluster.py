@@ -12,6 +12,7 @@ import pytest
 from gbcore import Error
 from gbcore.cartridges.library import DEMO_ROM
 from gbcore.envs import load_pack
+from gbcore.envs.agents import LanguageAgent, Program
 from gbcore.envs.benchmark import evaluate, select
 from tests.support import needs
 from tests.support.packs import demo_with, write_pack
@@ -60,6 +61,21 @@ def test_a_parcel_needs_none_of_its_senders_files(tmp_path, monkeypatch):
     pack, cartridge, act = unwrap(parcel)
     facts = pack.read(pack.gameboy(cartridge, "village"))
     assert (pack.id, "wander" in pack.tasks, facts["seven"], act(0, 0)) == ("hack", True, 7, 3)
+
+
+@pytest.mark.slow
+def test_a_models_unfinished_run_goes_on_where_it_stopped(cluster, tmp_path):
+    (script := tmp_path / "bot.py").write_text(
+        f"import os, sys\nseen = sys.stdin.read()\nopen({str(tmp_path / 'asked')!r}, 'a').write('.')\n"
+        f"if os.path.getsize({str(tmp_path / 'asked')!r}) == 3: sys.exit(1)\nprint('wait')"
+    )
+    agent = LanguageAgent(Program([sys.executable, str(script)], retries=0), max_steps=4)
+    arguments = agent, select(["demo"], ["open_bag"]), tmp_path / "out", 1
+    assert evaluate(*arguments, videos=0)[0]["reason"] == "error"
+    before = (log := tmp_path / "out/episodes/demo/open_bag-0/log.jsonl").read_bytes()
+    assert evaluate(*arguments, videos=0, ray=cluster.address)[0]["reason"] == "step_budget"
+    assert log.read_bytes().startswith(before)
+    assert (tmp_path / "asked").read_text() == "." * 5
 
 
 @pytest.mark.slow

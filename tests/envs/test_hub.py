@@ -42,6 +42,15 @@ def test_a_pack_goes_up_and_comes_down_without_what_lay_beside_it(tmp_path, repo
     assert load_pack("shared").parser.place_of("extra").address == 0xC123
 
 
+def test_a_push_deletes_what_has_left_the_pack_and_nothing_else(tmp_path, repositories):
+    first = demo_with(tmp_path / "first", 'rom.symbols = "more.sym"', more_sym="00:C123 extra")
+    hub.push(first, "owner/shared")
+    repositories["owner/shared"] |= {".gitattributes": b"", "results.parquet": b"theirs"}
+    hub.push(demo_with(tmp_path / "second", ""), "owner/shared")
+    kept = [".gitattributes", "README.md", "game.toml", "results.parquet"]
+    assert sorted(repositories["owner/shared"]) == kept
+
+
 def zipped(data):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:

@@ -1,7 +1,9 @@
 import base64
 import csv
+import errno
 import io
 import json
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -300,3 +302,18 @@ def test_a_folder_is_not_mixed_up_with_another_run_or_with_other_files(run, tmp_
         with pytest.raises(Error, match=said):
             Run(folder)
         assert log.read_text() == damaged
+
+
+def test_a_close_that_a_full_disk_stopped_can_be_tried_again(tmp_path, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    run = Run(tmp_path, task="open_bag")
+    run.act("wait")
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", full)
+        with pytest.raises(Error, match="no space left"):
+            run.close()
+    run.close()
+    assert json.loads((tmp_path / "summary.json").read_text())["steps"] == 1
+    assert {"movie.gbm", "steps.csv"} < {path.name for path in tmp_path.iterdir()}

@@ -1,15 +1,17 @@
 import copy
+import gc
 import multiprocessing
 import pickle
 import signal
 import threading
+from operator import itemgetter
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gbcore import Batch, Error
+from gbcore import Batch, Error, GameBoy, Link
 from gbcore.workers import available_cores
 from tests.support.programs import busy_console, run_and_report, seeds
 from tests.support.roms import make_rom
@@ -157,3 +159,23 @@ def test_the_default_thread_count_respects_a_cpu_quota(tmp_path, monkeypatch, gr
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(f"{text}\n")
     assert available_cores(tmp_path) == cores
+
+
+def test_a_machines_watch_lasts_though_nobody_keeps_the_machine():
+    batch, hits = Batch("demo", 2), []
+    batch[0].watch(slice(0xC000, 0xE000), hits.append)
+    gc.collect()
+    batch[0].run(2)
+    assert hits
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, pickle.dumps])
+def test_a_copy_keeps_writes_to_rom_and_shares_none_after(duplicate):
+    gb, batch, link = GameBoy("demo"), Batch("demo", 2), Link()
+    for played, first in [(gb, lambda it: it), (batch, itemgetter(0)), (link, itemgetter(0))]:
+        first(played).memory[1, 0x7FF0] = 0x42
+        twin = duplicate(played)
+        twin = first(pickle.loads(twin) if isinstance(twin, bytes) else twin)
+        assert twin.memory[1, 0x7FF0] == 0x42
+        twin.memory[1, 0x7FF0] = 0
+        assert first(played).memory[1, 0x7FF0] == 0x42

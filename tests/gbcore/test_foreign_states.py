@@ -7,6 +7,8 @@ from gbcore import Error, GameBoy
 from gbcore.cartridges.library import DEMO_ROM
 from gbcore.envs import load_pack
 from gbcore.foreign import bess, portable
+from tests.support import needs
+from tests.support.processes import ROOT
 from tests.support.programs import busy_console, seeds
 from tests.support.pyboys import real, state_of
 from tests.support.roms import DOUBLE_SPEED, boot, make_rom
@@ -132,3 +134,25 @@ def test_one_that_does_not_fit_says_why_and_changes_nothing(demo):
         with pytest.raises(Error, match=message):
             demo._load(data, "state")
     assert demo.snapshot() == before
+
+
+def test_a_zero_in_hdma5_starts_no_transfer():
+    gb = boot("put $C000, $77", "cgb")
+    gb.run(2)
+    state = portable.of_console(gb._console)
+    state.ports[0x51:0x56] = b"\xc0\0\0\0\0"  # as SameBoy leaves them
+    gb._load(bess.encode(state, gb.cartridge, b""), "state")
+    gb.run(2)
+    assert (gb.memory[0, 0x8000], gb.memory[0xFF55]) == (state.memories["ppu.vram"][0], 0xFF)
+
+
+def test_a_state_from_pyboy_2_7_1_loads():
+    path = ROOT.parent / "shared/samples/demo-pyboy-2.7.1.state"
+    if not path.exists():
+        needs.missing(f"the sample state is not at {path}")
+    gb = GameBoy("demo")
+    gb.load_state(path)
+    assert gb.work_ram[:0x8000].tobytes() in path.read_bytes()
+    gb.run(120)
+    assert not gb.locked
+    assert len({*map(tuple, gb.screen.reshape(-1, 3))}) > 2

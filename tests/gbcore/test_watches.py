@@ -1,6 +1,7 @@
 import pytest
 
 from gbcore import Error, GameBoy, Hit
+from gbcore.tallies import Tallies
 from tests.support.roms import START, boot, make_rom
 
 
@@ -112,3 +113,13 @@ def test_the_screen_is_whole_inside_a_callback(demo):
     demo.watch("next_frame", lambda hit: seen.append(demo.screen), on="execute")
     demo.run()
     assert (seen[0] == before).all()
+
+
+def test_many_watches_are_wired_once(monkeypatch):
+    wired, wiring, hits = [], Tallies.wiring, []
+    monkeypatch.setattr(Tallies, "wiring", lambda *given: wired.append(1) or wiring(*given))
+    gb = GameBoy("demo")
+    for address in range(0xC000, 0xC320):
+        gb.watch(address, hits.append)
+    gb.run(10)
+    assert (len(wired), len({hit.address for hit in hits})) == (1, 800)

@@ -58,6 +58,8 @@ class Handler(BaseHTTPRequestHandler):
             for entry in map(json.loads, body.splitlines()):
                 if entry["key"] == "file":
                     files[entry["value"]["path"]] = base64.b64decode(entry["value"]["content"])
+                elif entry["key"] == "deletedFile":
+                    del files[entry["value"]["path"]]
             return self.reply(
                 {
                     "commitUrl": f"{self.server.address}/datasets/{name}/commit/{commit}",

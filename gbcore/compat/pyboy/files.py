@@ -6,9 +6,10 @@ from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from gbcore import saves
+from gbcore.cartridges import outputs
 from gbcore.cartridges.battery import SAVE_LIMIT
 from gbcore.cartridges.clock_file import to_pyboy_file
-from gbcore.cartridges.files import read_limited, write_atomically
+from gbcore.cartridges.files import read_limited
 from gbcore.errors import SaveError
 from gbcore.foreign.pyboy_state import ram_size
 from gbcore.gameboy import GameBoy
@@ -50,7 +51,7 @@ def _write(gb: GameBoy, file: BinaryIO | None, suffix: str, data: bytes) -> None
     if file:
         file.write(data)
     elif path := beside(gb, suffix):
-        write_atomically(path, data, SaveError)
+        outputs.SAVE.write(path, data, SaveError)
     else:
         raise PyBoyInvalidOperationException(
             f"The ROM has no path to save beside. Give {suffix[1:]}_file, or save=False."
