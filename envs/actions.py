@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from gbcore.arguments import seed_of
 from gbcore.buttons import BUTTONS, button_mask, button_names
 from gbcore.console import Bytes
 from gbcore.errors import UsageError
@@ -16,7 +17,9 @@ Actions = str | Sequence[str | Iterable[str]]
 
 def action_masks(actions: Actions) -> list[int]:
     """`"buttons"` is no button and then each one alone; a list gives the combinations itself."""
-    if actions == "buttons":
+    if isinstance(actions, np.ndarray):
+        actions = actions.tolist()
+    if isinstance(actions, str) and actions == "buttons":
         actions = [NOTHING, *BUTTONS]
     if isinstance(actions, str) or not isinstance(actions, Sequence) or not actions:
         raise UsageError(
@@ -45,7 +48,7 @@ class Dice:
         self._states = np.random.default_rng().integers(1 << 64, size=count, dtype=np.uint64)
 
     def seed(self, index: int, seed: int) -> None:
-        keys = np.random.SeedSequence(seed).generate_state(self._stream + 1, np.uint64)
+        keys = np.random.SeedSequence(seed_of(seed)).generate_state(self._stream + 1, np.uint64)
         self._states[index] = keys[-1]
 
     def roll(self, which: NDArray[np.bool_] | bool = True) -> NDArray[np.float64]:

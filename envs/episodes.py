@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from gbcore.arguments import checked
+from gbcore.arguments import checked, listed, positive, real
 from gbcore.batch import Batch
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.files import PathLike, as_path
@@ -28,7 +28,7 @@ from gbcore.snapshot import Snapshot
 from .actions import NOTHING, Actions, Dice, action_masks, action_name
 from .observations import FROM_FIELDS
 from .packs.pack import Pack, load_pack
-from .settings import StartState
+from .settings import StartState, given_start
 from .skills import Call, Control, Report
 from .tasks.referee import GAVE_UP, Referee, Reward
 from .tasks.starts import Starts
@@ -71,7 +71,16 @@ class PackSettings:
         settings = cls(**own, passed_on={it: options[it] for it in _PASSED_ON if it in options})
         check_choice("obs_type", settings.obs_type, [*KINDS, *FROM_FIELDS, *OTHER_SPELLINGS])
         check_choice("split", settings.split, ["test", "train"])
-        if isinstance(settings.actions, str):
+        settings.sticky_actions = real(settings.sticky_actions, 0, 1, "sticky_actions")
+        settings.start_state = given_start(settings.start_state)
+        settings.trackers = listed(settings.trackers, "trackers")
+        if not all(isinstance(each, Tracker) or callable(each) for each in settings.trackers):
+            raise UsageError("Each of the trackers must be a Tracker, or make one.")
+        if settings.max_steps is not None:
+            settings.max_steps = positive(settings.max_steps, "max_steps")
+        if not isinstance(settings.actions, str):
+            settings.actions = listed(settings.actions, "actions")
+        else:
             check_choice("set of actions", settings.actions, ["minimal", "buttons", "skills"])
         if settings.actions == "skills" and settings.sticky_actions:
             raise UsageError("sticky_actions is for buttons, not for skills.")
@@ -83,7 +92,8 @@ class PackSettings:
         pack = load_pack(self.pack)
         pace = pack.task(self.task).pace
         for name in ("frame_skip", "hold"):
-            checked(getattr(self, name) or 0, 1_000_000, name)
+            if (given := getattr(self, name)) is not None:
+                setattr(self, name, checked(given, 1_000_000, name))
         frame_skip, hold = pace.timing(self.frame_skip, self.hold)
         is_minimal = self.actions in ("minimal", "skills")
         return {
@@ -112,8 +122,6 @@ class Episodes:
         given = (*pack.trackers, *settings.trackers)
         trackers = [each if isinstance(each, Tracker) else each() for each in given]
         limit = task.spec.max_steps if settings.max_steps is None else settings.max_steps
-        if checked(limit, 1 << 62, "max_steps") == 0:
-            raise UsageError("max_steps must be at least 1.")
         rewards = settings.reward, settings.extra_reward
         self.referee = Referee(task, self.reading, limit, *rewards, trackers)
         kind = FROM_FIELDS.get(settings.obs_type)

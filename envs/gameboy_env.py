@@ -8,15 +8,17 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from gbcore.arguments import checked
+from gbcore.arguments import checked, seed_of
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.rom_file import RomSource
 from gbcore.errors import check_choice
 from gbcore.gameboy import FRAME_RATE, GameBoy
 from gbcore.hardware.observe import FILL, PUSH
+from gbcore.turns import Lock, in_turn
 
 from .actions import Stickiness, action_name
-from .settings import Settings, StartState, load_start, start_snapshot
+from .resets import reset_options
+from .settings import Settings, StartState, as_reward, given_start, load_start, start_snapshot
 
 if TYPE_CHECKING:
     from .viewer import Viewer
@@ -44,6 +46,7 @@ class GameBoyEnv(gymnasium.Env[Any, Any]):
         self.settings, console = Settings.split(options)
         self.metadata = {**self.metadata, "render_fps": FRAME_RATE / self.settings.frame_skip}
         self.gameboy = GameBoy(rom, **console)
+        self._lock = Lock()
         self._start = start_snapshot(self.gameboy, self.settings.start_state)
         self._observer = self.settings.observer(1, self.gameboy.model)
         self._stickiness = Stickiness(1, self.settings.sticky_actions)
@@ -56,20 +59,21 @@ class GameBoyEnv(gymnasium.Env[Any, Any]):
     def action_names(self) -> list[str]:
         return [action_name(mask) for mask in self.settings.masks]
 
+    @in_turn
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         """`options={"start_state": ...}` starts this one episode elsewhere."""
+        seed, options = seed_of(seed), reset_options(options, "start_state")
         super().reset(seed=seed)
-        for option in options or {}:
-            check_choice("option of reset", option, ["start_state"])
-        self._begin(seed, (options or {}).get("start_state"))
+        self._begin(seed, given_start(options.get("start_state")))
         if seed is not None:
             self._stickiness.seed(0, seed)
         self._stickiness.last[:] = 0
         self._show()
         return self._observe(FILL), self._info()
 
+    @in_turn
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         self._act(action)
         reward, terminated, truncated = self._judge()
@@ -95,12 +99,13 @@ class GameBoyEnv(gymnasium.Env[Any, Any]):
 
     def _judge(self) -> tuple[float, bool, bool]:
         gb, settings = self.gameboy, self.settings
-        reward = float(settings.reward(gb)) if settings.reward else 0.0
+        reward = as_reward(settings.reward(gb)) if settings.reward else 0.0
         return reward, bool(settings.terminated(gb)) if settings.terminated else False, False
 
     def _info(self) -> dict[str, Any]:
         return {"frame": self.gameboy.frame}
 
+    @in_turn
     def render(self) -> Any:
         return self.gameboy.screen if self.render_mode == "rgb_array" else self._show()
 

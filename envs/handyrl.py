@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from gbcore.arguments import options_in
 from gbcore.errors import check_choice
+from gbcore.turns import Lock, in_turn
 
 from .description import field_lines
 from .matches.arena import Arena
@@ -19,7 +21,7 @@ class Environment:
     """`env_args` may hold `game`, `match`, `rom` and `hidden`, the network's layer sizes."""
 
     def __init__(self, args: dict[str, Any] | None = None) -> None:
-        args = args or {}
+        args, self._lock = options_in(args, "args"), Lock()
         self._match = load_pack(args.get("game", "demo")).match(args.get("match"))
         self._arena = Arena(self._match, rom=args.get("rom"), obs_type="features")
         self._hidden = args.get("hidden", (256, 256))
@@ -51,6 +53,7 @@ class Environment:
     def _side(self, player: int | None) -> int:
         return self.turn() if player is None else player
 
+    @in_turn
     def play(self, action: int, player: int | None = None) -> None:
         """In a real-time game, nothing happens until both have played."""
         self._chosen[self._side(player)] = int(action)
@@ -58,6 +61,7 @@ class Environment:
             actions, self._chosen = [self._chosen.get(side, 0) for side in self.players()], {}
             self.update({"actions": actions}, reset=False)
 
+    @in_turn
     def step(self, actions: dict[int, int | None]) -> None:
         for player in self.turns():
             if (action := actions.get(player)) is not None:
@@ -84,6 +88,7 @@ class Environment:
         """Runs repeat, so the seed and the actions keep a remote copy exact."""
         return self._news
 
+    @in_turn
     def update(self, info: dict[str, Any], reset: bool) -> None:
         arena, self._news = self._arena, info
         self._chosen = {}

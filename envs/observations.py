@@ -17,6 +17,7 @@ from gbcore.parsers.reading import Reading
 from gbcore.parsers.terms import STRUCT, TEXT, TRUTH, Term, Values, or_else
 
 from .description import describe
+from .spaces import Text
 
 if TYPE_CHECKING:
     from .matches.match import Match
@@ -90,7 +91,7 @@ def _text_space(parser: Parser, more: str = "") -> spaces.Text:
     spelt = (text for charmap in parser.charmaps.values() for text in charmap.entries.values())
     labels = (name for term in parser.terms.values() for name in (term.labels or {}).values())
     letters = {*string.printable, *"".join((*spelt, *labels, *parser.names, more))}
-    return spaces.Text(LONGEST_TEXT, min_length=0, charset="".join(sorted(letters)))
+    return Text(LONGEST_TEXT, min_length=0, charset="".join(sorted(letters)))
 
 
 class Fields:

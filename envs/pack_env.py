@@ -8,6 +8,7 @@ from gymnasium import spaces
 from gbcore.errors import UsageError
 from gbcore.parsers.history import Mask
 from gbcore.parsers.reading import Facts
+from gbcore.turns import in_turn
 
 from .episodes import Episodes, PackSettings, button_index, info_of
 from .gameboy_env import GameBoyEnv
@@ -49,6 +50,7 @@ class PackEnv(GameBoyEnv):
     def action_names(self) -> list[str]:
         return [str(call) for call in self.episodes.calls] or super().action_names
 
+    @in_turn
     def action_masks(self) -> Mask:
         """Which of the numbered actions are legal now."""
         return self.episodes.action_masks(len(self.settings.masks))[0]  # type: ignore[no-any-return]

@@ -2,17 +2,18 @@
 
 from typing import Any
 
-import numpy as np
 from gymnasium import spaces
-from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
+from gbcore.arguments import as_array, limit_of
 from gbcore.errors import UsageError
 from gbcore.parsers.reading import Reading
+from gbcore.turns import in_turn
 
 from .episodes import Episodes, PackSettings, button_index
 from .packs.pack import Pack
 from .settings import StartState
+from .spaces import batched
 from .tasks.referee import Verdict
 from .tasks.task import Task
 from .vector_env import GameBoyVectorEnv, Infos, Mask
@@ -32,7 +33,7 @@ class PackVectorEnv(GameBoyVectorEnv):
         own = {name: options.pop(name) for name in _OWN_OPTIONS if name in options}
         settings = PackSettings.of(options)
         super().__init__(num_envs=num_envs, **own, **settings.plain_options())
-        if max_episode_steps:
+        if max_episode_steps := limit_of(max_episode_steps, "max_episode_steps"):
             limit = settings.max_steps or settings.pack.task(settings.task).spec.max_steps  # type: ignore[union-attr]
             settings.max_steps = min(limit, max_episode_steps)
         self.episodes = episodes = Episodes(settings, self.batch)
@@ -40,8 +41,8 @@ class PackVectorEnv(GameBoyVectorEnv):
         self._draws |= episodes.shows_image and self._observer.needs_pictures
         self.single_observation_space = episodes.observation_space(self.single_observation_space)
         self.single_action_space = spaces.Discrete(len(episodes.calls or self._masks))
-        self.observation_space = batch_space(self.single_observation_space, num_envs)
-        self.action_space = batch_space(self.single_action_space, num_envs)
+        self.observation_space = batched(self.single_observation_space, self.num_envs)
+        self.action_space = batched(self.single_action_space, self.num_envs)
 
     @property
     def pack(self) -> Pack:
@@ -60,6 +61,7 @@ class PackVectorEnv(GameBoyVectorEnv):
     def action_names(self) -> list[str]:
         return [str(call) for call in self.episodes.calls] or super().action_names
 
+    @in_turn
     def action_masks(self) -> Mask:
         """Which of the numbered actions are legal now, with a row for each environment."""
         return self.episodes.action_masks(len(self._masks))
@@ -77,8 +79,8 @@ class PackVectorEnv(GameBoyVectorEnv):
 
     def _act(self, actions: Any, stepping: Mask) -> None:
         episodes = self.episodes
-        if np.shape(actions) != (self.num_envs,):
-            raise UsageError(f"Expected {self.num_envs} actions, not shape {np.shape(actions)}.")
+        if (shape := as_array(actions, "The actions").shape) != (self.num_envs,):
+            raise UsageError(f"Expected {self.num_envs} actions, not shape {shape}.")
         if episodes.calls:
             episodes.use_skills([episodes.call_for(action) for action in actions], stepping)
             return

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from typing import Any
 
-from gbcore.arguments import checked
+import numpy as np
+
+from gbcore.arguments import checked, positive, real
 from gbcore.cartridges.files import PathLike
 from gbcore.errors import UsageError, check_choice
 from gbcore.gameboy import GameBoy
@@ -48,12 +52,11 @@ class Settings:
         for name, function in (("reward", self.reward), ("terminated", self.terminated)):
             if function is not None and not callable(function):
                 raise UsageError(f"{name} must be a function that takes the GameBoy.")
-        if checked(self.frame_skip, 1_000_000, "frame_skip") == 0:
-            raise UsageError("frame_skip must be at least 1.")
-        if not 0 <= self.sticky_actions <= 1:
-            raise UsageError(f"sticky_actions is a probability, not {self.sticky_actions}.")
+        self.frame_skip = positive(self.frame_skip, "frame_skip", 1_000_000)
+        self.sticky_actions = real(self.sticky_actions, 0, 1, "sticky_actions, a probability,")
         held = self.frame_skip if self.hold is None else self.hold
         self.frames_held = checked(held, self.frame_skip, "hold")
+        self.start_state = given_start(self.start_state)
         self.masks = action_masks(self.actions)
 
     def observer(self, count: int, model: str) -> Observer:
@@ -63,6 +66,20 @@ class Settings:
         """The `reset` methods of the user's functions."""
         found = (getattr(each, "reset", None) for each in (self.reward, self.terminated))
         return [method for method in found if method]
+
+
+def given_start(state: Any) -> StartState | None:
+    if state is None or isinstance(state, Snapshot | str | os.PathLike):
+        return state or None
+    raise UsageError(f"start_state must be a name, a path or a snapshot, not {state!r:.60}.")
+
+
+def as_reward(given: Any) -> float:
+    """NumPy would make NaN of None."""
+    with suppress(TypeError, ValueError):
+        if not isinstance(given, str | bytes):
+            return float(given.item() if isinstance(given, np.ndarray) else given)
+    raise UsageError(f"reward must return a number, not {given!r:.60}.")
 
 
 def load_start(gb: GameBoy, state: StartState | None) -> None:

@@ -1,17 +1,15 @@
 """What `gymnasium.make_vec` returns: many environments on one `Batch`, with no subprocesses."""
 
 import inspect
-from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
-from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from gbcore.arguments import checked
+from gbcore.arguments import LARGEST, as_array, flag, limit_of, seed_of
 from gbcore.batch import Batch
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.rom_file import RomSource
@@ -19,9 +17,12 @@ from gbcore.console import Bytes
 from gbcore.errors import UsageError, check_choice
 from gbcore.gameboy import FRAME_RATE
 from gbcore.hardware.observe import AGAIN, FILL, PUSH, SKIP
+from gbcore.turns import Lock, in_turn
 
 from .actions import Stickiness, action_name
-from .settings import Settings, StartState, row_of, start_snapshot
+from .resets import Seeds, chosen_to_reset, reset_options, seeds_for
+from .settings import Settings, StartState, as_reward, given_start, row_of, start_snapshot
+from .spaces import batched
 
 Mask = NDArray[np.bool_]
 Infos = dict[str, Any]
@@ -57,14 +58,15 @@ class GameBoyVectorEnv(VectorEnv[Any, Any, Any]):
         self.settings, console = Settings.split(options)
         _check_listeners(self.settings)
         self.batch = Batch(rom, num_envs, threads, **console)
-        self.num_envs, self.render_mode, self.copy = num_envs, render_mode, copy
+        self.num_envs = num_envs = len(self.batch)
+        self.render_mode, self.copy, self._lock = render_mode, flag(copy, "copy"), Lock()
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = {
             "autoreset_mode": self.autoreset_mode,
             "render_modes": ["rgb_array"],
             "render_fps": FRAME_RATE / self.settings.frame_skip,
         }
-        self._step_limit = checked(max_episode_steps or 0, 1 << 62, "max_episode_steps") or 1 << 62
+        self._step_limit = limit_of(max_episode_steps, "max_episode_steps") or LARGEST
         self._start = start_snapshot(self.batch._template, self.settings.start_state)
         self._masks = np.array(self.settings.masks, np.uint8)
         self._observer = self.settings.observer(num_envs, self.batch.model)
@@ -76,48 +78,37 @@ class GameBoyVectorEnv(VectorEnv[Any, Any, Any]):
         self._started = np.zeros(num_envs, np.bool_)
         self.single_action_space = spaces.Discrete(len(self._masks))
         self.single_observation_space = spaces.Box(0, 255, self._observer.shape, np.uint8)
-        self.action_space = batch_space(self.single_action_space, num_envs)
-        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batched(self.single_action_space, num_envs)
+        self.observation_space = batched(self.single_observation_space, num_envs)
 
     @property
     def action_names(self) -> list[str]:
         return [action_name(mask) for mask in self.settings.masks]
 
+    @in_turn
     def reset(
         self,
         *,
-        seed: int | Sequence[int | None] | None = None,
+        seed: Seeds = None,
         options: dict[str, Any] | None = None,
     ) -> tuple[Any, Infos]:
         """The options are `start_state`, and `reset_mask` to reset only some environments."""
-        options = options or {}
-        for option in options:
-            check_choice("option of reset", option, ["start_state", "reset_mask"])
-        which = np.array(options.get("reset_mask", np.ones(self.num_envs, np.bool_)))
-        if which.shape != (self.num_envs,) or which.dtype != np.bool_:
-            raise UsageError(f"reset_mask must be {self.num_envs} booleans.")
-        if not (self._started | which).all():
-            raise UsageError("The first reset must be of every environment.")
-        start = self._chosen_start(options.get("start_state"))
-        self._seed(seed, which)
+        options = reset_options(options, "start_state", "reset_mask")
+        which = chosen_to_reset(options, self._started)
+        seeds = seeds_for(seed, which)
+        start = self._chosen_start(given_start(options.get("start_state")))
+        if not np.iterable(seed):
+            super().reset(seed=seed_of(seed))
+        for index, each in enumerate(seeds):
+            if each is not None:
+                self._seed_one(index, each)
         self._start_episodes(which, start)
         return self._observe(np.where(which, FILL, AGAIN)), self._infos(which)
-
-    def _seed(self, seed: int | Sequence[int | None] | None, which: Mask) -> None:
-        if seed is None:
-            return
-        if not isinstance(seed, Sequence):
-            super().reset(seed=int(seed))
-            seed = range(seed, seed + self.num_envs)
-        if len(seed) != self.num_envs:
-            raise UsageError(f"{len(seed)} seeds were given for {self.num_envs} environments.")
-        for index, each in enumerate(seed):
-            if each is not None and which[index]:
-                self._seed_one(index, each)
 
     def _seed_one(self, index: int, seed: int) -> None:
         self._stickiness.seed(index, seed)
 
+    @in_turn
     def step(self, actions: ArrayLike) -> tuple[Any, NDArray[np.float64], Mask, Mask, Infos]:
         resetting = self._ended.copy()
         is_resetting = resetting.any()
@@ -148,11 +139,12 @@ class GameBoyVectorEnv(VectorEnv[Any, Any, Any]):
         rewards, terminated = self._ask("reward", np.float64), self._ask("terminated", np.bool_)
         return rewards, terminated, self._episode_steps >= self._step_limit
 
+    @in_turn
     def render(self) -> Any:
         return tuple(self.batch.screens) if self.render_mode else None
 
     def _button_masks(self, actions: ArrayLike) -> Bytes:
-        given, highest = np.asarray(actions), len(self._masks) - 1
+        given, highest = as_array(actions, "The actions"), len(self._masks) - 1
         fits = given.shape == (self.num_envs,) and given.dtype.kind in "iu"
         if not fits or given.min() < 0 or given.max() > highest:
             raise UsageError(f"The actions must be {self.num_envs} integers from 0 to {highest}.")
@@ -161,7 +153,10 @@ class GameBoyVectorEnv(VectorEnv[Any, Any, Any]):
 
     def _ask(self, name: str, dtype: type) -> NDArray[Any]:
         function = getattr(self.settings, name)
-        answer: NDArray[Any] = np.asarray(function(self.batch) if function else 0, dtype)
+        given = as_array(function(self.batch) if function else 0, f"What {name} returns")
+        if name == "reward" and given.dtype.kind not in "biuf":
+            given = np.reshape([as_reward(each) for each in given.ravel().tolist()], given.shape)
+        answer: NDArray[Any] = given.astype(dtype)
         if answer.shape not in ((), (self.num_envs,)):
             raise UsageError(
                 f"{name} must return {self.num_envs} values, not shape {answer.shape}."

@@ -5,6 +5,9 @@ from contextlib import suppress
 from operator import index
 from typing import Any, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from .errors import UsageError
 
 Kind = TypeVar("Kind")
@@ -27,6 +30,11 @@ def positive(value: Any, what: str, limit: int = LARGEST) -> int:
     if (number := checked(value, limit, what)) == 0:
         raise UsageError(f"{what} must be at least 1.")
     return number
+
+
+def limit_of(value: Any, what: str) -> int:
+    """None is no limit, and gives 0."""
+    return 0 if value is None else checked(value, LARGEST, what)
 
 
 def real(value: Any, low: float, high: float, what: str) -> float:
@@ -60,6 +68,13 @@ def listed(values: Any, what: str) -> list[Any]:
     if not isinstance(values, Iterable) or isinstance(values, bytes):
         raise UsageError(f"{what} must be a list, not {values!r:.60}.")
     return list(values)
+
+
+def as_array(values: Any, what: str) -> NDArray[Any]:
+    try:
+        return np.asarray(values)
+    except (TypeError, ValueError):
+        raise UsageError(f"{what} must be an array, not {values!r:.60}.") from None
 
 
 def options_in(value: Any, what: str = "options") -> dict[str, Any]:

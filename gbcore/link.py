@@ -193,7 +193,12 @@ class Link:
 
     @in_turn
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuild, (*map(copy.copy, self.consoles), self.snapshot())
+        """Whatever is copied with it, and holds one of its consoles, gets the copy's."""
+        return _rebuild, (*self.consoles, self.snapshot())
+
+    def __copy__(self) -> Link:
+        with self._lock:
+            return _rebuild(copy.copy(self[0]), copy.copy(self[1]), self.snapshot())
 
     def __repr__(self) -> str:
         return f"<Link of {self[0]!r} and {self[1]!r}{'' if self.plugged else ', unplugged'}>"

@@ -38,6 +38,10 @@ class Machines:
     def __getitem__(self, index: int) -> GameBoy:
         return self.target if isinstance(self.target, GameBoy) else self.target[index]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy's views are of its own target."""
+        return Machines, (self.target,)
+
     def field(self, name: str) -> NDArray[Any]:
         """A field of the records, by its dotted name."""
         if name not in self._fields:

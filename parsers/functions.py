@@ -119,6 +119,18 @@ def _changed(key: str, term: Term) -> Term:
     return any_of(differs) if differs.shape else differs
 
 
+def _as_keys(values: Values) -> Values:
+    """An integer for each number. A fraction's bits are stirred, since its low ones are zeros."""
+    if values.dtype.kind != "f":
+        return values
+    bits = values.astype(np.float64).view(np.int64)
+    is_whole = (np.abs(values) < 2.0**62) & (np.floor(values) == values)
+    stirred = (bits ^ bits >> 32) * 0x1E3779B97F4A7C15
+    return np.where(
+        is_whole, np.where(is_whole, values, 0).astype(np.int64), stirred ^ stirred >> 29
+    )
+
+
 def _novel(key: str, first: Term, *others: Term) -> Term:
     terms = [or_else(number(key_member(term)), -1) for term in (first, *others)]
     widths = [prod(term.shape) for term in terms]
@@ -127,7 +139,7 @@ def _novel(key: str, first: Term, *others: Term) -> Term:
     def together(reading: "Reading") -> Values:
         row = np.empty((len(reading), ends[-1]), np.int64)
         for term, width, end in zip(terms, widths, ends, strict=True):
-            row[:, end - width : end] = term.evaluate(reading).reshape(-1, width)
+            row[:, end - width : end] = _as_keys(term.evaluate(reading)).reshape(-1, width)
         return row
 
     source = Term(NUMBER, together, (ends[-1],), parts=tuple(terms))

@@ -10,10 +10,13 @@ import gymnasium
 import numpy as np
 import ray
 from gymnasium.vector import VectorEnv
-from gymnasium.vector.utils import batch_space
 
+from gbcore.arguments import as_array, positive
 from gbcore.errors import UsageError
+from gbcore.turns import Lock, in_turn
 
+from ..resets import Seeds, chosen_to_reset, reset_options, seeds_for
+from ..spaces import batched
 from ..vector_env import GameBoyVectorEnv
 from .connection import connected
 from .shards import Call, Shard
@@ -56,14 +59,15 @@ class ClusterVectorEnv(VectorEnv[Any, Any, Any]):
         one = gymnasium.make_vec(id, 1, **options)
         if not isinstance(one, GameBoyVectorEnv):
             raise UsageError(f"{id} cannot be shared among workers.")
-        if num_envs < 1 or (workers is not None and workers < 1):
-            raise UsageError("num_envs and workers must be at least 1.")
+        num_envs = positive(num_envs, "num_envs")
+        workers = None if workers is None else positive(workers, "workers")
+        self._lock, self._started = Lock(), np.zeros(num_envs, np.bool_)
         self.num_envs, self.metadata, self.render_mode = num_envs, one.metadata, one.render_mode
         self.action_names = one.action_names
         self.single_observation_space = one.single_observation_space
         self.single_action_space = one.single_action_space
-        self.observation_space = batch_space(one.single_observation_space, num_envs)
-        self.action_space = batch_space(one.single_action_space, num_envs)
+        self.observation_space = batched(one.single_observation_space, num_envs)
+        self.action_space = batched(one.single_action_space, num_envs)
         with ExitStack() as opened:
             opened.enter_context(connected(address))
             free = int(ray.available_resources().get("CPU", 0))
@@ -84,32 +88,32 @@ class ClusterVectorEnv(VectorEnv[Any, Any, Any]):
     def _each_joined(self, answers: Sequence[Any]) -> Any:
         return tuple(_joined(parts, self._sizes) for parts in zip(*answers, strict=True))
 
+    @in_turn
     def reset(
         self,
         *,
-        seed: int | Sequence[int | None] | None = None,
+        seed: Seeds = None,
         options: dict[str, Any] | None = None,
     ) -> Any:
-        seeds: Any = seed
-        if seed is not None and not isinstance(seed, Sequence):
-            seeds = range(seed, seed + self.num_envs)
-        mask = (options or {}).get("reset_mask")
-        if any(each is not None and np.shape(each) != (self.num_envs,) for each in (seeds, mask)):
-            raise UsageError(f"Seeds and reset_mask must be for {self.num_envs} environments.")
-        calls: list[Call] = []
-        for rows in self._rows:
-            own = (options or {}) | ({} if mask is None else {"reset_mask": mask[rows]})
-            calls.append(("reset", (), {"seed": seeds and seeds[rows], "options": own}))
+        options = reset_options(options, "start_state", "reset_mask")
+        which = chosen_to_reset(options, self._started)
+        seeds, self._started = seeds_for(seed, which), which | True
+        calls: list[Call] = [
+            ("reset", (), {"seed": seeds[rows], "options": options | {"reset_mask": which[rows]}})
+            for rows in self._rows
+        ]
         return self._each_joined(self._ask(calls))
 
+    @in_turn
     def step(self, actions: Any) -> Any:
-        given, highest = np.asarray(actions), len(self.action_names) - 1
+        given, highest = as_array(actions, "The actions"), len(self.action_names) - 1
         if given.shape != (self.num_envs,) or (
             given.dtype.kind in "iu" and not 0 <= given.min() <= given.max() <= highest
         ):
             raise UsageError(f"Expected {self.num_envs} actions: names, or from 0 to {highest}.")
         return self._each_joined(self._ask([("step", (actions[it],), {}) for it in self._rows]))
 
+    @in_turn
     def render(self) -> Any:
         if not self.render_mode:
             return None

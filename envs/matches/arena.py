@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
-from gbcore.arguments import checked
+from gbcore.arguments import as_array, flag, limit_of, of_type, positive
 from gbcore.batch import Batch
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.rom_file import RomSource
@@ -17,13 +17,12 @@ from gbcore.machines import Machines
 from gbcore.observer import OTHER_SPELLINGS
 from gbcore.parsers.history import Mask
 from gbcore.parsers.terms import Term, needs_picture
+from gbcore.turns import in_turn
 
 from ..actions import Dice
 from ..skills.control import LONGEST_SKILL
+from .match import Match
 from .sight import Numbers, Seats, Sight
-
-if TYPE_CHECKING:
-    from .match import Match
 
 Rewards = NDArray[np.float64]
 
@@ -57,25 +56,41 @@ class Arena:
     ) -> None:
         for option in unknown:
             check_choice("option", option, [*Arena.__init__.__kwdefaults__])  # type: ignore[misc]
-        self.obs_type = OTHER_SPELLINGS.get(obs_type, obs_type)
-        check_choice("obs_type", self.obs_type, OBSERVATIONS)
+        check_choice("obs_type", obs_type, [*OBSERVATIONS, *OTHER_SPELLINGS])
         check_choice("treatment of illegal moves", illegal, ["lose", "error"])
-        self.match, self._illegal = match, illegal
-        self._max_steps = checked(max_steps or match.spec.max_steps, 1 << 62, "max_steps")
+        self.obs_type, self._illegal = OTHER_SPELLINGS.get(obs_type, obs_type), illegal
+        of_type(match, Match, "The match")
+        self._max_steps = limit_of(max_steps, "max_steps") or match.spec.max_steps
         cartridge, console = match.pack.cartridge(rom), match.pack.console_options()
-        size = 2 * checked(games, 1 << 19, "The number of games")
-        self.batch = Batch(cartridge, size, 1 if games == 1 else threads, linked=True, **console)
-        self.links = [self.batch.pair(index) for index in range(games)]
+        games = positive(games, "The number of games", 1 << 19)
+        threads = 1 if games == 1 else threads
+        self.batch = Batch(cartridge, 2 * games, threads, linked=True, **console)
         self._start = match.link(cartridge).snapshot()
-        kind = image if self.obs_type in ("dict", "features") else self.obs_type
-        self.sight = Sight(match, Machines(self.batch), kind, downscale)
+        self._picture = image if self.obs_type in ("dict", "features") else self.obs_type, downscale
+        self._connect(match)
         self._draws_always = needs_picture(*self.sight.terms)
-        self._draws = draws or self._draws_always or self.obs_type != "features"
+        self._draws = flag(draws, "draws") or self._draws_always or self.obs_type != "features"
         self.dice = Dice(games)
         self.steps = np.zeros(games, np.int64)
         self.ended = np.ones(games, np.bool_)  # until it is reset
         self.outcomes = np.zeros((games, 2), np.int64)  # 1 for a win, and -1 for a loss
         self.reasons = np.full(games, None, object)
+
+    def _connect(self, match: Match) -> None:
+        """All that looks into the batch."""
+        self.match, self._lock = match, self.batch._lock
+        self.links = [self.batch.pair(index) for index in range(len(self.batch) // 2)]
+        self.sight = Sight(match, Machines(self.batch), *self._picture)
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        own = {name: it for name, it in vars(self).items() if name not in ("links", "sight")}
+        return own, self.sight.reading.records
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        own, past = state
+        vars(self).update(own)
+        self._connect(self.match)
+        self.sight.reading.resume(past)
 
     def __len__(self) -> int:
         return len(self.links)
@@ -87,6 +102,7 @@ class Arena:
             return spaces.Dict({"image": sight.image_space, "features": sight.feature_space})
         return sight.feature_space if self.obs_type == "features" else sight.image_space
 
+    @in_turn
     def observe(self, rows: Any) -> Any:
         """Of some consoles: twice the game's number, plus the side."""
         sight = self.sight
@@ -114,9 +130,10 @@ class Arena:
     def seats(self, which: Mask, random: np.random.Generator) -> Seats:
         return Seats(self.sight, np.flatnonzero(which), random)
 
+    @in_turn
     def reset(self, which: Mask | None = None) -> None:
         """Seed `dice` first, for the same games again."""
-        which = np.ones(len(self), np.bool_) if which is None else which
+        which = self._chosen(which)
         luck, place = (self.dice.roll(which) * (1 << 53)).astype(np.int64), self.match.seed
         for index in np.flatnonzero(which).tolist():
             self.links[index].restore(self._start)
@@ -130,9 +147,10 @@ class Arena:
         self.ended[which], self.reasons[which] = False, None
         self._wait_for_a_turn(which)
 
+    @in_turn
     def step(self, actions: ArrayLike, which: Mask | None = None) -> Rewards:
         """Plays on in the chosen games that have not ended. Only those to move are heeded."""
-        which = ~self.ended if which is None else which & ~self.ended
+        which = self._chosen(which) & ~self.ended
         acting = self.to_move & which[:, None]
         chosen, fouls = self._checked(actions, acting)
         forfeited = fouls[:, 0] | fouls[:, 1]
@@ -157,8 +175,14 @@ class Arena:
         shaping = self.sight.reading.array(self.match.reward).reshape(-1, 2) * playing[:, None]
         return np.asarray(shaping + self.outcomes * ending[:, None], np.float64)
 
+    def _chosen(self, which: Any) -> Mask:
+        mask = np.ones(len(self), np.bool_) if which is None else as_array(which, "which")
+        if mask.shape != (len(self),) or mask.dtype != np.bool_:
+            raise UsageError(f"which must be {len(self)} booleans.")
+        return mask
+
     def _checked(self, actions: ArrayLike, acting: Mask) -> tuple[Numbers, Mask]:
-        given, names = np.asarray(actions), self.match.actions
+        given, names = as_array(actions, "The actions"), self.match.actions
         fits = given.shape == acting.shape and given.dtype.kind in "iu"
         if not fits or ((given < 0) | (given >= len(names)))[acting].any():
             raise UsageError(f"An action is a whole number from 0 to {len(names) - 1}.")

@@ -8,9 +8,11 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv, ParallelEnv
 
-from gbcore.arguments import checked
+from gbcore.arguments import checked, options_in
 from gbcore.errors import UsageError, check_choice
 from gbcore.gameboy import FRAME_RATE
+from gbcore.link import Link
+from gbcore.turns import Lock, in_turn
 
 from ..packs.pack import load_pack
 from .arena import Arena
@@ -39,7 +41,7 @@ class _OneGame:
             check_choice("render_mode", render_mode, modes)
         options.setdefault("draws", bool(render_mode))
         self.arena = Arena(rules, **options)
-        self.link, self.action_names = self.arena.links[0], rules.actions
+        self.action_names, self._lock = rules.actions, Lock()
         self.render_mode, self.possible_agents, self.agents = render_mode, [*rules.players], []
         self.metadata = {
             "name": f"gbcore_{rules.pack.id}_{rules.name}_v0",
@@ -58,13 +60,23 @@ class _OneGame:
         }
         self._viewer: Viewer | None = None
 
+    @property
+    def link(self) -> Link:
+        return self.arena.links[0]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy goes on from the same step, and opens a window of its own."""
+        return {**vars(self), "_viewer": None}
+
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
         return self.action_spaces[agent]
 
+    @in_turn
     def observe(self, agent: str) -> dict[str, Any]:
+        check_choice("agent", agent, self.possible_agents)
         side = self.possible_agents.index(agent)
         mask = self.arena.legal[0, side].astype(np.int8)
         return {"observation": self.arena.observe(side), "action_mask": mask}
@@ -100,7 +112,7 @@ class _OneGame:
         arena, movers = self.arena, self._movers()
         if arena.ended[0]:
             raise UsageError("An environment must be reset before it is stepped.")
-        for name in set(movers) - set(actions):
+        for name in set(movers) - set(options_in(actions, "The actions")):
             raise UsageError(f"{name} is to move, but has no action.")
         both = [self._number(actions[it]) if it in movers else 0 for it in self.possible_agents]
         rewards = arena.step([both])[0]
@@ -116,6 +128,7 @@ class _OneGame:
             self._viewer = self._viewer or Viewer(title, 1 / rate, screens=2)  # type: ignore[operator]
             self._viewer.show(np.hstack(self.link.screens))  # type: ignore[call-overload]
 
+    @in_turn
     def render(self) -> Any:
         """Both screens, side by side."""
         return np.hstack(self.link.screens) if self.render_mode == "rgb_array" else self._show()  # type: ignore[call-overload]
@@ -129,12 +142,14 @@ class _OneGame:
 class LinkParallelEnv(_OneGame, ParallelEnv[str, Any, Any]):  # type: ignore[misc]
     """In a game of turns, the player who waits has an empty mask, and its action is ignored."""
 
+    @in_turn
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[ByPlayer, ByPlayer]:
         self._begin(seed)
         return {name: self.observe(name) for name in self.agents}, self._infos()
 
+    @in_turn
     def step(self, actions: ByPlayer) -> tuple[ByPlayer, ByPlayer, ByPlayer, ByPlayer, ByPlayer]:
         verdict = self._play(actions)
         self.agents = [] if self.arena.ended[0] else self.agents
@@ -144,6 +159,7 @@ class LinkParallelEnv(_OneGame, ParallelEnv[str, Any, Any]):  # type: ignore[mis
 class LinkAECEnv(_OneGame, AECEnv[str, Any, Any]):  # type: ignore[misc]
     """In a real-time game, the first player's action is kept unseen until the second has chosen."""
 
+    @in_turn
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         self._begin(seed)
         self.rewards, self._cumulative_rewards = self._by_player(0.0), self._by_player(0.0)
@@ -151,6 +167,7 @@ class LinkAECEnv(_OneGame, AECEnv[str, Any, Any]):  # type: ignore[misc]
         self.infos, self._chosen = self._infos(), ByPlayer()
         self.agent_selection = self._movers()[0]
 
+    @in_turn
     def step(self, action: Any) -> None:
         if not self.agents:
             raise UsageError("An environment must be reset before it is stepped.")
@@ -183,4 +200,4 @@ def aec_env(pack: Any = "demo", match: str | None = None, **options: Any) -> Lin
 def _preferring(pack: Any, match: str | None, turn_based: bool) -> tuple[Any, str | None]:
     loaded = load_pack(pack)
     fitting = (name for name, it in loaded.matches.items() if it.is_turn_based == turn_based)
-    return loaded, match or next(fitting, None)
+    return loaded, next(fitting, None) if match is None else match

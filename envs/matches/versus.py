@@ -10,17 +10,21 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
-from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
+from gbcore.arguments import as_array, checked, seed_of
 from gbcore.errors import UsageError, check_choice
 from gbcore.gameboy import FRAME_RATE
 from gbcore.parsers.history import Mask
+from gbcore.turns import Lock, in_turn
 
 from ..episodes import Infos, add_infos, info_of
 from ..packs.pack import load_pack
+from ..resets import Seeds, chosen_to_reset, reset_options, seeds_for
 from ..settings import row_of
+from ..spaces import batched
 from .arena import Arena, Rewards
+from .chances import RowGenerators
 from .match import Match
 from .players import Pool, actions_of, find_player
 
@@ -56,14 +60,14 @@ class Versus:
     ) -> None:
         if render_mode is not None:
             check_choice("render_mode", render_mode, ["rgb_array"])
-        if side not in (None, 0, 1):
-            raise UsageError(f"side is 0, 1 or None, not {side!r}.")
+        side = None if side is None else checked(side, 1, "side")
         rules = load_pack(pack).match(match)
         self.pool, self._side = _pool(opponent, rules), side
         looks = any(getattr(it, "needs_pictures", False) for it in self.pool.players)
         defaults: dict[str, Any] = {"obs_type": "features", "draws": bool(render_mode) or looks}
         self.arena = Arena(rules, games, **defaults | options)
-        self._random = np.random.default_rng()
+        games = len(self.arena)
+        self._generators = [np.random.default_rng() for _ in range(games)]
         self._own = np.tile([True, False], (games, 1))
         self._opponents = np.full(games, None, object)
 
@@ -71,18 +75,19 @@ class Versus:
     def rows(self) -> Any:
         return np.flatnonzero(self._own)
 
-    def seed(self, seed: int | None) -> None:
-        if seed is not None:
-            self._random = np.random.default_rng(seed)
-            for index in range(len(self.arena)):
-                self.arena.dice.seed(index, seed + index)
+    def seed(self, seeds: Sequence[int | None]) -> None:
+        for index, seed in enumerate(seeds):
+            if seed is not None:
+                self._generators[index] = np.random.default_rng(seed)
+                self.arena.dice.seed(index, seed)
 
     def begin(self, which: Mask) -> None:
         while which.any():  # again, if an opponent ends a game before the learner has moved
             for index in np.flatnonzero(which).tolist():
-                side = self._random.integers(2) if self._side is None else self._side
+                random = self._generators[index]
+                side = random.integers(2) if self._side is None else self._side
                 self._own[index] = side == 0, side == 1
-                self._opponents[index] = self.pool.draw(self._random)
+                self._opponents[index] = self.pool.draw(random)
             self.arena.reset(which)
             self._let_the_opponent_move(which)
             if self._side is not None and (which & self.arena.ended).any():
@@ -98,7 +103,9 @@ class Versus:
         for games in groups.values():
             theirs = np.zeros_like(moving)
             theirs[games] = moving[games]
-            seats = self.arena.seats(theirs, self._random)
+            generators = [self._generators[index] for index in games]
+            random: Any = RowGenerators(generators) if len(games) > 1 else generators[0]
+            seats = self.arena.seats(theirs, random)
             actions[theirs] = actions_of(self._opponents[games[0]], seats)
         return actions
 
@@ -109,7 +116,7 @@ class Versus:
         return rewards
 
     def step(self, own_actions: ArrayLike, which: Mask) -> tuple[Rewards, Mask, Mask]:
-        arena, given = self.arena, np.asarray(own_actions)
+        arena, given = self.arena, as_array(own_actions, "The actions")
         if (which & arena.ended).any():
             raise UsageError("An environment must be reset before it is stepped.")
         if given.shape != which.shape or given.dtype.kind not in "iu":
@@ -137,29 +144,34 @@ class VersusEnv(gymnasium.Env[Any, Any]):
 
     def __init__(self, *, render_mode: str | None = None, **options: Any) -> None:
         self.versus, self.render_mode = Versus(1, render_mode, **options), render_mode
-        self.action_names = self.versus.arena.match.actions
+        self.action_names, self._lock = self.versus.arena.match.actions, Lock()
         self.observation_space = self.versus.arena.observation_space
         self.action_space = spaces.Discrete(len(self.action_names))
 
     def _observe(self) -> Any:
         return row_of(self.versus.arena.observe(self.versus.rows), 0)
 
+    @in_turn
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, Infos]:
-        super().reset(seed=seed)
-        self.versus.seed(seed)
+        reset_options(options)
+        super().reset(seed=seed_of(seed))
+        self.versus.seed([seed_of(seed)])
         self.versus.begin(_THE_ONE)
         return self._observe(), info_of(self.versus.infos(_THE_ONE), 0)
 
+    @in_turn
     def step(self, action: Any) -> tuple[Any, float, bool, bool, Infos]:
         reward, terminated, truncated = (it.item() for it in self.versus.step([action], _THE_ONE))
         info = info_of(self.versus.infos(_THE_ONE), 0)
         return self._observe(), reward, bool(terminated), bool(truncated), info
 
+    @in_turn
     def action_masks(self) -> Mask:
         return self.versus.action_masks()[0]  # type: ignore[no-any-return]
 
+    @in_turn
     def render(self) -> Any:
         return self.versus.arena.batch[self.versus.rows[0]].screen if self.render_mode else None
 
@@ -174,31 +186,36 @@ class VersusVectorEnv(VectorEnv[Any, Any, Any]):
         **options: Any,
     ) -> None:
         name = autoreset_mode.value if isinstance(autoreset_mode, AutoresetMode) else autoreset_mode
-        check_choice("autoreset_mode", name, ["NextStep", "SameStep"])
+        check_choice("autoreset_mode", name, [mode.value for mode in AutoresetMode])
         self.versus = Versus(num_envs, render_mode, **options)
-        self.num_envs, self.render_mode = num_envs, render_mode
+        self.num_envs = num_envs = len(self.versus.arena)
+        self.render_mode = render_mode
         self.metadata = {**VersusEnv.metadata, "autoreset_mode": AutoresetMode(name)}
-        self.action_names = self.versus.arena.match.actions
+        self.action_names, self._lock = self.versus.arena.match.actions, Lock()
         self.single_observation_space = self.versus.arena.observation_space
         self.single_action_space = spaces.Discrete(len(self.action_names))
-        self.observation_space = batch_space(self.single_observation_space, num_envs)
-        self.action_space = batch_space(self.single_action_space, num_envs)
+        self.observation_space = batched(self.single_observation_space, num_envs)
+        self.action_space = batched(self.single_action_space, num_envs)
         self._everyone = np.ones(num_envs, np.bool_)
-        self._resetting = ~self._everyone
+        self._resetting, self._started = ~self._everyone, ~self._everyone
 
     def _observe(self) -> Any:
         return self.versus.arena.observe(self.versus.rows)
 
+    @in_turn
     def reset(
-        self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
+        self, *, seed: Seeds = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, Infos]:
-        first = seed[0] if isinstance(seed, Sequence) else seed
-        super().reset(seed=first)
-        self.versus.seed(first)
-        self.versus.begin(self._everyone)
-        self._resetting = ~self._everyone
-        return self._observe(), self.versus.infos(self._everyone)
+        """The option `reset_mask` resets only some environments."""
+        which = chosen_to_reset(reset_options(options, "reset_mask"), self._started)
+        seeds = seeds_for(seed, which)
+        super().reset(seed=seeds[0])
+        self.versus.seed(seeds)
+        self.versus.begin(which)
+        self._resetting, self._started = self._resetting & ~which, self._everyone
+        return self._observe(), self.versus.infos(which)
 
+    @in_turn
     def step(self, actions: ArrayLike) -> tuple[Any, Rewards, Mask, Mask, Infos]:
         versus, final = self.versus, Infos()
         rewards, terminated, truncated = versus.step(actions, ~self._resetting)
@@ -206,7 +223,7 @@ class VersusVectorEnv(VectorEnv[Any, Any, Any]):
         if self.metadata["autoreset_mode"] == AutoresetMode.NEXT_STEP:
             versus.begin(self._resetting)
             self._resetting = ended
-        elif ended.any():
+        elif self.metadata["autoreset_mode"] == AutoresetMode.SAME_STEP and ended.any():
             last, observations = np.full(self.num_envs, None, object), self._observe()
             for index in np.flatnonzero(ended).tolist():
                 last[index] = row_of(observations, index)
@@ -215,9 +232,11 @@ class VersusVectorEnv(VectorEnv[Any, Any, Any]):
             versus.begin(ended)
         return self._observe(), rewards, terminated, truncated, versus.infos(self._everyone) | final
 
+    @in_turn
     def action_masks(self) -> Mask:
         return self.versus.action_masks()
 
+    @in_turn
     def render(self) -> Any:
         return (
             tuple(self.versus.arena.batch.screens[self.versus.rows]) if self.render_mode else None

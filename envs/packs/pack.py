@@ -222,7 +222,10 @@ class Pack:
         if spec and not (made := Task(self, "custom", spec)).mistakes:
             return made
         mistakes = made.mistakes if spec else mistakes
-        raise MistakesError([f"The task's {'.'.join(map(str, it.keys))}: {it}" for it in mistakes])
+        places = (f"'s {'.'.join(map(str, it.keys))}" if it.keys else "" for it in mistakes)
+        raise MistakesError(
+            [f"The task{at}: {it}" for at, it in zip(places, mistakes, strict=True)]
+        )
 
     def match(self, name: str | None = None) -> Match:
         """One of the pack's two-player games by name, or its first."""

@@ -11,6 +11,7 @@ from gbcore.link import Link
 from gbcore.machines import Machines
 from gbcore.parsers.reading import Reading
 from gbcore.parsers.terms import needs_picture
+from gbcore.turns import in_turn
 
 if TYPE_CHECKING:
     from ..packs.pack import Pack
@@ -66,6 +67,7 @@ class Control:
 
     def __init__(self, pack: Pack, gameboy: GameBoy, pace: Pace, link: Link | None = None) -> None:
         self._runner = link or gameboy
+        self._lock = self._runner._lock
         self.pack, self.gameboy, self.pace = pack, gameboy, pace
         self.machines = Machines(gameboy)
         self.reading = Reading(pack.parser, self.machines)
@@ -146,6 +148,7 @@ class Control:
         self.hold(buttons, frames)
         self.settle()
 
+    @in_turn
     def use(self, call: Call) -> Report:
         """An illegal call changes nothing."""
         self.reading.refresh()

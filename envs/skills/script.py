@@ -15,6 +15,7 @@ from gbcore.errors import Error, PackError, suggestion
 from gbcore.parsers.conversions import named, single
 from gbcore.parsers.fields import Place
 from gbcore.parsers.reading import Facts, Reading
+from gbcore.parsers.scenes import STEP
 from gbcore.parsers.specs import Keys, Mistake, under
 from gbcore.parsers.terms import TEXT, Term
 
@@ -28,6 +29,7 @@ Run = Generator[Call, Report, None]
 Step = Callable[[Control], Run]
 
 MOST_TURNS = 20_000  # of one loop
+MOST_REPEATS = 1000  # of prompts that it has met before
 MOST_STEPS = 100_000  # in a script, with its macros and repeats written out
 DEEPEST = 16
 
@@ -76,6 +78,27 @@ def _make(call: Call, where: Callable[[], str], control: Control) -> Run:
         raise ScriptError(f"{where()}: {report}.")
 
 
+class _Prompts:
+    """Notices a loop that only meets the same texts and menus, and never gets back to walking."""
+
+    def __init__(self, control: Control) -> None:
+        self._control, self._seen, self._repeats = control, set[str](), 0
+
+    def stuck_at(self) -> str | None:
+        control = self._control
+        scene = control.pack.engine and control.pack.engine.scene(control.facts)
+        if not scene or not scene.waiting:
+            return None
+        is_news = scene.waiting == STEP or repr(scene) not in self._seen
+        self._repeats = 0 if is_news else self._repeats + 1
+        self._seen.add(repr(scene))
+        if self._repeats < MOST_REPEATS:
+            return None
+        return repr(
+            " / ".join(filter(None, [scene.text, *(scene.menu.options if scene.menu else ())]))
+        )
+
+
 def _loop(
     steps: Sequence[Step],
     condition: Term,
@@ -84,10 +107,12 @@ def _loop(
     control: Control,
 ) -> Run:
     """Goes round the steps, and tests the condition before each."""
-    facts = watching(control, condition)
+    facts, prompts = watching(control, condition), _Prompts(control)
     for turn in range(MOST_TURNS):
         if facts.value(condition) == ends_on:
             return
+        if prompt := prompts.stuck_at():
+            raise ScriptError(f"{where()}: stuck at a prompt that keeps coming back: {prompt}.")
         yield from steps[turn % len(steps)](control)
         facts.reading.advance()
     raise ScriptError(f"{where()}: still waiting after {MOST_TURNS:,} turns.")

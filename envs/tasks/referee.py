@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gbcore.arguments import as_array
 from gbcore.errors import UsageError
 from gbcore.parsers.conversions import number, single
 from gbcore.parsers.history import Mask
@@ -156,7 +157,7 @@ class Referee:
         }
 
     def _for_each(self, given: Any, what: str) -> Values:
-        values, count = np.array(given), len(self.reading)
+        values, count = as_array(given, what).copy(), len(self.reading)
         if values.shape not in ((), (count,)) or values.dtype.kind not in "biuf":
             raise UsageError(
                 f"{what} must be {count} numbers, not {values.dtype} with shape {values.shape}."

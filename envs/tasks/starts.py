@@ -4,25 +4,25 @@ from __future__ import annotations
 
 import copy
 import hashlib
+import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gbcore import hardware, parsers, saves
-from gbcore.cartridges import mappers
+import gbcore
+from gbcore import cartridges, envs, parsers, saves
 from gbcore.cartridges.files import home
 from gbcore.cartridges.sniff import SAVE_SUFFIXES
-from gbcore.errors import Error, StateError, suggestion
+from gbcore.errors import CartridgeWarning, Error, StateError, suggestion
 from gbcore.gameboy import GameBoy
 from gbcore.jit.folders import source_key
 from gbcore.parsers.specs import Mistake, under
 from gbcore.snapshot import Identity, Snapshot
 
-from .. import skills
-from ..skills import Control
-from ..skills.script import ScriptCompiler, Step, play
+from ..skills.script import ScriptCompiler, Step
+from .building import CONTINUE_MACRO, Builder
 from .task import POWER_ON
 
 if TYPE_CHECKING:
@@ -77,10 +77,9 @@ def recipes_of(pack: Pack) -> dict[str, Recipe]:
 
 @cache
 def _code_key() -> str:
-    """Of all of gbcore that decides where a recipe ends up."""
-    return source_key(
-        [Path(str(it.__file__)).parent for it in (hardware, mappers, parsers, skills)]
-    )
+    """Of all of gbcore that could decide where a recipe ends up."""
+    packages = gbcore, cartridges, parsers, envs
+    return source_key([Path(str(it.__file__)).parent for it in packages])
 
 
 class Starts:
@@ -89,6 +88,7 @@ class Starts:
     def __init__(self, pack: Pack, gameboy: GameBoy) -> None:
         self._pack, self._gb = pack, copy.copy(gameboy)
         self._snapshots = {(POWER_ON, 0): gameboy.snapshot()}
+        self._last_save: tuple[Snapshot, Snapshot] | None = None
 
     def snapshot(self, name: str, wait: int = 0) -> Snapshot:
         """A state, after `wait` more frames with no buttons."""
@@ -109,9 +109,9 @@ class Starts:
         return lineage[unbuilt - 1] if unbuilt else None
 
     def from_file(self, path: Path) -> Snapshot:
-        """A state file; or a battery save, with the console at power-on."""
+        """A state file; or a battery save, inside its game if the pack knows the way there."""
         if path.suffix.lower() in SAVE_SUFFIXES:
-            return self.from_save(path)
+            return self._continued(path)
         self._gb.load_state(path)
         return self._gb.snapshot()
 
@@ -119,6 +119,17 @@ class Starts:
         self._gb.restore(self.snapshot(POWER_ON))
         saves.copy_in(self._gb._console, path)
         return self._gb.snapshot()
+
+    def _continued(self, path: Path) -> Snapshot:
+        at_power_on, pack = self.from_save(path), self._pack
+        if not (pack.engine or CONTINUE_MACRO in pack.spec.macros):
+            return at_power_on
+        if self._last_save is None or self._last_save[0] != at_power_on:  # each reset may ask
+            if not (is_inside := Builder(pack, self._gb).continue_game()):
+                message = f"{path}: the game offers no way to continue, so it starts at power-on."
+                warnings.warn(message, CartridgeWarning, stacklevel=2)
+            self._last_save = at_power_on, self._gb.snapshot() if is_inside else at_power_on
+        return self._last_save[1]
 
     def _lineage(self, name: str) -> list[str]:
         names = [name]
@@ -129,7 +140,8 @@ class Starts:
     def _path(self, name: str) -> Path:
         recipes = [self._pack.recipes[each].text for each in self._lineage(name)]
         console = self._gb._console
-        key = _code_key(), self._pack.play_digest, Identity.of(console), console.boot_rom, recipes
+        rom = Identity.of(console), sorted(console.rom.edits().items()), console.boot_rom
+        key = _code_key(), self._pack.play_digest, rom, recipes
         return home() / "states" / f"{hashlib.sha256(repr(key).encode()).hexdigest()[:32]}.state"
 
     def _make(self, name: str) -> None:
@@ -141,14 +153,17 @@ class Starts:
             if (each, 0) in self._snapshots:
                 break
             missing.append(each)
-        for each in reversed(missing):
-            self._cook(self._pack.recipes[each])
+        builder = Builder(self._pack, self._gb)
+        for number, each in enumerate(reversed(missing), 1):
+            script = self._load_origin(self._pack.recipes[each])
+            builder.play(script, each, f" ({number} of {len(missing)})")
             self._snapshots[each, 0] = self._gb.snapshot()
             with suppress(OSError, Error):  # without a cache, it is only built again next time
                 self._path(each).parent.mkdir(parents=True, exist_ok=True)
                 self._gb.save_state(self._path(each))
 
-    def _cook(self, recipe: Recipe) -> None:
+    def _load_origin(self, recipe: Recipe) -> Step:
+        """Returns the steps to take from there."""
         gb = self._gb
         assert recipe.parent
         assert recipe.script
@@ -157,6 +172,4 @@ class Starts:
             gb.load_state(recipe.file)
         if recipe.save:
             saves.copy_in(gb._console, recipe.save)
-        control = Control(self._pack, gb, self._pack.pace)
-        play(recipe.script, control, control.use)
-        gb.release()
+        return recipe.script

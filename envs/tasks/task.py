@@ -73,14 +73,15 @@ class Task:
             self.pace = pack.pace.changed_by(spec)
             if not catalog.is_id(name):
                 raise Mistake("a task's name has only letters, digits, _ and -.")
-            if spec.success is None and not spec.subgoals:
-                raise Mistake("a task needs `success`, or `subgoals` to complete.")
+            if spec.success is None and not spec.subgoals and spec.game_over is None:
+                raise Mistake("a task needs `success`, `subgoals` to complete, or `game_over`.")
         self.starts = self._states("start", spec.start or [POWER_ON])
         self.train_starts = self.starts
         if spec.train_starts is not None:
             self.train_starts = self._states("train_starts", spec.train_starts)
+        self.has_success = spec.success is not None or bool(spec.subgoals)  # or only a score
         self.requires_subgoals = spec.require_subgoals or spec.success is None
-        self.success = self._condition(spec.success or "true", "success")
+        self.success = self._condition(spec.success or str(self.has_success).lower(), "success")
         self.game_over = self._condition(spec.game_over, "game_over") if spec.game_over else None
         self.subgoals, self.give_up = (
             [self._condition(it.when, key, at, "when") for at, it in enumerate(getattr(spec, key))]

@@ -63,11 +63,13 @@ def _solve(env: PackEnv, start: str, seed: int, result: Verification) -> str | N
     last = "nothing"
     while not info["success"]:
         action = solver(None, info)
+        if not env.task.has_success and (solver.is_finished or "reason" in info):
+            break
         if solver.is_finished:
             return f"the solution ends without success, after {last}"
         *_, terminated, truncated, info = env.step(action)
         last = str(Report(**info["skill"]))
-        if (terminated or truncated) and not info["success"]:
+        if (terminated or truncated) and env.task.has_success and not info["success"]:
             return (
                 f"the solution fails at step {info['steps']}: {info.get('gave_up', info['reason'])}"
             )

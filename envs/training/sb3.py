@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import gymnasium
@@ -12,8 +12,12 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
 from gbcore.errors import UsageError
+from gbcore.turns import Lock, in_turn
 
 from ..episodes import info_of
+from ..settings import row_of
+
+_READERS = ("action_masks", "render")
 
 
 class BatchVecEnv(VecEnv):
@@ -43,7 +47,7 @@ class BatchVecEnv(VecEnv):
             raise UsageError("Workers are a Ray cluster's. Give its address too.")
         else:
             self.envs = gymnasium.make_vec(id, num_envs, **options)
-        self.seconds_stepping = 0.0
+        self.seconds_stepping, self._lock, num_envs = 0.0, Lock(), self.envs.num_envs
         self._all_infos, self._began = all_infos, time.time()
         self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, np.int64)
         self._masks: Any = None
@@ -54,18 +58,27 @@ class BatchVecEnv(VecEnv):
     def reset(self) -> Any:
         if any(each != self._options[0] for each in self._options):
             raise UsageError("Every environment of a batch takes the same options at a reset.")
-        seeds: Any = None if self._seeds[0] is None else self._seeds
-        observations, infos = self.envs.reset(seed=seeds, options=self._options[0] or None)
-        self.reset_infos = [info_of(infos, index) for index in range(self.num_envs)]
-        self._returns[:] = self._lengths[:] = 0
-        self._masks = infos.get("action_mask")
+        observations = self._reset(range(self.num_envs), self._seeds, self._options[0])
         self._reset_seeds()
         self._reset_options()
+        return observations
+
+    @in_turn
+    def _reset(self, indices: Iterable[int], seeds: Any, options: Any) -> Any:
+        which = np.zeros(self.num_envs, np.bool_)
+        which[list(indices)] = True
+        options = {**(options or {}), "reset_mask": which}
+        observations, infos = self.envs.reset(seed=seeds, options=options)
+        for index in np.flatnonzero(which).tolist():
+            self.reset_infos[index] = info_of(infos, index)
+        self._returns[which] = self._lengths[which] = 0
+        self._masks = infos.get("action_mask")
         return observations
 
     def step_async(self, actions: Any) -> None:
         self._actions = actions
 
+    @in_turn
     def step_wait(self) -> tuple[Any, Any, Any, list[dict[str, Any]]]:
         began = time.perf_counter()
         observations, rewards, terminated, truncated, infos = self.envs.step(self._actions)
@@ -111,8 +124,16 @@ class BatchVecEnv(VecEnv):
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
         """It is called once, and must give a row for each environment."""
+        chosen = list(self._get_indices(indices))
+        if method_name == "reset":
+            seeds = [kwargs.get("seed")] * self.num_envs
+            observations = self._reset(chosen, seeds, kwargs.get("options"))
+            return [(row_of(observations, at), self.reset_infos[at]) for at in chosen]
+        is_for_some = len({*chosen}) != self.num_envs and method_name not in _READERS
+        if is_for_some or method_name == "step":
+            raise UsageError(f"The environments of a batch cannot each be told to {method_name}.")
         rows = getattr(self._owner(method_name), method_name)(*args, **kwargs)
-        return [None if rows is None else rows[index] for index in self._get_indices(indices)]
+        return [None if rows is None else rows[index] for index in chosen]
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]

@@ -59,3 +59,17 @@ def test_a_battle_interrupts_a_walk_and_its_turns_report_what_happened():
         "blocked"
     ] * 4
     assert env.facts["mode"] == "battle_menu"
+
+
+@pytest.mark.parametrize(
+    ("game", "start"), [("pokemon-red", "pallet"), ("pokemon-crystal", "new_bark")]
+)
+def test_a_battery_save_begins_where_it_was_made_and_earns_nothing_for_that(game, start, tmp_path):
+    env = at(game, start)
+    use(env, "open_menu save", "pass_dialogue", "choose yes", "pass_dialogue")
+    (path := tmp_path / "game.sav").write_bytes(env.gameboy._console.ram.tobytes())
+    explorer = gymnasium.make(f"gbcore/{game}-v0", task="explore", start_state=path).unwrapped
+    explorer.reset()
+    names = "map", "x", "y", "mode", "waiting_for"
+    assert [explorer.facts[it] for it in names] == [env.facts[it] for it in names]
+    assert sum(explorer.step("none")[1] for _ in range(20)) == 0

@@ -1,9 +1,11 @@
 import gymnasium
 import numpy as np
 import pytest
+from PIL import Image
 
-from gbcore import Error, GameBoy
+from gbcore import CartridgeWarning, Error, GameBoy
 from gbcore.envs import Tracker, load_pack
+from gbcore.envs.pack_env import PackEnv
 from gbcore.envs.tasks.verify import verify
 from tests.support.packs import demo_with
 
@@ -287,3 +289,51 @@ def test_the_demo_can_be_played_to_its_end_on_the_original_too():
         update={"rom": pack.spec.rom.model_copy(update={"model": "dmg"})}
     )
     assert verify(pack.tasks["free_the_star"], pack.cartridge()).problems == []
+
+
+def test_a_battery_save_as_the_start_begins_inside_its_game(tmp_path):
+    env = make(task="save_game", actions="skills", start_state="rich")
+    env.reset()
+    for action in ("open_menu(save)", "choose(yes)"):
+        env.step(action)
+    (path := tmp_path / "game.sav").write_bytes(env.gameboy.memory[0, 0xA000:0xC000])
+    env.reset(options={"start_state": path})
+    assert [env.facts[it] for it in ("coins", "map", "waiting_for")] == [80, "village", "step"]
+    path.write_bytes(bytes(0x2000))
+    with pytest.warns(CartridgeWarning, match="starts at power-on"):
+        assert env.reset(options={"start_state": path})[1]["frame"] == 0
+    pack = demo_with(tmp_path / "pack", 'macros.continue_game = ["wait 77"]')
+    assert PackEnv(pack=pack, start_state=path).reset()[1]["frame"] == 77
+
+
+def test_a_recipe_that_sticks_shows_progress_and_then_the_step_and_the_screen(
+    tmp_path, monkeypatch, capsys, empty_library
+):
+    monkeypatch.setattr("gbcore.envs.tasks.building.QUIET_SECONDS", 0)
+    monkeypatch.setattr("gbcore.envs.skills.script.MOST_REPEATS", 20)
+    pack = demo_with(tmp_path, 'states.s = ["wait until logo", "press b until map == 5"]')
+    with pytest.raises(Error, match=r"states\.s.*\[1\]: stuck at a prompt.*ARCADE") as caught:
+        pack.gameboy(start="s")
+    assert Image.open(str(caught.value).rpartition("screen: ")[2]).getbbox() == (0, 0, 160, 144)
+    assert "s (1 of 1), frame 0: wait" in capsys.readouterr().err
+
+
+def test_a_task_may_be_for_score_alone():
+    task = {"goal": "Last.", "start": "home", "game_over": "steps == 2", "reward": {"extra": "1"}}
+    env = make(task=task)
+    env.reset()
+    steps = [env.step(0) for _ in range(2)]
+    assert [(it[1], it[2], it[4]["success"]) for it in steps] == [
+        (1, False, False),
+        (1, True, False),
+    ]
+    with pytest.raises(Error, match=r"^The task: a task needs"):
+        make(task={"goal": "Nothing."})
+
+
+def test_novel_tells_fractions_apart():
+    task = {"goal": "Count.", "start": "home", "success": False}
+    for expression, count in [("steps / 10", 30), ("steps % 4 / 8, steps % 3 / 2", 11)]:
+        env = make(task=task, reward=f"novel({expression})")
+        env.reset()
+        assert sum(env.step(0)[1] for _ in range(30)) == count
