@@ -2,6 +2,7 @@
 
 import io
 import shutil
+import time
 from importlib import import_module
 
 import numpy as np
@@ -238,6 +239,69 @@ def test_its_own_states_go_through_file_objects_and_files_need_no_path(demo_path
     assert len(ram.getvalue()) == 0x2000
 
 
+def test_the_general_wrapper_starts_resets_sets_the_timer_and_prints_as_pyboys(demo_path):
+    seen = []
+    for each in pair(demo_path):
+        wrapper = each.game_wrapper
+        wrapper.start_game(timer_div=0x55)
+        each.button("a", 4)
+        each.tick(60)
+        played = str(wrapper)
+        wrapper.reset_game(timer_div=0x1AB)
+        seen.append((played, str(wrapper), each.memory[0xFF04], str(WindowEvent(5))))
+    assert seen[0] == seen[1]
+    assert seen[0][2:] == (0xAB, "PRESS_BUTTON_A")
+
+
+def test_a_palette_pending_events_and_silence_are_as_in_pyboy(demo_path):
+    seen = []
+    for each in pair(demo_path, cgb=False, sound_emulated=False):
+        each.set_color_palette((0x112233, 0x445566, 0x778899, 0xAABBCC))
+        each.button("b")
+        events = [int(it) for it in each.events]
+        each.tick(2)
+        seen.append((events, each.screen.ndarray[..., :3].tolist(), any(each.sound.raw_buffer)))
+    assert seen[0] == seen[1]
+    assert (
+        PyBoy("demo", window="null", game_wrapper=True, window_scale=2).get_sprite(3).sprite_index
+        == 3
+    )
+
+
+def minutes_of(pyboy):
+    for address, value in ((0, 0x0A), (0x6000, 0), (0x6000, 1), (0x4000, 9)):
+        pyboy.memory[address] = value
+    return pyboy.memory[0xA000]
+
+
+def test_the_clock_goes_on_while_a_state_is_kept_unless_it_is_locked(tmp_path, monkeypatch):
+    latching = "put 0, $0A; put $4000, 9; put $6000, 0; put $6000, 1; ld a, [$A000]; ld [$C000], a"
+    rom = make_rom("put IE, 1; ei", kind=0x10, ram_code=3, vblank=f"{latching}; reti")
+    (path := tmp_path / "game.gb").write_bytes(rom)
+    own, theirs = pair(path)
+    states, later = [state_of(own), state_of(theirs)], time.time() + 310
+    monkeypatch.setattr(time, "time", lambda: later)
+    for each, state in [(theirs, states[1]), (own, states[1]), (own, states[0])]:
+        each.load_state(io.BytesIO(state))
+        assert minutes_of(each) == 5
+    for each in (own, theirs):
+        each.rtc_lock_experimental(True)
+        each.tick(4000, False)
+        assert (minutes_of(each), each.memory[0xC000]) == (0, 0)
+        each.rtc_lock_experimental(False)
+        assert minutes_of(each) == 5
+
+
+def test_a_hook_in_bank_minus_one_is_for_the_boot_rom_alone(tmp_path):
+    (tmp_path / "boot.bin").write_bytes(bytes(0xFC) + b"\x3e\x01\xe0\x50")  # ld a, 1; ldh [BOOT], a
+    rom = make_rom("put IE, 1; ei", vblank="reti")
+    pyboy, heard = PyBoy(io.BytesIO(rom), window="null", bootrom=tmp_path / "boot.bin"), []
+    for bank in (-1, 0):
+        pyboy.hook_register(bank, 0x40, heard.append, bank)
+    pyboy.tick(5)
+    assert (heard[0], set(heard[1:]), pyboy.memory[-1, 0xFC]) == (-1, {0}, 0x3E)
+
+
 def test_the_window_takes_pyboys_keys(demo_path):
     with PyBoy(demo_path, sound_volume=0) as pyboy:
         pygame.event.post(pygame.Event(pygame.KEYDOWN, key=pygame.K_s))
@@ -250,7 +314,11 @@ def test_the_window_takes_pyboys_keys(demo_path):
     ("call", "message"),
     [
         ("p.printer_image", "PyBoy.printer_image"),
-        ("p.game_wrapper.start_game", "GameWrapper.start_game"),
+        ("p.game_wrapper.score", "GameWrapper.score"),
+        ("p.game_wrapper.reset_game()", "start_game"),
+        ("p.rtc_lock_experimental(True)", "no clock"),
+        ("p.set_color_palette((0, 1, 2, 3))", "original"),
+        ("p.hook_register(-1, 0, print, None)", "boot ROM"),
         ("p.game_area_collision()", "Pokémon"),
         ("p.send_input(36)", "WindowEvent 36"),
         ("p.button('x')", "'x'"),

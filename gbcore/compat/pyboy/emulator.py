@@ -4,25 +4,33 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from itertools import cycle
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
+from gbcore.arguments import checked, flag
+from gbcore.cartridges import outputs
 from gbcore.cartridges.files import MIB, PathLike
-from gbcore.errors import RomError
+from gbcore.errors import RomError, StateError
 from gbcore.gameboy import FRAME_RATE, GameBoy
 from gbcore.hardware.ppu.state import BACKGROUND_MAP, LCD_ON, OBJECTS, WINDOW_MAP
 from gbcore.pacer import Pacer
 from gbcore.state_file import STATE_LIMIT
-from gbcore.watches import Hook
+from gbcore.turns import in_turn
+from gbcore.watches import Hit, Hook
 
 from . import files
+from .clock import Clock
 from .game_area import GameWrapper, Grid
 from .gameshark import GameShark
 from .inputs import EFFECTS, PRESSES, RELEASES, EventQueue, event_for
-from .memory import PyBoyMemoryView, PyBoyRegisterFile
+from .memory import BOOT_BANK, PyBoyMemoryView, PyBoyRegisterFile
 from .scanner import MemoryScanner
-from .screen import GREYS, LCDC, STAT, Screen, Sound
+from .screen import DMG_PALETTES, GREYS, LCDC, STAT, Screen, Sound, rgba_table
 from .utils import (
     Part,
+    PyBoyAssertException,
     PyBoyInvalidInputException,
     PyBoyInvalidOperationException,
     WindowEvent,
@@ -79,7 +87,9 @@ class PyBoy(Part):
         **others: Any,
     ) -> None:
         window, bootrom = others.pop("window_type", window), others.pop("bootrom_file", bootrom)
-        others.pop("sound", None)
+        scale = others.pop("window_scale", scale)
+        for name in ("sound", "game_wrapper"):  # which are always there
+            others.pop(name, None)
         for name in filter(others.get, others):  # what is switched off need not exist
             raise lacking(f"the argument {name}={others[name]!r:.40}")
         if window not in (*WINDOWS, *NO_WINDOWS):
@@ -88,7 +98,9 @@ class PyBoy(Part):
         files.load(gb, ram_file, rtc_file)
         self.cartridge_title, self.frame_count = _title(gb), 0
         self.paused = self.stopped = self.quitting = False
-        self.memory, self.register_file = PyBoyMemoryView(gb), PyBoyRegisterFile(gb)
+        self._lock, self._clock, self._has_loaded = gb._lock, Clock(gb), False
+        self._palettes = cycle(DMG_PALETTES.values())
+        self.memory, self.register_file = PyBoyMemoryView(gb, self._clock), PyBoyRegisterFile(gb)
         self.screen = Screen(gb, color_palette)
         self.sound = Sound(gb, sound_emulated, sound_sample_rate or gb.sample_rate)
         self.tilemap_background = TileMap(self.screen, BACKGROUND_MAP)
@@ -107,6 +119,7 @@ class PyBoy(Part):
 
             self._window = Window(self.cartridge_title, scale, sound_emulated * sound_volume / 100)
 
+    @in_turn
     def tick(self, count: int = 1, render: bool = True, sound: bool = True) -> bool:
         """Only the last frame is drawn or heard. Returns false once the user has quit."""
         if self.stopped:
@@ -163,8 +176,10 @@ class PyBoy(Part):
             self.paused = event == WindowEvent.PAUSE
         elif event == WindowEvent.PAUSE_TOGGLE:
             self.paused = not self.paused
+        elif event == WindowEvent.CYCLE_PALETTE:
+            self._cycle_palette()
         elif event == WindowEvent.STATE_SAVE and (path := files.beside(gb, ".state")):
-            gb.save_state(path)
+            outputs.STATE.write(path, self._clock.stamped(), StateError)
         elif (
             event == WindowEvent.STATE_LOAD
             and (path := files.beside(gb, ".state"))
@@ -173,6 +188,27 @@ class PyBoy(Part):
             with path.open("rb") as file:
                 self.load_state(file)
 
+    @property
+    def events(self) -> list[WindowEvent]:
+        """Those that the next frame will take."""
+        return self._events.due(self.frame_count)
+
+    def set_color_palette(self, palette: Sequence[int]) -> None:
+        if self.gameboy.model == "cgb":
+            raise PyBoyInvalidOperationException("A palette is for the original Game Boy only.")
+        self.screen._colors = rgba_table(palette)
+        self.screen._changed()
+
+    def _cycle_palette(self) -> None:
+        if self.gameboy.model != "cgb":
+            self.set_color_palette(next(self._palettes))
+
+    @in_turn
+    def rtc_lock_experimental(self, enable: bool) -> None:
+        """A locked clock stands still and reads as zero, so that runs repeat."""
+        self._clock.lock(flag(enable, "enable"))
+
+    @in_turn
     def send_input(self, event: int, delay: int = 0) -> None:
         self._events.add(event, self.frame_count, delay)
 
@@ -190,13 +226,20 @@ class PyBoy(Part):
         """It limits calls of `tick`, whatever their count. 0 is no limit."""
         self._speed = target_speed
 
+    @in_turn
     def save_state(self, file_like_object: BinaryIO) -> None:
         """In gbcore's format."""
-        _binary(file_like_object).write(self.gameboy._encoded())
+        _binary(file_like_object).write(self._clock.stamped())
 
+    @in_turn
     def load_state(self, file_like_object: BinaryIO) -> None:
         data = _binary(file_like_object).read(STATE_LIMIT)
-        self.gameboy._load(data, str(getattr(file_like_object, "name", "The state")))
+        try:
+            self.gameboy._load(data, str(getattr(file_like_object, "name", "The state")))
+        except StateError as cause:
+            raise PyBoyAssertException(*cause.args) from None
+        self._clock.loaded(data)
+        self._has_loaded = True
         # PyBoy's frames end after VBlank, and ours as it begins. Each tick must hold one.
         memory = self.gameboy.memory
         is_drawing = memory[LCDC] & LCD_ON and memory[STAT] & 3 != 1
@@ -204,25 +247,51 @@ class PyBoy(Part):
         self.screen._frame_start = None
         self.screen._changed()
 
+    @cached_property
+    def rom_symbols_inverse(self) -> dict[str, tuple[int, int]]:
+        return {name: (bank or 0, at) for name, (bank, at) in self.gameboy.symbols.items()}
+
     def symbol_lookup(self, symbol: str) -> tuple[int, int]:
         try:
-            bank, address = self.gameboy.symbols[symbol]
+            bank, address = (
+                self.rom_symbols_inverse.get(str(symbol)) or self.gameboy.symbols[symbol]
+            )
         except KeyError as cause:
             raise PyBoyInvalidInputException(str(cause)) from None
         return bank or 0, address
 
-    def _place(self, bank: int | None, address: int | str) -> tuple[int, int]:
-        return self.symbol_lookup(address) if isinstance(address, str) else (bank or 0, address)
+    _lookup_symbol = symbol_lookup
 
+    def _place(self, bank: int | None, address: int | str) -> tuple[int, int]:
+        if isinstance(address, str):
+            return self.symbol_lookup(address)
+        is_boot = isinstance(bank, Integral) and bank == BOOT_BANK
+        bank = BOOT_BANK if is_boot else checked(0 if bank is None else bank, 0xFFFF, "A bank")
+        return bank, checked(address, 0xFFFF, "An address")
+
+    @in_turn
     def hook_register(
         self, bank: int | None, addr: int | str, callback: Callable[[Any], Any], context: Any
     ) -> None:
         """Unlike PyBoy's, a hook leaves the ROM as it is."""
         if (place := self._place(bank, addr)) in self._hooks:
             raise PyBoyInvalidInputException(f"There is a hook at {addr} in that bank already.")
-        where = place if place[0] and 0x4000 <= place[1] < 0x8000 else place[1]
-        self._hooks[place] = self.gameboy.watch(where, lambda hit: callback(context), "execute")
+        if not callable(callback):
+            raise PyBoyInvalidInputException("A hook's callback must be a function.")
+        (bank, address), console = place, self.gameboy._console
+        if bank == BOOT_BANK:
+            self.memory[place]  # raises if there is no boot ROM, or it has no such address
+        is_covered = address < len(console.boot_rom or b"") and address >> 8 != 1
+        is_booting = console.field("memory.boot_rom_mapped")
 
+        def call(hit: Hit) -> None:
+            if not is_covered or bool(is_booting[0]) == (bank == BOOT_BANK):
+                callback(context)
+
+        where = place if bank > 0 and 0x4000 <= address < 0x8000 else address
+        self._hooks[place] = self.gameboy.watch(where, call, "execute")
+
+    @in_turn
     def hook_deregister(self, bank: int | None, addr: int | str) -> None:
         if not (hook := self._hooks.pop(self._place(bank, addr), None)):
             raise PyBoyInvalidInputException(f"There is no hook at {addr} in that bank.")
@@ -240,7 +309,7 @@ class PyBoy(Part):
         sprites = [
             it for it in map(self.get_sprite, range(OBJECTS)) if it.on_screen or not on_screen
         ]
-        owners = [(tile.tile_identifier, it._sprite_index) for it in sprites for tile in it.tiles]
+        owners = [(tile.tile_identifier, it.sprite_index) for it in sprites for tile in it.tiles]
         return [[index for tile, index in owners if tile == wanted] for wanted in tile_identifiers]
 
     def game_area(self) -> Grid:
@@ -259,6 +328,7 @@ class PyBoy(Part):
     ) -> None:
         self.game_wrapper.game_area_mapping(mapping, sprite_offset)
 
+    @in_turn
     def stop(
         self, save: bool = True, ram_file: BinaryIO | None = None, rtc_file: BinaryIO | None = None
     ) -> None:
@@ -278,6 +348,6 @@ class PyBoy(Part):
 
 
 def _binary(file: Any) -> BinaryIO:
-    if isinstance(file, str | os.PathLike) or hasattr(file, "encoding"):
+    if not (hasattr(file, "read") or hasattr(file, "write")) or hasattr(file, "encoding"):
         raise PyBoyInvalidInputException('Give a binary file, such as open(path, "rb").')
     return file  # type: ignore[no-any-return]

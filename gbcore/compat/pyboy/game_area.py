@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import io
+import random
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gbcore.arguments import LARGEST, checked
 from gbcore.hardware.ppu.state import OBJECTS
 
-from .utils import Part, PyBoyInvalidInputException, lacking
-from .video import MAP_SIDE, TILES_IN_A_BANK
+from .utils import Part, PyBoyException, PyBoyInvalidInputException, lacking
+from .video import MAP_SIDE, TILES_IN_A_BANK, Sprite
 
 if TYPE_CHECKING:
     from .emulator import PyBoy
@@ -28,6 +31,7 @@ _AREAS = {
 }
 # PyBoy has code of its own for the area of each of these.
 _SPECIAL = ("2048", "DMGTRIS", "POKEPINBALLVPH", "MARIO DELUXAHY")
+_DIV, _TIMA = 0xFF04, 0xFF05
 _COLLISION_LIST, _GRASS_TILE, _TILE_ANIMATIONS = 0xD530, 0xD535, 0xFFD7
 
 
@@ -39,6 +43,56 @@ class GameWrapper(Part):
         self._set_dimensions(*_AREAS.get(self.cartridge_title, (0, 0, MAP_SIDE, MAP_SIDE, False)))
         self._is_chosen = self.cartridge_title not in _SPECIAL
         self.game_area_mapping(None, 0)
+        self.tilemap_background, self.tilemap_window = (
+            pyboy.tilemap_background,
+            pyboy.tilemap_window,
+        )
+        self.game_has_started, self.saved_state = False, io.BytesIO()
+
+    def __call__(self) -> Self:
+        """It was a method in PyBoy 1."""
+        return self
+
+    def start_game(self, timer_div: int | None = None) -> None:
+        """Keeps this moment for `reset_game`. Without `timer_div`, the timer is set by chance."""
+        title, pyboy = self.cartridge_title, self._pyboy
+        if title in (*_AREAS, *_SPECIAL) and not (title in POKEMON and pyboy._has_loaded):
+            raise lacking(f"start_game for {title}, which would play through its menus")
+        pyboy.save_state(state := io.BytesIO())
+        self._set_timer_div(timer_div)
+        self.game_has_started, self.saved_state = True, state
+
+    def reset_game(self, timer_div: int | None = None) -> None:
+        if not self.game_has_started:
+            raise PyBoyException("Call start_game before reset_game.")
+        self._pyboy.load_state(io.BytesIO(self.saved_state.getvalue()))
+        self._set_timer_div(timer_div)
+
+    def _set_timer_div(self, timer_div: int | None) -> None:
+        """Private in PyBoy, but agents call it to vary a game's random numbers."""
+        value = (
+            random.getrandbits(8) if timer_div is None else checked(timer_div, LARGEST, "timer_div")
+        )
+        gb = self._pyboy.gameboy
+        with gb._lock:
+            counter, clock = gb.memory[_TIMA], gb._console.gb.clock
+            gb.memory[_DIV] = 0
+            clock.divider_origin -= (value & 0xFF) << 8 >> clock.double_speed
+            gb.memory[_TIMA] = counter  # which also works out anew when it will overflow
+
+    def __repr__(self) -> str:
+        """Programs give this to language models, so it has PyBoy's form."""
+        sprites = "\n".join(map(repr, self._sprites_on_screen()))
+        heading = "".join(f"{column:4}" for column in range(self.shape[0]))
+        rows = (
+            f"{number:<3}|" + "".join(f"{tile:4}" for tile in row)
+            for number, row in enumerate(self._area().tolist())
+        )
+        table = "\n".join([f"    {heading}", "_" * (len(heading) + 4), *rows])
+        return f"Sprites on screen:\n{sprites}\nTiles on screen:\n{table}"
+
+    def _sprites_on_screen(self) -> list[Sprite]:
+        return [it for it in map(self._pyboy.get_sprite, range(OBJECTS)) if it.on_screen]
 
     def _set_dimensions(self, x: int, y: int, width: int, height: int, follows: bool) -> None:
         self._corner, self.shape, self._follows = (x, y), (width, height), follows
@@ -67,11 +121,14 @@ class GameWrapper(Part):
     def game_area(self) -> Grid:
         if not self._is_chosen:
             raise lacking(f"game_area for {self.cartridge_title}: call game_area_dimensions first")
+        return self._area()
+
+    def _area(self) -> Grid:
         area, (left, top), (width, height) = self.mapping[self._tiles()], self._corner, self.shape
-        for sprite in map(self._pyboy.get_sprite, range(OBJECTS)):
+        for sprite in self._sprites_on_screen():
             column = sprite.x // 8 - left
             for row, tile in enumerate(sprite.tiles, sprite.y // 8 - top):
-                if sprite.on_screen and 0 <= column < width and 0 <= row < height:
+                if 0 <= column < width and 0 <= row < height:
                     area[row, column] = self.mapping[tile.tile_identifier] + self.sprite_offset
         return area
 

@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from typing import Any, NoReturn
 
+from gbcore.console import Bytes
 from gbcore.errors import UsageError
 from gbcore.gameboy import GameBoy
 
+from .clock import Clock
 from .utils import (
     Part,
     PyBoyInvalidInputException,
@@ -14,15 +16,17 @@ from .utils import (
     lacking,
 )
 
+BOOT_BANK = -1
+
 
 def _place(key: Any) -> tuple[Any, int]:
     """As our own memory is indexed, and the step of a slice."""
     bank, place = key if isinstance(key, tuple) else (None, key)
-    if bank == -1:
-        raise lacking("a boot ROM, as bank -1")
+    if isinstance(bank, slice):
+        raise PyBoyInvalidInputException("A bank is one number, not a slice.")
     is_slice = isinstance(place, slice)
     start = place.start if is_slice else place
-    if is_slice and (start is None or place.stop is None or not start < place.stop):
+    if is_slice and (start is None or place.stop is None or not 0 <= start < place.stop):
         raise PyBoyInvalidInputException("A slice of memory needs a start, and a later end.")
     if is_slice and place.step is not None and place.step < 1:
         raise PyBoyInvalidInputException("The step of a slice of memory must be positive.")
@@ -35,7 +39,8 @@ def _place(key: Any) -> tuple[Any, int]:
 
 
 class PyBoyMemoryView:
-    def __init__(self, gb: GameBoy) -> None:
+    def __init__(self, gb: GameBoy, clock: Clock) -> None:
+        self._console, self._clock = gb._console, clock
         self._memory, self._wram = gb.memory, gb._console.field("memory.wram").data
         self._unbanked_end = 0xD000 if gb.model == "cgb" and gb.cartridge.header.color else 0xE000
 
@@ -47,6 +52,8 @@ class PyBoyMemoryView:
         if is_plain and 0xC000 <= (key.start or 0) < (key.stop or 0) <= self._unbanked_end:
             return self._wram[key.start - 0xC000 : key.stop - 0xC000].tolist()
         place, step = (key, 1) if type(key) is int else _place(key)
+        if isinstance(place, tuple) and place[0] == BOOT_BANK:
+            return self._boot_rom(place[1])[key[1]].tolist()
         try:
             found: int | bytes = self._memory[place]
         except UsageError as cause:
@@ -59,6 +66,10 @@ class PyBoyMemoryView:
         values = list(value) if isinstance(value, Iterable) else [value] * len(addresses)
         if len(values) != len(addresses):
             raise PyBoyInvalidInputException(f"{len(values)} bytes cannot fill {len(addresses)}.")
+        if bank == BOOT_BANK:
+            self._boot_rom(place)[addresses] = values
+            return
+        self._clock.before_write()
         try:
             if step == 1 and isinstance(place, slice):
                 self._memory[bank, place] = values
@@ -67,6 +78,20 @@ class PyBoyMemoryView:
                     self._memory[bank, address] = byte
         except UsageError as cause:
             raise PyBoyOutOfBoundsException(*cause.args) from None
+        self._clock.after_write()
+
+    def _boot_rom(self, place: int | slice) -> Bytes:
+        if not (code := self._console.boot_rom):
+            raise lacking("a boot ROM of its own, as bank -1. Give one as `bootrom`")
+        if not 0 < (place.stop if isinstance(place, slice) else place + 1) <= len(code):
+            raise PyBoyOutOfBoundsException(f"The boot ROM has {len(code):,} bytes.")
+        return self._console.field("host.boot_rom")
+
+    def __len__(self) -> NoReturn:
+        raise PyBoyInvalidOperationException("Memory has no length. Take a slice of it.")
+
+    def __bool__(self) -> bool:
+        return True
 
     def __iter__(self) -> NoReturn:
         raise PyBoyInvalidOperationException("Memory cannot be iterated. Take a slice of it.")

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from gbcore.arguments import as_array
 from gbcore.console import Bytes
 from gbcore.gameboy import FRAME_RATE, GameBoy
 from gbcore.hardware.power_on import DEFAULT_BACKGROUND, DEFAULT_OBJECTS
@@ -20,6 +21,13 @@ from gbcore.watches import Hit
 from .utils import Part, PyBoyFeatureDisabledError, PyBoyInvalidInputException
 
 GREYS = (0xFFFFFF, 0x999999, 0x555555, 0x000000)
+DMG_PALETTES = {
+    "SameBoy DMG": (0xC6DE8C, 0x84A563, 0x396139, 0x081810),
+    "Classic Green": (0x9BBC0F, 0x8BAC0F, 0x306230, 0x0F380F),
+    "Parchment": (0xE0DBCD, 0xA89F94, 0x706B64, 0x2B2B26),
+    "Mossy": (0xC4CFA1, 0x8B956D, 0x4D533C, 0x1F1F1C),
+    "Grey": GREYS,
+}
 LCDC, STAT, SCY, SCX, LY, BGP, WY, WX = (
     0xFF40,
     0xFF41,
@@ -39,11 +47,12 @@ _OBJECTS_ON_THE_COLOR = (0xFFFFFF, 0xFF8484, 0x943A3A, 0x000000)
 
 def rgba_table(shades: Sequence[int]) -> NDArray[np.uint32]:
     """For each value that the screen can store."""
-    if len(shades) != 4:
+    colors = as_array(shades, "A palette")
+    if colors.shape != (4,) or colors.dtype.kind not in "iu":
         raise PyBoyInvalidInputException("A palette is four colours, such as 0xFFFFFF.")
     table = np.full((SHADE + 4, 4), 255, np.uint8)
     table[:SHADE, :3] = (np.arange(SHADE)[:, None] >> [0, 5, 10] & 31) << 3
-    table[SHADE:, :3] = np.array(shades)[:, None] >> [16, 8, 0] & 0xFF
+    table[SHADE:, :3] = colors.astype(np.int64)[:, None] >> [16, 8, 0] & 0xFF
     return table.view(np.uint32)[:, 0]
 
 
@@ -144,7 +153,7 @@ class Sound(Part):
 
     @property
     def raw_buffer_head(self) -> int:
-        return self.ndarray.size
+        return self.ndarray.size if self._is_emulated else 0
 
     @property
     def raw_ndarray(self) -> NDArray[np.int8]:
@@ -153,4 +162,6 @@ class Sound(Part):
 
     @property
     def raw_buffer(self) -> memoryview:
+        if not self._is_emulated:
+            return np.zeros(self.raw_buffer_length, np.int8).data
         return self.raw_ndarray.reshape(-1).data

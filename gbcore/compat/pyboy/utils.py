@@ -1,11 +1,13 @@
 """What programs import from `pyboy.utils`."""
 
 from enum import IntEnum
-from typing import Any, Literal
+from typing import Any, BinaryIO, Literal
 
-from gbcore.errors import Error, UsageError
+from gbcore.errors import Error, StateError, UsageError
 
 ByteOrder = Literal["little", "big"]
+
+cython_compiled = True  # as in that build, the emulator is fast and its insides are out of reach
 
 
 class WindowEvent(IntEnum):
@@ -17,7 +19,19 @@ class WindowEvent(IntEnum):
     RELEASE_ARROW_UP, RELEASE_ARROW_DOWN, RELEASE_ARROW_RIGHT, RELEASE_ARROW_LEFT = 9, 10, 11, 12
     RELEASE_BUTTON_A, RELEASE_BUTTON_B, RELEASE_BUTTON_SELECT, RELEASE_BUTTON_START = 13, 14, 15, 16
     PRESS_SPEED_UP, RELEASE_SPEED_UP, STATE_SAVE, STATE_LOAD, PASS = 18, 19, 20, 21, 22
-    PAUSE, UNPAUSE, PAUSE_TOGGLE = 24, 25, 26
+    PAUSE, UNPAUSE, PAUSE_TOGGLE, CYCLE_PALETTE = 24, 25, 26, 42
+    # These belong to PyBoy's plugins. A program may name them, but not send them.
+    SCREEN_RECORDING_TOGGLE, SCREENSHOT_RECORD, SCREEN_RECORDING_TOGGLE_MP4 = 23, 36, 43
+    PRESS_REWIND_BACK, PRESS_REWIND_FORWARD = 27, 28
+    RELEASE_REWIND_BACK, RELEASE_REWIND_FORWARD = 29, 30
+    WINDOW_FOCUS, WINDOW_UNFOCUS, FULL_SCREEN_TOGGLE = 31, 32, 41
+
+    def __str__(self) -> str:
+        return self.name
+
+    def __format__(self, form: str) -> str:
+        """PyBoy's constants are plain numbers, and programs write them so."""
+        return format(int(self), form)
 
 
 class PyBoyException(Error):
@@ -34,6 +48,10 @@ class PyBoyOutOfBoundsException(PyBoyException, UsageError, IndexError):
 
 class PyBoyInvalidOperationException(PyBoyException):
     pass
+
+
+class PyBoyAssertException(PyBoyException, StateError):
+    """A state that cannot be loaded."""
 
 
 class PyBoyFeatureDisabledError(PyBoyException):
@@ -65,3 +83,21 @@ def dec_to_bcd(value: int, byte_width: int = 1, byteorder: ByteOrder = "little")
 def bcd_to_dec(value: int, byte_width: int = 1, byteorder: ByteOrder = "little") -> int:
     pairs = (byte - 6 * (byte >> 4) for byte in value.to_bytes(byte_width, byteorder))
     return sum(pair * 100**place for place, pair in enumerate(pairs))
+
+
+class IntIOWrapper:
+    """A binary file, a byte at a time."""
+
+    def __init__(self, buffer: BinaryIO) -> None:
+        self.buffer = buffer
+        self.seek, self.tell, self.flush = buffer.seek, buffer.tell, buffer.flush
+
+    def write(self, byte: int) -> int:
+        if not 0 <= byte <= 0xFF:
+            raise PyBoyOutOfBoundsException(f"{byte} is not a byte.")
+        return self.buffer.write(bytes([byte]))
+
+    def read(self) -> int:
+        if not (data := self.buffer.read(1)):
+            raise PyBoyAssertException("The file has ended.")
+        return data[0]

@@ -20,7 +20,7 @@ _ON_THE_COLOR = rgba_table(ON_THE_COLOR)[SHADE:]
 
 
 def _within(number: int, count: int, what: str) -> int:
-    if not 0 <= number < count:
+    if not isinstance(number, int | np.integer) or not 0 <= number < count:
         raise PyBoyOutOfBoundsException(f"{what} is from 0 to {count - 1}, not {number}.")
     return int(number)
 
@@ -56,10 +56,11 @@ class Sprite(Part):
     """As it was when it was asked for."""
 
     def __init__(self, screen: Screen, index: int) -> None:
-        gb, self._sprite_index = screen._gb, _within(index, ppu.OBJECTS, "A sprite")
-        y, x, tile, flags = gb._console.field("ppu.oam")[4 * self._sprite_index :][:4].tolist()
+        gb, self.sprite_index = screen._gb, _within(index, ppu.OBJECTS, "A sprite")
+        y, x, tile, flags = gb._console.field("ppu.oam")[4 * self.sprite_index :][:4].tolist()
         is_color = gb.model == "cgb"
         height = 16 if gb._console.field("ppu.controls.lcdc")[0] & ppu.TALL_OBJECTS else 8
+        self._sprite_index = self.sprite_index  # as older programs read it
         self.x, self.y, self.shape = x - 8, y - 16, (8, height)
         self.on_screen = -height < self.y < ppu.HEIGHT and -8 < self.x < ppu.WIDTH
         self.attr_obj_bg_priority = bool(flags & ppu.PRIORITY)
@@ -70,10 +71,14 @@ class Sprite(Part):
         self.tiles = [Tile(screen, self.tile_identifier + half) for half in range(height // 8)]
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Sprite) and self._sprite_index == other._sprite_index
+        return isinstance(other, Sprite) and self.sprite_index == other.sprite_index
 
     def __repr__(self) -> str:
-        return f"<Sprite {self._sprite_index} at ({self.x}, {self.y}) of {self.tiles}>"
+        """Programs give this to language models, so it has PyBoy's form."""
+        return (
+            f"Sprite [{self.sprite_index}]: Position: ({self.x}, {self.y}), Shape: {self.shape}, "
+            f"Tiles: ({', '.join(map(repr, self.tiles))}), On screen: {self.on_screen}"
+        )
 
 
 class TileMap(Part):

@@ -1,0 +1,1 @@
+"""PyBoy's module paths, for programs that import a class from where it keeps it."""

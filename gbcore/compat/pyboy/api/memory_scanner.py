@@ -1,0 +1,4 @@
+from ..scanner import DynamicComparisonType as DynamicComparisonType
+from ..scanner import MemoryScanner as MemoryScanner
+from ..scanner import ScanMode as ScanMode
+from ..scanner import StandardComparisonType as StandardComparisonType
