@@ -18,6 +18,7 @@ from gbcore.cartridges.files import PathLike, as_path
 from gbcore.errors import UsageError
 from gbcore.extras import extra
 from gbcore.movie import SUFFIX, Movie, by_frame
+from gbcore.public import public
 
 from .actions import action_name
 from .packs import catalog
@@ -117,6 +118,7 @@ def _episodes(
         progress(number + 1, len(movies))
 
 
+@public
 def export(
     dataset_id: str,
     sources: Sequence[PathLike],

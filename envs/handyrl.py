@@ -9,6 +9,7 @@ import numpy as np
 
 from gbcore.arguments import options_in
 from gbcore.errors import check_choice
+from gbcore.public import public
 from gbcore.turns import Lock, in_turn
 
 from .description import field_lines
@@ -17,6 +18,7 @@ from .matches.players import actions_of, find_player
 from .packs.pack import load_pack
 
 
+@public
 class Environment:
     """`env_args` may hold `game`, `match`, `rom` and `hidden`, the network's layer sizes."""
 

@@ -22,6 +22,7 @@ from .hardware.machine import MACHINE, SNAPSHOT_BYTES
 from .link import Link, new_sketches, new_spare
 from .machines import BatchMemory, Machines
 from .observer import Observer
+from .public import public
 from .recompiler.wiring import Wiring
 from .snapshot import Snapshot
 from .tallies import Tallies
@@ -39,6 +40,7 @@ class NoSuchMachineError(UsageError, IndexError):
     pass
 
 
+@public
 class Batch:
     """Each machine behaves exactly as a `GameBoy` would, whatever the number of threads.
 

@@ -24,6 +24,7 @@ from .hardware.cpu.state import LOCKED
 from .hardware.ppu.state import FRAME_DOTS
 from .jit import unchecked
 from .memory import Memory
+from .public import public
 from .recompiler.wiring import checked_mode
 from .registers import Registers
 from .snapshot import Snapshot
@@ -39,6 +40,7 @@ SERIAL_OUTPUT_LIMIT = MIB
 FRAMES_PER_CALL = 256  # Python gets a turn this often, so that Ctrl-C is heard
 
 
+@public
 class GameBoy:
     """A Game Boy or Game Boy Color with a cartridge in it.
 

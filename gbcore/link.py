@@ -24,6 +24,7 @@ from .hardware.machine import MACHINE
 from .hardware.ppu.palettes import WHITE
 from .hardware.ppu.state import HEIGHT, WIDTH
 from .link_state import LinkSnapshot
+from .public import public
 from .snapshot import check
 from .turns import Both, in_turn
 
@@ -42,6 +43,7 @@ def new_spare(ram_size: int) -> tuple[Any, Bytes]:
     return np.zeros(1, MACHINE), np.zeros(ram_size, np.uint8)
 
 
+@public
 class Link:
     """Press each console's buttons and read its screen as usual, but run them through this.
 

@@ -18,6 +18,7 @@ from .cartridges.sniff import MOVIE_MEMBER
 from .errors import DivergenceError, MovieError
 from .gameboy import GameBoy
 from .link import ALL_INPUTS, Link
+from .public import public
 from .snapshot import Identity
 
 VERSION = 1
@@ -47,6 +48,7 @@ def _digest(played: Played) -> str:
     return hashlib.sha256(b"".join(memories)).hexdigest()
 
 
+@public
 @dataclass(frozen=True)
 class Movie:
     identity: Identity
@@ -173,6 +175,7 @@ class ButtonLog:
         return [(mask, end - frame) for (frame, mask), end in zip(changes, ends, strict=True)]
 
 
+@public
 class Recorder:
     """Records a movie of a console, from now until `finish`."""
 

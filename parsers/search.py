@@ -13,6 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from gbcore.errors import UsageError, check_choice
 from gbcore.gameboy import GameBoy
 from gbcore.machines import Machines
+from gbcore.public import public
 
 from .terms import Values
 
@@ -163,6 +164,7 @@ class Candidate:
         return f"{self.place:<8} {self.encoding}{self.scaling}"
 
 
+@public
 class Search:
     """Every place and encoding that has passed each test so far."""
 
@@ -248,6 +250,7 @@ def is_on_stack(address: int) -> bool:
     return address >> 8 in (0xCF, 0xDF) and address & 0xFF >= 0xA0
 
 
+@public
 def find_number(labelled: Sequence[tuple[Image | GameBoy, int]]) -> list[Candidate]:
     """What explains the number that was on the screen at each moment, the likeliest first."""
     numbers = [number for _, number in labelled]

@@ -12,6 +12,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from gbcore.errors import UsageError
 from gbcore.extras import extra
+from gbcore.public import public
 
 from .messages import Action, Observation, Offer
 from .rendering import enlarged
@@ -43,6 +44,7 @@ def _text(content: Any) -> str:
     return content if isinstance(content, str) else ""
 
 
+@public
 @dataclass
 class ChatModel:
     """

@@ -7,6 +7,7 @@ from typing import Any
 from uuid import uuid4
 
 from gbcore.errors import UsageError
+from gbcore.public import public
 
 from .messages import INVALID, STALE, Action, Level, Reply
 from .notebook import NOTE_SKILLS
@@ -20,6 +21,7 @@ def _is_note(action: str | Action) -> bool:
     return isinstance(action, Action) and action.name in NOTE_SKILLS
 
 
+@public
 @dataclass
 class LanguageAgent:
     """Each turn stands alone: the model gets the prompt and one observation, with its history.

@@ -15,6 +15,7 @@ from typing import Any
 
 from gbcore.cartridges.files import reason
 from gbcore.errors import UsageError
+from gbcore.public import public
 
 from .messages import Observation
 from .rendering import enlarged
@@ -31,6 +32,7 @@ def _end_of(path: Path) -> str:
         return file.read(LONGEST_ANSWER).decode(errors="replace")
 
 
+@public
 class Program:
     """It is started anew for each turn, with no shell.
 

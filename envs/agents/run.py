@@ -14,6 +14,7 @@ from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.files import PathLike, as_path
 from gbcore.cartridges.rom_file import RomSource
 from gbcore.errors import UsageError
+from gbcore.public import public
 
 from ..packs.pack import Pack
 from ..skills import Call
@@ -49,6 +50,7 @@ class View:
     feed: tuple[Line, ...]
 
 
+@public
 class Run:
     """A folder that holds a run already goes on from its last completed action.
 

@@ -8,6 +8,7 @@ from gbcore.gameboy import GameBoy
 from gbcore.machines import Machines
 from gbcore.parsers.search import Candidate, Encoding, Image, is_on_stack
 from gbcore.parsers.terms import Values
+from gbcore.public import public
 
 PLACES = 24  # from which to try, in case the first is against a wall
 PUSHES = (1, 3)  # how many times a direction is pressed
@@ -53,6 +54,7 @@ def _agreement(values: Values, span: int, ways: tuple[str, str]) -> Values:
     return score
 
 
+@public
 def find_position(gb: GameBoy, limit: int = 5) -> dict[str, list[Candidate]]:
     """The likeliest bytes for `x` and for `y`. The player must be free to move."""
     image, found = _tried(gb), {}

@@ -17,6 +17,7 @@ from gbcore.gameboy import GameBoy
 from gbcore.machines import Machines
 from gbcore.parsers.regions import Area, hash_text
 from gbcore.parsers.search import Candidate
+from gbcore.public import public
 from gbcore.recording import save_picture
 from gbcore.snapshot import Snapshot
 
@@ -47,6 +48,7 @@ def _without_line(mistake: str) -> str:
     return re.sub(r", line \d+", "", mistake)
 
 
+@public
 class Workbench:
     """Each edit is checked first, and then written whole. One that would not load is refused."""
 

@@ -22,6 +22,7 @@ from gbcore.arguments import LARGEST, checked, listed, of_type, options_in
 from gbcore.cartridges.files import PathLike, as_path
 from gbcore.cartridges.rom_file import RomSource
 from gbcore.errors import Error, UsageError
+from gbcore.public import public
 from gbcore.workers import available_cores
 
 from ..agents import LanguageAgent
@@ -136,6 +137,7 @@ def _seeds(seeds: Any) -> list[int]:
     return list(dict.fromkeys(checked(it, 1 << 128, "A seed") for it in listed(seeds, "seeds")))
 
 
+@public
 def evaluate(
     agent: Any,
     entries: Sequence[Entry],

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from gbcore.cartridges.files import MIB
 from gbcore.errors import Error, PackWarning, UsageError, suggestion
+from gbcore.public import public
 from gbcore.text import read_text
 
 from ..packs import catalog
@@ -47,6 +48,7 @@ class TaskListError(Error):
     """A list of tasks that cannot be read, or that names what is not there."""
 
 
+@public
 @dataclass(frozen=True)
 class Entry:
     """A task, as a list words it and starts it."""
@@ -72,6 +74,7 @@ def _items(cell: str) -> tuple[str, ...]:
     return tuple(filter(None, (each.strip() for each in re.split("[,;]", cell))))
 
 
+@public
 def select(
     games: Sequence[str | Pack] = (),
     tasks: Sequence[str] = (),

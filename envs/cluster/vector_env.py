@@ -13,6 +13,7 @@ from gymnasium.vector import VectorEnv
 
 from gbcore.arguments import as_array, positive
 from gbcore.errors import UsageError
+from gbcore.public import public
 from gbcore.turns import Lock, in_turn
 
 from ..resets import Seeds, chosen_to_reset, reset_options, seeds_for
@@ -39,6 +40,7 @@ def _joined(parts: Sequence[Any], sizes: Sequence[int]) -> Any:
     )
 
 
+@public
 class ClusterVectorEnv(VectorEnv[Any, Any, Any]):
     """Gives exactly what `gymnasium.make_vec` would with the same options, even if workers die.
 

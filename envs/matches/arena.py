@@ -17,6 +17,7 @@ from gbcore.machines import Machines
 from gbcore.observer import OTHER_SPELLINGS
 from gbcore.parsers.history import Mask
 from gbcore.parsers.terms import Term, needs_picture
+from gbcore.public import public
 from gbcore.turns import in_turn
 
 from ..actions import Dice
@@ -30,6 +31,7 @@ DECIDED, DRAWN, ILLEGAL_MOVE, TIME_LIMIT = "decided", "drawn", "illegal_move", "
 OBSERVATIONS = ("dict", "features", "rgb", "grey")
 
 
+@public
 class Arena:
     """An array has a row for each game and, where it is of players, a column for each side.
 

@@ -16,6 +16,7 @@ from gbcore.cartridges.archives import ZIP_ERRORS
 from gbcore.cartridges.files import MIB, PathLike, as_path, read_limited
 from gbcore.errors import Error, UsageError, check_choice
 from gbcore.parsers.terms import Values
+from gbcore.public import public
 
 from .sight import Numbers, Seats
 
@@ -29,6 +30,7 @@ class CheckpointError(Error):
     """A checkpoint that cannot be read or written."""
 
 
+@public
 @dataclass(eq=False)
 class NeuralPlayer:
     """Fully connected layers, from a match's features to a score for each action.

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from gbcore.cartridges.files import PathLike, as_path
 from gbcore.errors import UsageError, check_choice, suggestion
+from gbcore.public import public
 
 from ..description import field_lines
 from ..loading import instance_of, load_callable
@@ -75,6 +76,7 @@ class HumanPlayer:
         return "human"
 
 
+@public
 def find_player(player: Any, match: Match) -> Player:
     """`random`, `human`, one of the match's bots, a checkpoint, `module:callable`, or a player."""
     found: Any = player
@@ -103,6 +105,7 @@ def actions_of(player: Player, seats: Seats) -> Numbers:
     return given
 
 
+@public
 class Pool:
     """Opponents, of which each game draws one: the newest for `newest_share` of them, else any."""
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from gbcore.errors import UsageError
 from gbcore.parsers.terms import Values
+from gbcore.public import public
 
 from .arena import Arena
 from .players import HumanPlayer, Player, actions_of, find_player
@@ -36,6 +37,7 @@ def ratings(points: Values) -> Values:
     return AVERAGE_RATING + 400 * np.log10(strengths)  # type: ignore[no-any-return]
 
 
+@public
 @dataclass(frozen=True)
 class Standings:
     names: list[str]
@@ -94,6 +96,7 @@ def _outcomes(arena: Arena, players: Sequence[Player], numbers: range, seed: int
     return np.asarray(arena.outcomes[is_firsts][used])
 
 
+@public
 def play(
     match: Match,
     players: Sequence[Any] | Mapping[str, Any],

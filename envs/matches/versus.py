@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
@@ -16,6 +15,7 @@ from gbcore.arguments import as_array, checked, seed_of
 from gbcore.errors import UsageError, check_choice
 from gbcore.gameboy import FRAME_RATE
 from gbcore.parsers.history import Mask
+from gbcore.public import public
 from gbcore.turns import Lock, in_turn
 
 from ..episodes import Infos, add_infos, info_of
@@ -40,6 +40,7 @@ def _pool(opponent: Any, match: Match) -> Pool:
     return Pool((find_player(each, match) for each in several), newest_share=0)
 
 
+@public
 class Versus:
     """
     Args:
@@ -75,11 +76,11 @@ class Versus:
     def rows(self) -> Any:
         return np.flatnonzero(self._own)
 
-    def seed(self, seeds: Sequence[int | None]) -> None:
-        for index, seed in enumerate(seeds):
-            if seed is not None:
-                self._generators[index] = np.random.default_rng(seed)
-                self.arena.dice.seed(index, seed)
+    def seed(self, seed: Seeds) -> None:
+        for index, each in enumerate(seeds_for(seed, np.ones(len(self.arena), np.bool_))):
+            if each is not None:
+                self._generators[index] = np.random.default_rng(each)
+                self.arena.dice.seed(index, each)
 
     def begin(self, which: Mask) -> None:
         while which.any():  # again, if an opponent ends a game before the learner has moved
@@ -157,7 +158,7 @@ class VersusEnv(gymnasium.Env[Any, Any]):
     ) -> tuple[Any, Infos]:
         reset_options(options)
         super().reset(seed=seed_of(seed))
-        self.versus.seed([seed_of(seed)])
+        self.versus.seed(seed)
         self.versus.begin(_THE_ONE)
         return self._observe(), info_of(self.versus.infos(_THE_ONE), 0)
 

@@ -24,6 +24,7 @@ from gbcore.parsers.regions import Region
 from gbcore.parsers.scenes import Engine
 from gbcore.parsers.specs import Mistake
 from gbcore.parsers.terms import Term
+from gbcore.public import public
 from gbcore.symbols import Symbols
 
 from ..matches.match import Match
@@ -52,6 +53,7 @@ class MistakesError(PackError):
         return "\n".join(self.lines)
 
 
+@public
 def load_pack(pack: PathLike | Pack) -> Pack:
     """A pack by id, or by the path of its folder."""
     if isinstance(pack, Pack):
@@ -61,6 +63,7 @@ def load_pack(pack: PathLike | Pack) -> Pack:
     )
 
 
+@public
 class Pack:
     id: str
     spec: PackSpec

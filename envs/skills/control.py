@@ -11,6 +11,7 @@ from gbcore.link import Link
 from gbcore.machines import Machines
 from gbcore.parsers.reading import Reading
 from gbcore.parsers.terms import needs_picture
+from gbcore.public import public
 from gbcore.turns import in_turn
 
 if TYPE_CHECKING:
@@ -62,6 +63,7 @@ class Report:
         return f"{self.call}: {self.status}{f', {self.detail}' if self.detail else ''}"
 
 
+@public
 class Control:
     """Presses buttons, runs frames, and keeps `facts` up to date with them."""
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from gbcore.errors import UsageError, suggestion
 from gbcore.parsers.numbers import as_number
+from gbcore.public import public
 
 if TYPE_CHECKING:
     from .control import Control
@@ -67,6 +68,7 @@ class Parameter:
         return number
 
 
+@public
 @dataclass(frozen=True)
 class Skill:
     """`run` returns a few words on what happened, or raises `Blocked` or `Interrupted`.

@@ -13,6 +13,7 @@ from stable_baselines3.common.preprocessing import maybe_transpose
 
 from gbcore.cartridges.files import PathLike, as_path
 from gbcore.errors import UsageError
+from gbcore.public import public
 
 from ..matches.neural import CheckpointError
 from ..pack_env import PackEnv
@@ -21,6 +22,7 @@ from .networks import POLICY, one_thread, parts_of, space_of
 from .settings import AGENTS_OPTIONS
 
 
+@public
 class TrainedAgent:
     """It draws each action from its policy, as in training, by the episode's seed.
 

@@ -12,6 +12,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
 from gbcore.errors import UsageError
+from gbcore.public import public
 from gbcore.turns import Lock, in_turn
 
 from ..episodes import info_of
@@ -20,6 +21,7 @@ from ..settings import row_of
 _READERS = ("action_masks", "render")
 
 
+@public
 class BatchVecEnv(VecEnv):
     """Takes what `gymnasium.make_vec` does. It keeps the figures that SB3's `Monitor` would.
 

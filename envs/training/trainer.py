@@ -16,6 +16,7 @@ from gbcore.cartridges.files import PathLike, as_path, write_atomically
 from gbcore.cartridges.rom_file import RomSource
 from gbcore.errors import Error, UsageError
 from gbcore.extras import extra
+from gbcore.public import public
 
 from ..folders import held
 from ..packs.pack import Pack, load_pack
@@ -59,6 +60,7 @@ def _keep(learner: Learner, out: Path, also_apart: bool = False) -> None:
     write_atomically(out / "curve.jsonl", lines.encode(), Error)
 
 
+@public
 def train(
     game: PathLike | Pack,
     out: PathLike,

@@ -2,7 +2,9 @@
 
 import io
 import shutil
+import struct
 import time
+from functools import partial
 from importlib import import_module
 
 import numpy as np
@@ -246,11 +248,12 @@ def test_the_general_wrapper_starts_resets_sets_the_timer_and_prints_as_pyboys(d
         wrapper.start_game(timer_div=0x55)
         each.button("a", 4)
         each.tick(60)
-        played = str(wrapper)
+        played = each.game_area().tolist()
         wrapper.reset_game(timer_div=0x1AB)
-        seen.append((played, str(wrapper), each.memory[0xFF04], str(WindowEvent(5))))
+        assert played != each.game_area().tolist()
+        seen.append((str(wrapper), each.memory[0xFF04], str(WindowEvent(5))))
     assert seen[0] == seen[1]
-    assert seen[0][2:] == (0xAB, "PRESS_BUTTON_A")
+    assert seen[0][1:] == (0xAB, "PRESS_BUTTON_A")
 
 
 def test_a_palette_pending_events_and_silence_are_as_in_pyboy(demo_path):
@@ -279,8 +282,11 @@ def test_the_clock_goes_on_while_a_state_is_kept_unless_it_is_locked(tmp_path, m
     rom = make_rom("put IE, 1; ei", kind=0x10, ram_code=3, vblank=f"{latching}; reti")
     (path := tmp_path / "game.gb").write_bytes(rom)
     own, theirs = pair(path)
-    states, later = [state_of(own), state_of(theirs)], time.time() + 310
-    monkeypatch.setattr(time, "time", lambda: later)
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "time", partial(float, time.time() - 310))
+        states = [state_of(own), bytearray(state_of(theirs))]
+    at = states[1].rindex(struct.pack("<d", time.time())[5:]) - 5  # when PyBoy saved it
+    states[1][at : at + 8] = struct.pack("<d", time.time() - 310)
     for each, state in [(theirs, states[1]), (own, states[1]), (own, states[0])]:
         each.load_state(io.BytesIO(state))
         assert minutes_of(each) == 5
@@ -294,7 +300,7 @@ def test_the_clock_goes_on_while_a_state_is_kept_unless_it_is_locked(tmp_path, m
 
 def test_a_hook_in_bank_minus_one_is_for_the_boot_rom_alone(tmp_path):
     (tmp_path / "boot.bin").write_bytes(bytes(0xFC) + b"\x3e\x01\xe0\x50")  # ld a, 1; ldh [BOOT], a
-    rom = make_rom("put IE, 1; ei", vblank="reti")
+    rom = make_rom("put $FF40, $80; put IE, 1; ei", vblank="reti")
     pyboy, heard = PyBoy(io.BytesIO(rom), window="null", bootrom=tmp_path / "boot.bin"), []
     for bank in (-1, 0):
         pyboy.hook_register(bank, 0x40, heard.append, bank)

@@ -16,6 +16,7 @@ from gbcore.errors import RomError, StateError
 from gbcore.gameboy import FRAME_RATE, GameBoy
 from gbcore.hardware.ppu.state import BACKGROUND_MAP, LCD_ON, OBJECTS, WINDOW_MAP
 from gbcore.pacer import Pacer
+from gbcore.public import public
 from gbcore.state_file import STATE_LIMIT
 from gbcore.turns import in_turn
 from gbcore.watches import Hit, Hook
@@ -63,6 +64,7 @@ def _title(gb: GameBoy) -> str:
     return gb.memory[0, 0x134:end].partition(b"\0")[0].decode("latin-1")
 
 
+@public
 class PyBoy(Part):
     """`gameboy` is the console itself, for all that PyBoy cannot do."""
 

@@ -4,6 +4,7 @@ from enum import IntEnum
 from typing import Any, BinaryIO, Literal
 
 from gbcore.errors import Error, StateError, UsageError
+from gbcore.public import public
 
 ByteOrder = Literal["little", "big"]
 
@@ -75,11 +76,13 @@ class Part:
         raise lacking(f"{type(self).__name__}.{name}")
 
 
+@public
 def dec_to_bcd(value: int, byte_width: int = 1, byteorder: ByteOrder = "little") -> int:
     digits = f"{value % 100**byte_width:0{2 * byte_width}}"
     return int.from_bytes(bytes.fromhex(digits)[::-1], byteorder)
 
 
+@public
 def bcd_to_dec(value: int, byte_width: int = 1, byteorder: ByteOrder = "little") -> int:
     pairs = (byte - 6 * (byte >> 4) for byte in value.to_bytes(byte_width, byteorder))
     return sum(pair * 100**place for place, pair in enumerate(pairs))
