@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gbcore.arguments import options_in
+from gbcore.arguments import flag, options_in
 from gbcore.errors import check_choice
 from gbcore.public import public
 from gbcore.turns import Lock, in_turn
@@ -94,7 +94,7 @@ class Environment:
     def update(self, info: dict[str, Any], reset: bool) -> None:
         arena, self._news = self._arena, info
         self._chosen = {}
-        if reset:
+        if flag(reset, "reset"):
             arena.dice.seed(0, info["seed"])
             arena.reset()
             self._shaping = [0.0, 0.0]

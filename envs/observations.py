@@ -94,6 +94,12 @@ def _text_space(parser: Parser, more: str = "") -> spaces.Text:
     return Text(LONGEST_TEXT, min_length=0, charset="".join(sorted(letters)))
 
 
+def _may_be_fraction(term: Term) -> bool:
+    if term.constant is not None:
+        return bool(term.parts) or term.constant.dtype.kind == "f"
+    return bool(term.parts) or any(isinstance(limit, float) for limit in term.limits or ())
+
+
 class Fields:
     """Each field that is not hidden. An enum is its number, and flags are a 0 or 1 for each bit."""
 
@@ -118,12 +124,19 @@ class Fields:
             number(term.present[-1] if term.is_flags else term), -1 if term.labels else 0
         )
         shape = term.shape or (1,)
-        is_whole = is_truth or term.labels or not term.parts  # a computed number may be a fraction
-        dtype = np.int64 if is_whole else np.float64
+        dtype = np.int64 if is_truth or term.labels or not _may_be_fraction(term) else np.float64
         bounds = (0, 1) if is_truth else (-_ANY_NUMBER, _ANY_NUMBER)
-        return spaces.Box(
-            *bounds, shape, dtype
-        ), lambda reading: reading.array(values).astype(dtype).reshape(-1, *shape)
+
+        def read(reading: Reading) -> Values:
+            found = reading.array(values)
+            if found.dtype.kind == "f" and dtype is np.int64 and (found % 1).any():
+                raise ExpressionError(
+                    "A field from Python gave a fraction. To observe that, give it limits that "
+                    "are floats, such as (0.0, 1.0)."
+                )
+            return found.astype(dtype).reshape(-1, *shape)
+
+        return spaces.Box(*bounds, shape, dtype), read
 
     def __call__(self, reading: Reading) -> Any:
         return self._read(reading)

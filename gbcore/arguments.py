@@ -1,5 +1,6 @@
 """Takes arguments in any reasonable form, and refuses the rest with an error of ours."""
 
+import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from operator import index
@@ -87,3 +88,12 @@ def options_in(value: Any, what: str = "options") -> dict[str, Any]:
 
 def seed_of(value: Any) -> int | None:
     return None if value is None else checked(value, (1 << 128) - 1, "A seed")
+
+
+def plain(value: Any) -> Any:
+    """As `json.dumps`'s `default`, it takes NumPy's values and paths."""
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    raise UsageError(f"{value!r:.60} cannot be stored as JSON.")

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import link_state
-from .arguments import checked
+from .arguments import checked, flag
 from .cartridges import outputs
 from .cartridges.cartridge import Cartridge
 from .cartridges.files import PathLike, as_path, read_limited
@@ -124,7 +124,7 @@ class Link:
     @in_turn
     def run(self, frames: int = 1, render: bool = True) -> None:
         """Runs whole frames of the first console, and the second for the same time."""
-        left = checked(frames, 1 << 48, "The number of frames")
+        left, render = checked(frames, 1 << 48, "The number of frames"), flag(render, "render")
         if self._button_log and self._button_log[-1][1] != self._inputs:
             self._button_log.append((self.frame, self._inputs))
         with ExitStack() as running:

@@ -11,11 +11,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from . import __version__, state_file
+from .arguments import limit_of, plain, positive
 from .cartridges import outputs
 from .cartridges.archives import ZIP_ERRORS
 from .cartridges.files import MIB, PathLike, as_path, read_limited
 from .cartridges.sniff import MOVIE_MEMBER
-from .errors import DivergenceError, MovieError
+from .errors import DivergenceError, MovieError, UsageError
 from .gameboy import GameBoy
 from .link import ALL_INPUTS, Link
 from .public import public
@@ -87,7 +88,7 @@ class Movie:
 
     def check(self, gb: Played, frame: int) -> None:
         """Raises `DivergenceError` unless memory is as it was after that frame, from 1."""
-        if _check(gb) != self.checks[frame - 1]:
+        if _check(gb) != self.checks[positive(frame, "The frame", len(self.checks)) - 1]:
             raise self._divergence(frame)
 
     def play(self, gb: Played) -> None:
@@ -96,6 +97,9 @@ class Movie:
             pass
 
     def _unchecked(self, gb: Played, draw_every: int) -> Iterator[int]:
+        if not isinstance(gb, Played):
+            raise UsageError(f"A movie is played on a GameBoy or a Link, not {gb!r:.60}.")
+        draw_every = limit_of(draw_every, "draw_every")
         gb._load(self.start, self.name)
         if not isinstance(gb, Link) and any(buttons > 0xFF for buttons, _ in self.inputs):
             raise MovieError(f"{self.name}: damaged, with buttons that one console lacks.")
@@ -120,7 +124,11 @@ class Movie:
             "digest": self.digest,
             "inputs": self.inputs,
         }
-        members = {SUMMARY: json.dumps(summary).encode(), START: self.start, CHECKS: self.checks}
+        members = {
+            SUMMARY: json.dumps(summary, default=plain).encode(),
+            START: self.start,
+            CHECKS: self.checks,
+        }
         outputs.MOVIE.write(as_path(path), state_file.zipped(members), MovieError)
 
     @classmethod

@@ -5,7 +5,7 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from .arguments import checked
+from .arguments import limit_of, positive
 from .console import Bytes
 from .errors import UsageError, check_choice
 from .hardware import observe
@@ -24,12 +24,11 @@ class Observer:
     def __init__(
         self, count: int, model: str, kind: str = "rgb", downscale: int = 1, frame_stack: int = 1
     ) -> None:
-        kind = OTHER_SPELLINGS.get(kind, kind)
+        kind, downscale = OTHER_SPELLINGS.get(str(kind), kind), limit_of(downscale, "downscale")
         check_choice("obs_type", kind, KINDS)
         if downscale not in DOWNSCALES[: 1 if kind == "ram" else None]:
             raise UsageError(f"downscale is for pictures, and is one of {DOWNSCALES}.")
-        if checked(frame_stack, DEEPEST_STACK, "frame_stack") == 0:
-            raise UsageError("frame_stack must be at least 1.")
+        frame_stack = positive(frame_stack, "frame_stack", DEEPEST_STACK)
         frame: tuple[int, ...] = (HEIGHT // downscale, WIDTH // downscale)
         if kind == "rgb":
             frame += (3,)

@@ -256,7 +256,8 @@ def python_field(
     def evaluate(reading: Reading) -> Values:
         found = np.asarray(function(reading))
         is_text = found.dtype.kind == "U"
-        if found.shape not in ((), (len(reading),)) or is_text != (kind == "text"):
+        fits = found.dtype.kind in "biufU" and is_text == (kind == "text")
+        if found.shape not in ((), (len(reading),)) or not fits:
             raise Error(
                 f"The field {name!r} must give {len(reading)} values of type {kind}, not "
                 f"{found.dtype} with shape {found.shape}."

@@ -9,6 +9,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from gbcore.arguments import plain
 from gbcore.cartridges.files import MIB, read_limited, reason, write_atomically
 from gbcore.errors import Error
 
@@ -60,7 +61,9 @@ class Folder:
             raise RunError(f"{path}: cannot be written: {reason(cause)}.") from cause
 
     def write_json(self, name: str, value: Any) -> None:
-        write_atomically(self.path / name, json.dumps(value, indent=1).encode(), RunError)
+        write_atomically(
+            self.path / name, json.dumps(value, indent=1, default=plain).encode(), RunError
+        )
 
     def lines(self) -> Iterator[Line]:
         """All but one that a kill cut short, which the next to be added replaces."""
@@ -91,7 +94,7 @@ class Folder:
 
     def add(self, line: Line, screen: bytes | None = None) -> None:
         """The picture goes first, so that every step in the log has one."""
-        data = json.dumps(line, separators=(",", ":")).encode() + b"\n"
+        data = json.dumps(line, separators=(",", ":"), default=plain).encode() + b"\n"
         try:
             if screen:
                 self.screen_path(line["step"]).write_bytes(screen)

@@ -8,12 +8,13 @@ import time
 import zlib
 from collections import deque
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, get_args
 
+from gbcore.arguments import limit_of
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.files import PathLike, as_path
 from gbcore.cartridges.rom_file import RomSource
-from gbcore.errors import UsageError
+from gbcore.errors import UsageError, check_choice
 from gbcore.public import public
 
 from ..packs.pack import Pack
@@ -153,11 +154,13 @@ class Run:
         with self._changed:
             self._be_ready()
             costs = {"tokens_in": tokens_in, "tokens_out": tokens_out, "retries": retries}
+            costs = {name: limit_of(it, name) for name, it in costs.items()}
             self._write({"kind": "turn", **costs, **more})
             self._publish(self.observation)
 
     def hand_to(self, driver: Driver) -> None:
         """Pauses the run with "nobody"."""
+        check_choice("driver", driver, get_args(Driver))
         with self._changed:
             self._driver = driver
             self._publish(self.observation)

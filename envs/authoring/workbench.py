@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from gbcore import state_file
+from gbcore.arguments import checked, listed
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.files import PathLike, as_path, reason, unused_path, write_atomically
 from gbcore.cartridges.rom_file import RomSource
@@ -185,6 +186,9 @@ class Workbench:
     def set_region(self, name: str, area: Sequence[int]) -> None:
         """A region that changes size loses its captures' contents, which could never match."""
         old = self.pack.regions.get(_checked(name, "region"))
+        area = [checked(it, 255, "A side of an area") for it in listed(area, "The area")]
+        if len(area) != len(Area._fields):
+            raise UsageError(f"{area} is not an area (x, y, width, height).")
         changes: dict[tuple[str, ...], Any] = {
             ("regions", name, "area"): list(Area(*area).checked())
         }

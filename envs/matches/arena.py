@@ -108,6 +108,10 @@ class Arena:
     def observe(self, rows: Any) -> Any:
         """Of some consoles: twice the game's number, plus the side."""
         sight = self.sight
+        try:
+            rows = np.arange(2 * len(self))[rows]
+        except (IndexError, ValueError):
+            raise UsageError(f"Expected rows below {2 * len(self)}, not {rows!r:.60}.") from None
         if self.obs_type == "dict":
             return {"features": sight.features()[rows].copy(), "image": sight.images()[rows]}
         return (sight.features() if self.obs_type == "features" else sight.images())[rows].copy()

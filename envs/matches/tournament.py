@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gbcore.errors import UsageError
+from gbcore.arguments import checked, positive, seed_of
+from gbcore.errors import UsageError, check_choice
 from gbcore.parsers.terms import Values
 from gbcore.public import public
 
@@ -45,7 +46,8 @@ class Standings:
 
     def record(self, name: str, side: int | None = None) -> tuple[int, int, int]:
         """Wins, draws and losses, from one side or from both."""
-        index = self.names.index(name)
+        check_choice("player", name, self.names)
+        index, side = self.names.index(name), None if side is None else checked(side, 1, "side")
         sides = self.results[index].sum(0), self.results[:, index].sum(0)[::-1]
         wins, draws, losses = (sides[0] + sides[1] if side is None else sides[side]).tolist()
         return wins, draws, losses
@@ -111,8 +113,9 @@ def play(
     else an attribute `needs_pictures` that is true.
     """
     named = _named(players, match)
-    if len(named) < 2 or games < 1 or seed < 0:
-        raise UsageError("This needs two players or more, one game or more, and a seed from 0.")
+    games, seed = positive(games, "The number of games"), seed_of(seed) or 0
+    if len(named) < 2:
+        raise UsageError("This needs two players or more.")
     everyone = list(named.values())
     size = 1 if any(isinstance(it, HumanPlayer) for it in everyone) else min(games, GAMES_AT_ONCE)
     draws = any(getattr(it, "needs_pictures", False) for it in everyone)

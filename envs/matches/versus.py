@@ -83,6 +83,7 @@ class Versus:
                 self.arena.dice.seed(index, each)
 
     def begin(self, which: Mask) -> None:
+        which = self.arena._chosen(which)
         while which.any():  # again, if an opponent ends a game before the learner has moved
             for index in np.flatnonzero(which).tolist():
                 random = self._generators[index]
@@ -118,7 +119,7 @@ class Versus:
 
     def step(self, own_actions: ArrayLike, which: Mask) -> tuple[Rewards, Mask, Mask]:
         arena, given = self.arena, as_array(own_actions, "The actions")
-        if (which & arena.ended).any():
+        if ((which := arena._chosen(which)) & arena.ended).any():
             raise UsageError("An environment must be reset before it is stepped.")
         if given.shape != which.shape or given.dtype.kind not in "iu":
             raise UsageError(f"Expected {len(which)} actions, as whole numbers.")
@@ -132,7 +133,7 @@ class Versus:
         return np.asarray(self.arena.legal[self._own])
 
     def infos(self, which: Mask) -> Infos:
-        arena, infos = self.arena, Infos()
+        arena, infos, which = self.arena, Infos(), self.arena._chosen(which)
         add_infos(infos, which, action_mask=self.action_masks(), side=self._own[:, 1].astype(int))
         if (ended := which & arena.ended).any():
             outcomes = arena.outcomes[self._own]

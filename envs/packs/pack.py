@@ -173,8 +173,8 @@ class Pack:
         return digest.hexdigest()
 
     def python_files(self, pack_file: Path) -> list[Path]:
-        layer = next(each for each in self.document.layers if each.path == pack_file)
-        return sorted(pack_file.parent.glob("*.py")) if layer.data.get("python") else []
+        has_any = any(it.path == pack_file and it.data.get("python") for it in self.document.layers)
+        return sorted(pack_file.parent.glob("*.py")) if has_any else []
 
     @property
     def regions(self) -> Mapping[str, Region]:

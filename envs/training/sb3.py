@@ -48,7 +48,10 @@ class BatchVecEnv(VecEnv):
         elif workers:
             raise UsageError("Workers are a Ray cluster's. Give its address too.")
         else:
-            self.envs = gymnasium.make_vec(id, num_envs, **options)
+            try:
+                self.envs = gymnasium.make_vec(id, num_envs, **options)
+            except gymnasium.error.Error as cause:
+                raise UsageError(str(cause)) from cause
         self.seconds_stepping, self._lock, num_envs = 0.0, Lock(), self.envs.num_envs
         self._all_infos, self._began = all_infos, time.time()
         self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, np.int64)
@@ -110,6 +113,14 @@ class BatchVecEnv(VecEnv):
         if self._masks is None:
             return np.ones((self.num_envs, int(self.envs.single_action_space.n)), np.bool_)  # type: ignore[attr-defined]
         return self._masks
+
+    def _get_indices(self, indices: VecEnvIndices) -> Iterable[int]:
+        every = np.arange(self.num_envs)
+        try:
+            chosen = every if indices is None else every[np.array(indices, ndmin=1).tolist()]
+        except (IndexError, ValueError):
+            raise UsageError(f"Expected indices below {len(every)}, not {indices!r:.60}.") from None
+        return list(map(int, chosen.ravel()))
 
     def _owner(self, name: str) -> Any:
         return self if name == "action_masks" else self.envs

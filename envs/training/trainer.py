@@ -12,6 +12,7 @@ from typing import Any
 
 from stable_baselines3.common.logger import configure
 
+from gbcore.arguments import positive, real
 from gbcore.cartridges.files import PathLike, as_path, write_atomically
 from gbcore.cartridges.rom_file import RomSource
 from gbcore.errors import Error, UsageError
@@ -81,9 +82,9 @@ def train(
         given: `task`, `seed`, `envs`, the environment's `options`, and `ppo`.
     """
     extra("tensorboard", "train")
+    steps = None if steps is None else positive(steps, "steps")
+    minutes = None if minutes is None else real(minutes, 1e-9, math.inf, "minutes")
     pack, folder = load_pack(game), as_path(out)
-    if any(budget is not None and not budget > 0 for budget in (steps, minutes)):
-        raise UsageError("steps and minutes must be more than 0.")
     most_steps = steps or (math.inf if minutes else DEFAULT_STEPS)
 
     def share_at(point: Point) -> float:

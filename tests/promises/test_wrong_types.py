@@ -25,6 +25,7 @@ from gbcore.envs.matches.versus import Versus
 from gbcore.envs.pack_env import PackEnv
 from gbcore.envs.pack_vector_env import PackVectorEnv
 from gbcore.envs.settings import CONSOLE_OPTIONS, Settings
+from gbcore.envs.skills.control import Stopped
 from gbcore.envs.vector_env import GameBoyVectorEnv
 from tests.support import needs
 from tests.support.packs import demo_with
@@ -34,8 +35,10 @@ WRONG = [None, "text", -1.5, [[1], "a"], {1: 2}, np.ones((2, 3)), object(), b"\x
 DEMO = load_pack("demo")
 MATCH = DEMO.match()
 # These are made by gbcore, hold data and no more, or are for the user to write.
-PASSIVE = """Hit Hook Snapshot Memory Registers Tracker Observation Reply Action Seats Player
-    check_choice suggestion lacking Part IntIOWrapper ClusterVectorEnv close_extras""".split()
+PASSIVE = {"Hit", "Hook", "Snapshot", "Memory", "Registers", "Tracker", "Observation", "Reply"}
+PASSIVE |= {"Action", "Seats", "Player", "Part", "IntIOWrapper", "ClusterVectorEnv"}
+PASSIVE |= {"check_choice", "suggestion", "lacking", "close_extras"}
+RECORDS = ("Movie", "Standings", "Entry")  # whose methods are tried, but not their constructors
 
 
 def wave(control, times: int = 1):
@@ -81,7 +84,8 @@ class Good:
     find_player_player, select_games, Pack_name, Standings_name = "random", [DEMO], None, "a"
     ScriptedPlayer_name, Pool_players, Entry_task = next(iter(MATCH.bots)), [], DEMO.task(None)
     LanguageAgent_model, Skill_text, Standings_side = Model(), "", 0
-    evaluate_options, TrainedAgent_path = {"max_steps": 1}, None
+    evaluate_options, TrainedAgent_path, sources = {"max_steps": 1}, None, ["nothing.gbm"]
+    train_game = "no such pack"  # so that none begins; its numbers are checked before that
 
     def __init__(self, folder):
         self._folder, self._count = folder, 0
@@ -159,7 +163,7 @@ class Good:
         return found
 
 
-ALWAYS = "pack window seeds processes videos games base_url steps".split()
+ALWAYS = ("pack", "window", "seeds", "processes", "videos", "games", "base_url", "steps")
 OPTIONS = {
     "GameBoyEnv": [*Settings.__dataclass_fields__, *CONSOLE_OPTIONS],
     "PackVectorEnv": [*list(PackSettings.__dataclass_fields__)[:-1], "threads", "downscale"],
@@ -193,7 +197,9 @@ def functions():
         except (ImportError, Error):
             yield pytest.param(None, id=part)
             continue
-        yield from (it for it in names if not {*it.split(".")[-2:]} & {*PASSIVE})
+        yield from (
+            it for it in names if not {*it.split(".")[-2:]} & PASSIVE and not it.endswith(RECORDS)
+        )
 
 
 def resolve(name, good):
@@ -225,10 +231,12 @@ def test_a_wrong_type_gives_an_error_of_ours_and_numpy_is_taken(name, tmp_path, 
     def outcome(*more, **changes):
         try:
             used(find()(*more, **good.arguments(owner, named) | changes))
-        except Error as cause:
+        except (Error, Stopped) as cause:
             return cause
         except Exception as cause:
-            failures.append(f"{more or ''}{changes}: {cause!r}")
+            is_asked = isinstance(cause, AttributeError) and "text" in changes.values()
+            if not (is_asked and owner == "BatchVecEnv"):  # SB3 probes for attributes so
+                failures.append(f"{more or ''}{changes}: {cause!r}")
         return None
 
     for value in WRONG:

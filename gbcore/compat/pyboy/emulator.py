@@ -90,6 +90,7 @@ class PyBoy(Part):
     ) -> None:
         window, bootrom = others.pop("window_type", window), others.pop("bootrom_file", bootrom)
         scale = others.pop("window_scale", scale)
+        sound_emulated = flag(sound_emulated, "sound_emulated")
         for name in ("sound", "game_wrapper"):  # which are always there
             others.pop(name, None)
         for name in filter(others.get, others):  # what is switched off need not exist

@@ -1,6 +1,7 @@
 """What programs import from `pyboy.utils`."""
 
 from enum import IntEnum
+from operator import index
 from typing import Any, BinaryIO, Literal
 
 from gbcore.errors import Error, StateError, UsageError
@@ -84,7 +85,7 @@ def dec_to_bcd(value: int, byte_width: int = 1, byteorder: ByteOrder = "little")
 
 @public
 def bcd_to_dec(value: int, byte_width: int = 1, byteorder: ByteOrder = "little") -> int:
-    pairs = (byte - 6 * (byte >> 4) for byte in value.to_bytes(byte_width, byteorder))
+    pairs = (byte - 6 * (byte >> 4) for byte in index(value).to_bytes(byte_width, byteorder))
     return sum(pair * 100**place for place, pair in enumerate(pairs))
 
 
