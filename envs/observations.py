@@ -95,9 +95,8 @@ def _text_space(parser: Parser, more: str = "") -> spaces.Text:
 
 
 def _may_be_fraction(term: Term) -> bool:
-    if term.constant is not None:
-        return bool(term.parts) or term.constant.dtype.kind == "f"
-    return bool(term.parts) or any(isinstance(limit, float) for limit in term.limits or ())
+    is_float = term.constant is not None and term.constant.dtype.kind == "f"
+    return bool(term.parts) or is_float or term.has_fractions
 
 
 class Fields:
@@ -131,8 +130,8 @@ class Fields:
             found = reading.array(values)
             if found.dtype.kind == "f" and dtype is np.int64 and (found % 1).any():
                 raise ExpressionError(
-                    "A field from Python gave a fraction. To observe that, give it limits that "
-                    "are floats, such as (0.0, 1.0)."
+                    "A field from Python gave a fraction. To observe that, give it a range "
+                    "of floats, such as (0.0, 1.0)."
                 )
             return found.astype(dtype).reshape(-1, *shape)
 

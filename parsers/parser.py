@@ -267,5 +267,6 @@ def python_field(
         )
         return found.astype(wanted).reshape(-1)  # type: ignore[call-overload, no-any-return]
 
-    term = Term(kinds[kind], evaluate, limits=limits)
+    has_fractions = any(isinstance(limit, float) for limit in limits or ())
+    term = Term(kinds[kind], evaluate, limits=limits, has_fractions=has_fractions)
     return term if values is None else replace(term, labels=labels_of(values))

@@ -43,6 +43,7 @@ class Term:
     parts: tuple[Term, ...] = ()  # those that `evaluate` uses
     memory: Memory | None = None
     reads_picture: bool = False
+    has_fractions: bool = False  # said of one from Python, whose values cannot be foreseen
     is_flags: bool = False  # its items are numbered from 0, and its last mask says which are set
 
     def mapped(self, change: Callable[[Term], Term]) -> Term:

@@ -22,7 +22,7 @@ class RowGenerators:
 def _by_rows(name: str, methods: Sequence[Callable[..., Any]]) -> Callable[..., Any]:
     def draw(*arguments: Any, **keywords: Any) -> Any:
         if name in _SIZE_COMES_FIRST and arguments:
-            arguments, keywords = (), keywords | {"size": arguments[0]}
+            keywords["size"], arguments = arguments[0], ()
         size = np.ravel(keywords.get("size", ())).tolist()
         others = (*arguments, *(it for key, it in keywords.items() if key != "size"))
         if size[:1] != [len(methods)] or any(map(np.ndim, others)):

@@ -337,3 +337,14 @@ def test_novel_tells_fractions_apart():
         env = make(task=task, reward=f"novel({expression})")
         env.reset()
         assert sum(env.step(0)[1] for _ in range(30)) == count
+
+
+def test_a_fraction_is_never_cut_from_an_observed_field():
+    pack = load_pack("demo")
+    pack.add_field("half", "0.5")
+    pack.add_field("quarter", lambda reading: 0.25, range=(0.0, 1.0))
+    seen = gymnasium.make("gbcore/Pack-v0", pack=pack, obs_type="fields").reset()[0]
+    assert (seen["half"].item(), seen["quarter"].item(), seen["x"].dtype) == (0.5, 0.25, "int64")
+    pack.add_field("eighth", lambda reading: 0.125)
+    with pytest.raises(Error, match="fraction"):
+        gymnasium.make("gbcore/Pack-v0", pack=pack, obs_type="fields").reset()

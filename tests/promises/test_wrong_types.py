@@ -74,7 +74,7 @@ class Good:
     picture, which, own_actions = np.zeros((8, 8), np.uint8), np.ones(2, bool), [0, 0]
     random, given, tile_identifiers, area = np.random.default_rng(0), {}, [1], [0, 0, 8, 8]
     layers, field, region = [(np.ones((1, 1)), np.ones(1))], {"at": 0xC000}, "logo"
-    changes, info, actions = {("title",): "Mine"}, {"actions": [0, 0]}, [0, 0]
+    changes, info, actions = {("title",): "Mine"}, {"actions": [0, 0], "seed": 0}, [0, 0]
     id, base_url, dataset_id = "gbcore/demo-v0", "http://127.0.0.1:1/v1", "mine/set-v0"
     method_name, attr_name, wrapper_class = "action_masks", "render_mode", dict
     Batch_buttons = Batch_which = Batch_hold = Environment_args = None
