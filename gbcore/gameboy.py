@@ -370,7 +370,7 @@ def _load_with_warning(
     cartridge = load_cartridge(rom, patch, mapper)
     if cartridge.warnings:
         message = f"{cartridge.name}: {'; '.join(cartridge.warnings)}."
-        warnings.warn(message, CartridgeWarning, stacklevel=3)
+        warnings.warn(message, CartridgeWarning, stacklevel=4)
     return cartridge
 
 

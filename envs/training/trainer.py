@@ -83,7 +83,9 @@ def train(
     """
     extra("tensorboard", "train")
     steps = None if steps is None else positive(steps, "steps")
-    minutes = None if minutes is None else real(minutes, 1e-9, math.inf, "minutes")
+    minutes = None if minutes is None else real(minutes, 0, math.inf, "minutes")
+    if minutes == 0:
+        raise UsageError("minutes must be more than 0.")
     pack, folder = load_pack(game), as_path(out)
     most_steps = steps or (math.inf if minutes else DEFAULT_STEPS)
 

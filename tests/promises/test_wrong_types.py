@@ -214,7 +214,7 @@ def resolve(name, good):
     return owner, lambda: getattr(getattr(good, owner), method)
 
 
-@pytest.mark.parametrize("name", functions())
+@pytest.mark.parametrize("name", list(functions()))
 def test_a_wrong_type_gives_an_error_of_ours_and_numpy_is_taken(name, tmp_path, monkeypatch):
     if name is None:
         needs.module("sb3_contrib", "train")
