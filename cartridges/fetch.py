@@ -4,7 +4,7 @@ import hashlib
 import os
 import subprocess
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -26,7 +26,7 @@ RETRIES, BACKOFF_SECONDS, LONGEST_WAIT_SECONDS = 5, 0.5, 120
 Progress = Iterator[tuple[PinnedFile, bool]]
 
 
-def _session() -> Any:
+def new_session() -> Any:
     """It waits as long as `Retry-After` says, or else longer each time."""
     from requests import Session
     from requests.adapters import HTTPAdapter
@@ -46,27 +46,31 @@ def _session() -> Any:
     return session
 
 
+def get(session: Any, url: str, repository: str) -> bytes:
+    """What is not found gives the page that says so, which no hash will match."""
+    otherwise = f"`{library.FETCH_COMMAND} --from` a folder, zip or clone of {repository}"
+    try:
+        reply = session.get(url, timeout=TIMEOUT_SECONDS)
+    except OSError as cause:
+        raise LibraryError(
+            f"{url}: the download failed ({type(cause).__name__}). With no internet, use "
+            f"{otherwise}."
+        ) from cause
+    if not reply.ok and reply.status_code != 404:
+        raise LibraryError(
+            f"{url}: the server answered {reply.status_code} {reply.reason}. What has "
+            f"arrived is kept, so try again later, or use {otherwise}."
+        )
+    return bytes(reply.content)
+
+
 def download(files: list[PinnedFile], root: str = DOWNLOAD_ROOT) -> Progress:
-    with _session() as session:
+    with new_session() as session:
         for file in files:
             url = f"{root}/{file.repository}/{file.commit}/{quote(file.path)}"
-            otherwise = (
-                f"`{library.FETCH_COMMAND} --from` a folder, zip or clone of {file.repository}"
-            )
-            try:
-                reply = session.get(url, timeout=TIMEOUT_SECONDS)
-            except OSError as cause:
-                raise LibraryError(
-                    f"{url}: the download failed ({type(cause).__name__}). With no internet, use "
-                    f"{otherwise}."
-                ) from cause
-            if not reply.ok and reply.status_code != 404:
-                raise LibraryError(
-                    f"{url}: the server answered {reply.status_code} {reply.reason}. What has "
-                    f"arrived is kept, so try again later, or use {otherwise}."
-                )
-            if is_right := hashlib.sha256(reply.content).hexdigest() == file.sha256:
-                library.store(reply.content)
+            data = get(session, url, file.repository)
+            if is_right := hashlib.sha256(data).hexdigest() == file.sha256:
+                library.store(data)
             yield file, is_right
 
 
@@ -90,9 +94,9 @@ def _candidates(source: Path, files: list[PinnedFile]) -> Iterator[bytes]:
     if not source.is_dir():
         yield from _zip_members(source, suffixes)
         return
-    git_directory = source / ".git" if (source / ".git").exists() else source
-    if git_directory != source or (source / "objects").is_dir():
-        yield from _git_blobs(git_directory, files)
+    if git_directory := git_directory_of(source):
+        names = ([f"{at}:{file.path}" for at in (file.commit, "HEAD")] for file in files)
+        yield from filter(None, git_blobs(git_directory, names))
     for folder, subfolders, names in os.walk(source):
         subfolders[:] = [name for name in subfolders if name not in (".git", "objects")]
         for path in (Path(folder, name) for name in names):
@@ -114,24 +118,43 @@ def _zip_members(source: Path, suffixes: set[str]) -> Iterator[bytes]:
         raise LibraryError(f"{source}: not a folder, a git directory or a readable zip.") from cause
 
 
-def _git_blobs(git_directory: Path, files: list[PinnedFile]) -> Iterator[bytes]:
-    """One blob at a time, so that a clone which lacks other blobs still serves."""
-    command = ["git", f"--git-dir={git_directory}", "cat-file", "--batch"]
+def git_directory_of(source: Path) -> Path | None:
+    if (source / ".git").exists():
+        return source / ".git"
+    return source if (source / "objects").is_dir() else None
+
+
+def _git(git_directory: Path, *arguments: str) -> subprocess.Popen[bytes]:
+    command = ["git", f"--git-dir={git_directory}", *arguments]
     environment = {**os.environ, "GIT_NO_LAZY_FETCH": "1"}
     pipe = subprocess.PIPE
     try:
-        git = subprocess.Popen(
+        return subprocess.Popen(
             command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment, bufsize=0
         )
     except OSError as cause:
         raise LibraryError(f"{git_directory}: reading a git directory needs git.") from cause
+
+
+def git_listing(git_directory: Path, commit: str, folders: Iterable[str]) -> dict[str, str]:
+    """Each file's path, and git's id for its contents."""
+    listing = _git(git_directory, "ls-tree", "-r", "-z", commit, *folders).communicate()[0]
+    rows = (row.partition("\t") for row in listing.decode(errors="replace").split("\0") if row)
+    return {path: details.split()[2] for details, _, path in rows}
+
+
+def git_blobs(git_directory: Path, names: Iterable[list[str]]) -> Iterator[bytes | None]:
+    """By the first of its names that is there. One at a time, so that a partial clone serves."""
+    git = _git(git_directory, "cat-file", "--batch")
     assert git.stdin
     assert git.stdout
     with git, suppress(BrokenPipeError), open(git.stdout.fileno(), "rb", closefd=False) as replies:
-        for file in files:
-            for revision in (file.commit, "HEAD"):
-                git.stdin.write(f"{revision}:{file.path}\n".encode())
+        for choices in names:
+            for name in choices:
+                git.stdin.write(f"{name}\n".encode())
                 reply = replies.readline().split()
                 if len(reply) == 3 and reply[2].isdigit():
                     yield replies.read(int(reply[2]) + 1)[:-1]
                     break
+            else:
+                yield None

@@ -63,7 +63,7 @@ def read(sha256: str) -> bytes | None:
     return data if hashlib.sha256(data).hexdigest() == sha256 else None
 
 
-def _write(path: Path, data: bytes) -> None:
+def write(path: Path, data: bytes) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as cause:
@@ -75,7 +75,7 @@ def _write(path: Path, data: bytes) -> None:
 
 def store(data: bytes) -> str:
     sha256 = hashlib.sha256(data).hexdigest()
-    _write(path_of(sha256), data)
+    write(path_of(sha256), data)
     return sha256
 
 
@@ -105,7 +105,7 @@ def add(data: bytes, name: str) -> str:
     if game_id == DEMO or hashes().get(game_id, sha256) != sha256:
         raise LibraryError(f"The id {game_id!r} already names another ROM. Choose one with --id.")
     store(data)
-    _write(home() / "roms" / "ids" / game_id, f"{sha256}\n".encode())
+    write(home() / "roms" / "ids" / game_id, f"{sha256}\n".encode())
     return game_id
 
 

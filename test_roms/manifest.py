@@ -6,9 +6,12 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from gbcore.cartridges.library import PinnedFile
 from gbcore.errors import UsageError, suggestion
+
+from . import docboy
 
 HERE = Path(__file__).parent
 
@@ -48,21 +51,28 @@ def files() -> list[PinnedFile]:
 
 @cache
 def known_failures() -> dict[str, str]:
-    text = (HERE / "known_failures.toml").read_text(encoding="utf-8")
-    return dict(tomllib.loads(text)["causes"])
+    """Each one's cause, by its name."""
+    groups = tomllib.loads((HERE / "known_failures.toml").read_text(encoding="utf-8"))
+    return {
+        f"{group.get('folder', '')}{name}": group["cause"]
+        for group in groups.get("failures", [])
+        for name in group["cases"].split()
+    }
 
 
-def _selectors(case: Case) -> set[str]:
+def _selectors(name: str, suite: str) -> set[str]:
     """Every run of whole parts of the name: "blargg", "cpu_instrs", "blargg/cpu_instrs"..."""
-    parts = case.name.lower().split("/")
+    parts = name.lower().split("/")
     runs = ((start, stop) for stop in range(1, len(parts) + 1) for start in range(stop))
-    return {case.suite, *("/".join(parts[start:stop]) for start, stop in runs)}
+    return {suite, *("/".join(parts[start:stop]) for start, stop in runs)}
 
 
-def select(selector: str) -> list[Case]:
+def select(selector: str) -> list[Case] | list[docboy.Case]:
+    """DocBoy's cases are chosen only by a selector that starts with its name."""
     wanted = selector.lower().strip("/")
-    if found := [case for case in cases() if wanted in _selectors(case)]:
+    among: Any = docboy.cases() if wanted.partition("/")[0] == docboy.NAME else cases()
+    if found := [case for case in among if wanted in _selectors(case.name, case.suite)]:
         return found
-    suites = ", ".join(sorted({case.suite for case in cases()}))
-    hint = suggestion(wanted, {name for case in cases() for name in _selectors(case)})
+    suites = ", ".join(sorted({docboy.NAME, *(case.suite for case in cases())}))
+    hint = suggestion(wanted, {it for case in among for it in _selectors(case.name, case.suite)})
     raise UsageError(f"{selector}: no such file, suite or case. {hint} The suites are: {suites}.")

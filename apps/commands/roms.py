@@ -10,7 +10,7 @@ from gbcore.cartridges import library
 from gbcore.cartridges.cartridge import load_cartridge
 from gbcore.cartridges.header import Header
 from gbcore.cartridges.library import PinnedFile
-from gbcore.errors import LibraryError, UsageError
+from gbcore.errors import LibraryError, UsageError, check_choice
 from gbcore.test_roms import manifest
 
 from .shared import Json, print_json, progress_bar, say, table, terminal
@@ -35,10 +35,16 @@ def fetch(
         ),
     ] = None,
     as_json: Json = False,
+    suite: Annotated[
+        str | None, typer.Option(help="Get this large suite of test ROMs instead: docboy.")
+    ] = None,
 ) -> None:
     """Get the free games and the test ROMs, each checked against its SHA-256."""
     from gbcore.cartridges.fetch import copy_from, download
 
+    if suite is not None:
+        _fetch_suite(suite, sources, as_json)
+        return
     before = len(_missing())
     with progress_bar() as bar:
         task = bar.add_task("", total=before)
@@ -61,6 +67,20 @@ def fetch(
             say(f"Still missing: {count} from {repository}.", "yellow")
     if missing and not sources:
         raise typer.Exit(1)
+
+
+def _fetch_suite(name: str, sources: list[Path] | None, as_json: bool) -> None:
+    from gbcore.test_roms import docboy
+
+    check_choice("suite", name, [docboy.NAME])
+    tree = docboy.TREE
+    if not (any(map(tree.copy_from, sources)) if sources else tree.download()):
+        place = ", ".join(map(str, sources or ["The download"]))
+        raise LibraryError(f"{place}: not {tree.repository} at commit {tree.commit}.")
+    if as_json:
+        print_json({"suite": name, "cases": len(docboy.cases())})
+    else:
+        say(f"Added {len(docboy.cases()):,} cases. Run them with `gbcore test-roms {name}`.")
 
 
 @app.command()

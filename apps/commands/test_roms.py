@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from operator import call
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -18,13 +20,17 @@ from .shared import Json, print_json, progress_bar, say, table, terminal
 if TYPE_CHECKING:
     from gbcore.test_roms.result import Result
 
+MOST_IN_ONE_PROCESS = 300
+
+Job = Callable[[], "Result"]
+
 
 def run_test_roms(
     targets: Annotated[
         list[str] | None,
         typer.Argument(
             metavar="[SUITE or FILE]...",
-            help="Such as blargg, blargg/cpu_instrs, dmg-acid2, a ROM or a folder. Default: all.",
+            help="Such as blargg, dmg-acid2, docboy, a ROM or a folder. Default: all but docboy.",
         ),
     ] = None,
     pictures: Annotated[Path, typer.Option(help="Where to put a picture of each failure.")] = Path(
@@ -45,10 +51,9 @@ def run_test_roms(
     results = []
     with progress_bar() as bar:
         task = bar.add_task("", total=len(jobs))
-        for name, job in jobs.items():
-            bar.update(task, description=name)
-            results.append(job())
-            bar.advance(task)
+        for result in _run(list(jobs.values())):
+            bar.update(task, advance=1, description=result.name)
+            results.append(result)
     failures = (result for result in results if result.status == FAIL)
     paths = {result.name: str(scoreboard.write_picture(result, pictures)) for result in failures}
     if html:
@@ -63,10 +68,23 @@ def run_test_roms(
         raise typer.Exit(1)
 
 
-def _jobs(targets: list[str], model: str, seconds: float) -> dict[str, Callable[[], Result]]:
+def _run(jobs: list[Job]) -> Iterator[Result]:
+    from gbcore.hardware import entries
+    from gbcore.workers import available_cores
+
+    if len(jobs) <= MOST_IN_ONE_PROCESS:
+        yield from map(call, jobs)
+        return
+    entries.load()
+    with ProcessPoolExecutor(available_cores()) as pool:
+        yield from pool.map(call, jobs, chunksize=32)
+
+
+def _jobs(targets: list[str], model: str, seconds: float) -> dict[str, Job]:
+    from gbcore.test_roms import docboy_runner, gambatte
     from gbcore.test_roms.runner import run_case, run_file
 
-    cases = [] if targets else list(manifest.cases())
+    cases: list[Any] = [] if targets else list(manifest.cases())
     files = []
     for target in targets:
         path = Path(target)
@@ -81,9 +99,19 @@ def _jobs(targets: list[str], model: str, seconds: float) -> dict[str, Callable[
             )
             if not roms:
                 raise
-            files += roms
-    jobs: dict[str, Callable[[], Result]] = {case.name: partial(run_case, case) for case in cases}
-    return jobs | {str(path): partial(run_file, path, model, seconds) for path in files}
+            # Gambatte's folders also have ROMs that give no verdict.
+            files += list(filter(gambatte.is_one, roms)) or roms
+    jobs: dict[str, Job] = {
+        it.name: partial(run_case if isinstance(it, manifest.Case) else docboy_runner.run_case, it)
+        for it in cases
+    }
+    for path in files:
+        if not gambatte.is_one(path):
+            jobs[str(path)] = partial(run_file, path, model, seconds)
+        for case in gambatte.cases_in(path):
+            if model in ("auto", case.model):
+                jobs[case.name] = partial(gambatte.run_case, case)
+    return jobs
 
 
 def _print_results(results: list[Result], paths: dict[str, str]) -> None:

@@ -1,0 +1,118 @@
+"""Judges a case of DocBoy's suite by its rules: a byte of memory, serial output or a picture."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from gbcore.cartridges.cartridge import load_cartridge
+from gbcore.gameboy import GameBoy
+from gbcore.link import Link
+
+from . import manifest, pictures
+from .docboy import HOW_TO_FETCH, MODELS, Case
+from .result import FAIL, NOT_RUN, PASS, Picture, Result
+
+LONGEST_DOTS = 100_000_000
+MARKERS = {"ld b,b": 0x40, "ld c,c": 0x49}
+# Its pictures of the original are green, with a fifth shade for an LCD that is off.
+GREYS = {(172, 161, 0): 255, (131, 149, 0): 255, (74, 105, 0): 170, (41, 85, 0): 85, (16, 64, 0): 0}
+
+
+def run_case(case: Case) -> Result:
+    keys = [key for key in ("rom", "rom2", "framebuffer", "framebuffer2") if key in case.settings]
+    files = {key: data for key in keys if (data := case.file(key))}
+    if len(files) < len(keys):
+        detail = f"not in the ROM library: run `{HOW_TO_FETCH}`"
+        return Result(case.name, case.suite, NOT_RUN, detail)
+    trial = _Trial(case, files)
+    detail = trial.run()
+    shown = (trial.gb.screen, trial.wanted[0] if trial.wanted else None) if detail else ()
+    cause = manifest.known_failures().get(case.name)
+    return Result(case.name, case.suite, FAIL if detail else PASS, detail, cause, *shown)
+
+
+def _reference(png: bytes, model: str) -> Picture:
+    picture = pictures.decode(png)
+    if model == "dmg":
+        for green, grey in GREYS.items():
+            picture[(picture == green).all(axis=2)] = grey
+    return picture
+
+
+class _Trial:
+    def __init__(self, case: Case, files: dict[str, bytes]) -> None:
+        model, self._settings = MODELS[case.console], case.settings
+        roms = (data for key, data in files.items() if key.startswith("rom"))
+        self._consoles = [GameBoy(load_cartridge(rom), model) for rom in roms]
+        self.gb, self._rom = self._consoles[0], files["rom"]
+        self.wanted = [_reference(it, model) for key, it in files.items() if key[:3] != "rom"]
+        self._inputs = list(self._settings.get("inputs", []))
+        self._is_due = False  # the moment has come at which it must be right
+        self._times = [self.gb._console.field(it) for it in ("now", "clock.stopped_dots")]
+        self._shown = b""
+
+    @property
+    def _dots(self) -> int:
+        return int(self._times[0][0] + self._times[1][0])
+
+    def run(self) -> str:
+        """What is wrong at the end, if anything."""
+        settings = self._settings
+        played = Link(*self._consoles) if len(self._consoles) > 1 else self.gb
+        marker = settings.get("check_at_instruction")
+        if marker:
+            self._at_instruction(marker, partial(setattr, self, "_is_due", True))
+        for each in {it.get("trigger_at_instruction") for it in self._inputs} - {None}:
+            self._at_instruction(each, partial(self._give_input, each))
+        if self._inputs:
+            self._clock = self.gb.watch(range(0x8000), lambda hit: self._give_input(), "execute")
+        last = settings.get("check_at_tick") or settings.get("max_ticks", LONGEST_DOTS)
+        fault = "it never reached the point at which it is judged"
+        while self._dots < last and not self._is_due:
+            self._give_input()
+            played.run(render=bool(self.wanted))
+            if self._is_due or not marker:
+                fault = self._fault(fault)
+                if not fault:
+                    break
+        return fault
+
+    def _at_instruction(self, name: str, then: Callable[[], None]) -> None:
+        for address in np.flatnonzero(np.frombuffer(self._rom[:0x8000], np.uint8) == MARKERS[name]):
+            self.gb.watch(address, lambda hit: then(), "execute")
+
+    def _give_input(self, instruction: str | None = None) -> None:
+        """Before an instruction, or at the end of a frame in which the CPU sleeps."""
+        for each in self._inputs:
+            at = each.get("trigger_at_tick")
+            if each.get("trigger_at_instruction") == instruction and (at or 0) <= self._dots:
+                (self.gb.press if each["state"] == "pressed" else self.gb.release)(each["key"])
+                self._inputs.remove(each)
+                if not self._inputs:
+                    self._clock.remove()
+                return
+
+    def _fault(self, before: str) -> str:
+        settings = self._settings
+        if "serial" in settings:
+            sent = self.gb.serial_output
+            self._is_due = len(sent) >= len(settings["serial"])
+            return "" if list(sent) == settings["serial"] else f"it sent {sent[:16].hex(' ')}"
+        if "memory" in settings:
+            return "".join(map(self._wrong_byte, settings["memory"]))
+        shown = b"".join(gb._console.pixels.tobytes() for gb in self._consoles)
+        if shown == self._shown:
+            return before
+        self._shown, tolerance = shown, [*settings.get("color_tolerance", {"all": 0}).values()]
+        wrong = sum(  # the hardware has five bits of each colour
+            (np.abs((gb.screen & 0xF8).astype(int) - (wanted & 0xF8)) > tolerance).any(axis=2).sum()
+            for gb, wanted in zip(self._consoles, self.wanted, strict=True)
+        )
+        return f"{wrong:,} pixels differ" if wrong else ""
+
+    def _wrong_byte(self, wanted: dict[str, Any]) -> str:
+        address, found = wanted["address"], self.gb.memory[wanted["address"]]
+        self._is_due |= found == wanted.get("fail_value")
+        return "" if found == wanted["value"] else f"${address:04X} holds {found}"
