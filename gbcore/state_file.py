@@ -22,8 +22,8 @@ from .foreign import bess, portable, pyboy_state
 from .hardware.machine import MACHINE, SNAPSHOT_BYTES
 from .hardware.validity import impossible_field
 from .snapshot import Identity, Snapshot
+from .state_migrations import VERSION, migrated
 
-VERSION = 1
 STATE_LIMIT = 16 * MIB
 LONGEST_LIST = 16  # longer arrays get a file each
 CARTRIDGE_RAM = "cartridge_ram"
@@ -137,11 +137,12 @@ def _read(console: Console, archive: zipfile.ZipFile, name: str) -> Snapshot:
     identity.check_fits(console, name)
     machines = np.zeros(1, MACHINE)
     machines.view(np.uint8)[:SNAPSHOT_BYTES] = console.bytes[:SNAPSHOT_BYTES]
+    fields = migrated(dict(document["fields"]), document["version"])
     for field, view in _fields(machines):
         if view.size > LONGEST_LIST:
             view[...] = _array(archive, field, view)
             continue
-        value = document["fields"][field]
+        value = fields[field]
         view[...] = value
         if view.tolist() != value:
             raise ValueError(f"{field} cannot be {value!r:.40}")

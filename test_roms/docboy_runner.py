@@ -28,7 +28,7 @@ def run_case(case: Case) -> Result:
         return Result(case.name, case.suite, NOT_RUN, detail)
     trial = _Trial(case, files)
     detail = trial.run()
-    shown = (trial.gb.screen, trial.wanted[0] if trial.wanted else None) if detail else ()
+    shown = (trial.screen, trial.wanted[0] if trial.wanted else None) if detail else ()
     cause = manifest.known_failures().get(case.name)
     return Result(case.name, case.suite, FAIL if detail else PASS, detail, cause, *shown)
 
@@ -49,9 +49,10 @@ class _Trial:
         self.gb, self._rom = self._consoles[0], files["rom"]
         self.wanted = [_reference(it, model) for key, it in files.items() if key[:3] != "rom"]
         self._inputs = list(self._settings.get("inputs", []))
-        self._is_due = False  # the moment has come at which it must be right
+        self._fault, self._is_over = "it never reached the point at which it is judged", False
+        self.screen = self.gb.screen
         self._times = [self.gb._console.field(it) for it in ("now", "clock.stopped_dots")]
-        self._shown = b""
+        self._shown: list[bytes] = []
 
     @property
     def _dots(self) -> int:
@@ -63,21 +64,23 @@ class _Trial:
         played = Link(*self._consoles) if len(self._consoles) > 1 else self.gb
         marker = settings.get("check_at_instruction")
         if marker:
-            self._at_instruction(marker, partial(setattr, self, "_is_due", True))
+            self._at_instruction(marker, self._judge_at_last)
         for each in {it.get("trigger_at_instruction") for it in self._inputs} - {None}:
             self._at_instruction(each, partial(self._give_input, each))
         if self._inputs:
             self._clock = self.gb.watch(range(0x8000), lambda hit: self._give_input(), "execute")
         last = settings.get("check_at_tick") or settings.get("max_ticks", LONGEST_DOTS)
-        fault = "it never reached the point at which it is judged"
-        while self._dots < last and not self._is_due:
+        while self._dots < last and self._fault and not self._is_over:
             self._give_input()
             played.run(render=bool(self.wanted))
-            if self._is_due or not marker:
-                fault = self._fault(fault)
-                if not fault:
-                    break
-        return fault
+            if not marker:
+                self._judge()
+        return self._fault
+
+    def _judge_at_last(self) -> None:
+        if not self._is_over:
+            self._judge()
+        self._is_over = True
 
     def _at_instruction(self, name: str, then: Callable[[], None]) -> None:
         for address in np.flatnonzero(np.frombuffer(self._rom[:0x8000], np.uint8) == MARKERS[name]):
@@ -94,25 +97,26 @@ class _Trial:
                     self._clock.remove()
                 return
 
-    def _fault(self, before: str) -> str:
+    def _judge(self) -> None:
         settings = self._settings
         if "serial" in settings:
             sent = self.gb.serial_output
-            self._is_due = len(sent) >= len(settings["serial"])
-            return "" if list(sent) == settings["serial"] else f"it sent {sent[:16].hex(' ')}"
-        if "memory" in settings:
-            return "".join(map(self._wrong_byte, settings["memory"]))
-        shown = b"".join(gb._console.pixels.tobytes() for gb in self._consoles)
-        if shown == self._shown:
-            return before
-        self._shown, tolerance = shown, [*settings.get("color_tolerance", {"all": 0}).values()]
-        wrong = sum(  # the hardware has five bits of each colour
-            (np.abs((gb.screen & 0xF8).astype(int) - (wanted & 0xF8)) > tolerance).any(axis=2).sum()
-            for gb, wanted in zip(self._consoles, self.wanted, strict=True)
-        )
-        return f"{wrong:,} pixels differ" if wrong else ""
+            self._is_over = len(sent) >= len(settings["serial"])
+            self._fault = "" if list(sent) == settings["serial"] else f"it sent {sent[:16].hex()}"
+        elif "memory" in settings:
+            self._fault = "".join(map(self._wrong_byte, settings["memory"]))
+        elif (shown := [gb._whole_picture.tobytes() for gb in self._consoles]) != self._shown:
+            self._shown, self.screen = shown, self.gb.screen
+            wrong = sum(map(self._wrong_pixels, self._consoles, self.wanted))
+            self._fault = f"{wrong:,} pixels differ" if wrong else ""
+
+    def _wrong_pixels(self, gb: GameBoy, wanted: Picture) -> int:
+        """In the five bits that the hardware has of each colour."""
+        tolerance = [*self._settings.get("color_tolerance", {"all": 0}).values()]
+        distance = np.abs((gb.screen & 0xF8).astype(np.int16) - (wanted & 0xF8))
+        return int((distance > tolerance).any(axis=2).sum())
 
     def _wrong_byte(self, wanted: dict[str, Any]) -> str:
         address, found = wanted["address"], self.gb.memory[wanted["address"]]
-        self._is_due |= found == wanted.get("fail_value")
+        self._is_over |= found == wanted.get("fail_value")
         return "" if found == wanted["value"] else f"${address:04X} holds {found}"

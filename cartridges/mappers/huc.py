@@ -35,7 +35,9 @@ def shows_ram(mapper: Mapper) -> bool:
 def read_device(mapper: Mapper) -> int:
     if mapper.mode == RESPONSE:
         return 0x80 | mapper.mailbox.request & 0x70 | mapper.mailbox.response & 0x0F
-    return DARK if mapper.mode == INFRARED else 0xFF  # the semaphore is always ready
+    if mapper.mode == SEMAPHORE:
+        return 0x01  # always ready
+    return DARK if mapper.mode == INFRARED else 0xFF
 
 
 @kernel

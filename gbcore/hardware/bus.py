@@ -32,7 +32,7 @@ def idle_stepping(gb: Machine, core: Core, address: int) -> None:
     """An idle cycle in which a 16-bit register is stepped, which puts it on the address lines."""
     if rarely(address >> 8 == 0xFE):
         leave_fast_path(gb, core)
-        disturb_oam(gb, oam_bug.WRITE)
+        disturb_oam(gb)
     idle(gb, core)
 
 
@@ -41,30 +41,19 @@ def fetch(gb: Machine, wires: Wires, core: Core, address: int) -> int:
     """A read of the program itself, where it could not be prefetched. No watch reports it."""
     gb.now = core.now
     idle(gb, core)
-    return read_contested(gb, wires, address, oam_bug.READ_AND_STEP)
+    return read_contested(gb, wires, address)
 
 
 @inline
-def read_as(gb: Machine, wires: Wires, core: Core, address: int, oam_effect: int) -> int:
+def read(gb: Machine, wires: Wires, core: Core, address: int) -> int:
     if rarely(wires.traps[address] & gb.host.banks.read_traps):
         leave_fast_path(gb, core)
-        value = read_trapped(gb, wires, address, oam_effect)
+        value = read_trapped(gb, wires, address)
         core.now = gb.now
     else:
         value = memory.read_plain(gb, wires, address)
     idle(gb, core)
     return value
-
-
-@inline
-def read(gb: Machine, wires: Wires, core: Core, address: int) -> int:
-    return read_as(gb, wires, core, address, oam_bug.READ)
-
-
-@inline
-def read_stepping(gb: Machine, wires: Wires, core: Core, address: int) -> int:
-    """A read through a register that is stepped in the same cycle."""
-    return read_as(gb, wires, core, address, oam_bug.READ_AND_STEP)
 
 
 @inline
@@ -79,14 +68,14 @@ def write(gb: Machine, wires: Wires, core: Core, address: int, value: int) -> No
 
 
 @apart
-def disturb_oam(gb: Machine, effect: int) -> None:
+def disturb_oam(gb: Machine) -> None:
     gb.host.poll.undisturbed = False
     events.catch_up(gb)
-    oam_bug.corrupt(gb, effect)
+    oam_bug.on_step(gb)
 
 
 @apart
-def read_trapped(gb: Machine, wires: Wires, address: int, oam_effect: int) -> int:
+def read_trapped(gb: Machine, wires: Wires, address: int) -> int:
     places.note_trap(gb, wires)
     is_watched = wires.traps[address] & WATCH_READ
     if address == waiting.LY_ADDRESS and not is_watched:
@@ -94,19 +83,19 @@ def read_trapped(gb: Machine, wires: Wires, address: int, oam_effect: int) -> in
         return waiting.read_ly(gb)
     gb.host.poll.undisturbed = False
     if is_watched:
-        return read_watched(gb, wires, address, oam_effect)
-    return read_contested(gb, wires, address, oam_effect)
+        return read_watched(gb, wires, address)
+    return read_contested(gb, wires, address)
 
 
 @apart
-def read_watched(gb: Machine, wires: Wires, address: int, oam_effect: int) -> int:
-    value = read_contested(gb, wires, address, oam_effect)
+def read_watched(gb: Machine, wires: Wires, address: int) -> int:
+    value = read_contested(gb, wires, address)
     watch.report(gb, wires, watch.READ, address, value, value)
     return value
 
 
 @apart
-def read_contested(gb: Machine, wires: Wires, address: int, oam_effect: int) -> int:
+def read_contested(gb: Machine, wires: Wires, address: int) -> int:
     events.catch_up(gb)
     if address >= 0xFF00:
         if debug.is_port(address):
@@ -116,7 +105,7 @@ def read_contested(gb: Machine, wires: Wires, address: int, oam_effect: int) -> 
         if oam_dma.holds_oam(gb):
             return 0xFF
         if beam.oam_locked(gb, False):
-            oam_bug.corrupt(gb, oam_effect)
+            oam_bug.on_read(gb, address & 0xFF)
             return 0xFF
         return debug.peek_memory(gb, wires, address)
     if oam_dma.conflicts_with(gb, address):
@@ -181,7 +170,7 @@ def write_oam(gb: Machine, index: int, value: int) -> None:
     if oam_dma.holds_oam(gb):
         return
     if beam.oam_locked(gb, True):
-        oam_bug.corrupt(gb, oam_bug.WRITE)
+        oam_bug.on_step(gb)
     elif index < oam_dma.LENGTH:
         lines.before_oam_change(gb, gb.now)
-        gb.ppu.oam[index] = value
+        oam_bug.write(gb, index, value)

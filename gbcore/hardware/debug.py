@@ -51,6 +51,7 @@ def poke(gb: Machine, wires: Wires, address: int, value: int) -> None:
     """Ports and mapper registers act as if the CPU had written them."""
     events.catch_up(gb)
     if is_port(address):
+        gb.host.watcher.instruction = gb.cpu.pc
         io.write(gb, wires, address & 0xFF, value)
     elif address < 0x8000:
         memory.write_cartridge(gb, wires, address, value)

@@ -1,24 +1,21 @@
-"""The Color's VRAM DMA: blocks of 16 bytes, all at once or one each HBlank, stalling the CPU."""
+"""The Color's VRAM DMA: its registers, and when it asks for the bus. `hdma_copy` has the rest."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import apart, get_lanes, inline, kernel, put_lanes
+from gbcore.jit import apart, inline, kernel
 
-from . import memory
-from .clock import NEVER, cycle, leave_inner_loop, schedule
+from .clock import NEVER, leave_inner_loop, schedule
 from .cpu.state import RUNNING
-from .ppu import beam, lines
+from .ppu import beam
 from .ppu.state import LINE_DOTS
-from .wires import BELOW_HIGH_PAGE
 
 if TYPE_CHECKING:
     from .machine import Machine
-    from .wires import Wires
 
 EACH_HBLANK = 0x80
-BLOCK_BYTES, BLOCK_DOTS = 16, 32
+REQUEST_DELAY = 2  # dots from the end of mode 3
 
 
 class Hdma:
@@ -27,14 +24,10 @@ class Hdma:
     length: int  # blocks left, less one, as FF55 shows it
     active: bool
     each_hblank: bool
-    requested_until: int  # a halted CPU that wakes before this time still serves the request
+    requested: bool  # it is served before the next instruction, even if cancelled by then
+    has_bus: bool  # between two blocks that are copied at once
+    slept_in_hblank: bool
     due: int
-
-
-@inline
-def request_delay(gb: Machine) -> int:
-    """Dots from the end of mode 3 to the request for a block."""
-    return cycle(gb) - 2
 
 
 @kernel
@@ -55,6 +48,21 @@ def read_control(gb: Machine) -> int:
     return gb.hdma.length & 0x7F | (0 if gb.hdma.active else 0x80)
 
 
+@kernel
+def sees_mode_0(gb: Machine) -> bool:
+    """A block is asked for as STAT's mode becomes 0, for whatever reason."""
+    if not beam.lcd_on(gb) or beam.skips_search(gb):
+        return True
+    _, dot = beam.line_and_dot(gb, gb.now)
+    return dot < LINE_DOTS - 1 and beam.in_hblank(gb, REQUEST_DELAY)
+
+
+@inline
+def request(gb: Machine) -> None:
+    gb.hdma.requested = True
+    leave_inner_loop(gb)
+
+
 @apart
 def write_control(gb: Machine, value: int) -> None:
     hdma = gb.hdma
@@ -62,66 +70,54 @@ def write_control(gb: Machine, value: int) -> None:
     hdma.length = value & 0x7F
     hdma.active = not cancelled
     hdma.each_hblank = value & EACH_HBLANK != 0
-    hdma.requested_until = 0
-    if hdma.active and (not hdma.each_hblank or beam.in_hblank(gb, request_delay(gb))):
-        hdma.requested_until = NEVER
-        leave_inner_loop(gb)
+    if hdma.active and (not hdma.each_hblank or sees_mode_0(gb)):
+        request(gb)
     plan(gb, gb.now)
+
+
+@inline
+def awaits_hblank(gb: Machine) -> bool:
+    return gb.hdma.active and gb.hdma.each_hblank
 
 
 @apart
 def plan(gb: Machine, after: int) -> None:
-    hdma = gb.hdma
-    hdma.due = NEVER
-    if hdma.active and hdma.each_hblank:
-        hdma.due = beam.next_hblank(gb, after, request_delay(gb))
-        schedule(gb, hdma.due)
+    gb.hdma.due = NEVER
+    if awaits_hblank(gb):
+        gb.hdma.due = beam.next_hblank(gb, after, REQUEST_DELAY)
+        schedule(gb, gb.hdma.due)
 
 
 @kernel
 def check_hblank(gb: Machine) -> None:
     time = gb.hdma.due
     dot = beam.position(gb, time) % LINE_DOTS
-    if dot == beam.transfer_end_at(gb, time) + request_delay(gb):
-        gb.hdma.requested_until = NEVER if gb.cpu.mode == RUNNING else time - dot + LINE_DOTS
+    if dot == beam.transfer_end_at(gb, time) + REQUEST_DELAY and gb.cpu.mode == RUNNING:
+        request(gb)
     plan(gb, time)
 
 
-@inline
-def wants_bus(gb: Machine) -> bool:
-    return gb.hdma.active and gb.now < gb.hdma.requested_until
+@kernel
+def before_lcd_off(gb: Machine) -> None:
+    if awaits_hblank(gb) and not sees_mode_0(gb):
+        request(gb)
 
 
 @inline
-def store_block(gb: Machine, wires: Wires, source: int) -> None:
-    vram, first = gb.ppu.vram, memory.vram_index(gb, gb.hdma.destination)
-    is_plain = first & 15 == 0 and not gb.host.banks.read_traps & BELOW_HIGH_PAGE
-    if is_plain and source < 0x8000:
-        put_lanes(vram, first, get_lanes(wires.rom, memory.rom_index(gb, source)))
-    elif is_plain and source >= 0xC000:
-        put_lanes(vram, first, get_lanes(gb.memory.wram, memory.wram_index(gb, source)))
-    else:
-        for index in range(BLOCK_BYTES):
-            value = 0xFF if source >> 13 == 4 else memory.read_unlocked(gb, wires, source + index)
-            vram[memory.vram_index(gb, first + index)] = value
+def fall_asleep(gb: Machine) -> None:
+    """It runs on the CPU's clock, and so sees only how the mode differs when that starts again."""
+    gb.hdma.slept_in_hblank = awaits_hblank(gb) and sees_mode_0(gb)
 
 
-@apart
-def copy_block(gb: Machine, wires: Wires) -> None:
-    hdma = gb.hdma
-    lines.before_picture_change(gb, gb.now)
-    source = hdma.source & 0xFFF0
-    if source >= 0xE000:
-        source -= 0x4000
-    if not beam.vram_locked(gb, True):
-        store_block(gb, wires, source)
-    hdma.source = (hdma.source + BLOCK_BYTES) & 0xFFFF
-    hdma.destination = (hdma.destination + BLOCK_BYTES) & 0xFFFF
-    hdma.active = hdma.length != 0 and hdma.destination != 0
-    hdma.length = (hdma.length - 1) & 0x7F
-    gb.now += BLOCK_DOTS
-    if hdma.each_hblank or not hdma.active:
-        hdma.requested_until = 0
-        gb.now += cycle(gb)  # to hand the bus back
-    if not hdma.active:
-        hdma.due = NEVER
+@inline
+def wake(gb: Machine) -> None:
+    if awaits_hblank(gb) and not gb.hdma.slept_in_hblank and sees_mode_0(gb):
+        request(gb)
+    gb.hdma.slept_in_hblank = False
+
+
+@inline
+def abort_after_block(gb: Machine) -> None:
+    """A switch to double speed ends a transfer that is just then beginning a block, uncounted."""
+    if gb.hdma.requested:
+        gb.hdma.active, gb.hdma.length = False, (gb.hdma.length + 1) & 0x7F

@@ -8,23 +8,25 @@ from gbcore.jit import apart, kernel
 
 from . import divider, events, hdma, interrupts, joypad, memory, oam_dma, serial, timer
 from .apu import registers as apu
+from .apu import sequencer, wave
 from .clock import divider as divider_count
 from .ppu import beam, stat
 from .ppu import registers as ppu
+from .ppu.state import LCD_ON
 
 if TYPE_CHECKING:
     from .machine import Machine
     from .wires import Wires
 
 P1, SB, SC, DIV, TIMA, TMA, TAC, IF = 0x00, 0x01, 0x02, 0x04, 0x05, 0x06, 0x07, 0x0F
-SOUND_FIRST, SOUND_LAST = 0x10, 0x3F
+SOUND_FIRST, NR30, SOUND_LAST = 0x10, 0x1A, 0x3F
 LCDC, STAT, LY, LYC, DMA, WX = 0x40, 0x41, 0x44, 0x45, 0x46, 0x4B
 KEY0, KEY1, VBK, BOOT = 0x4C, 0x4D, 0x4F, 0x50
 HDMA1, HDMA4, HDMA5, RP = 0x51, 0x54, 0x55, 0x56
 BCPS, OCPD, OPRI, SVBK = 0x68, 0x6B, 0x6C, 0x70
 SPARE_FIRST, SPARE_COLOR_ONLY, SPARE_LAST, PCM12, PCM34, IE = 0x72, 0x74, 0x75, 0x76, 0x77, 0xFF
 
-ORIGINAL_GAME = 0x04  # in KEY0
+ORIGINAL_GAME, EXTERNAL_LCD = 0x04, 0x08  # in KEY0
 
 
 @kernel
@@ -127,13 +129,28 @@ def write(gb: Machine, wires: Wires, port: int, value: int) -> None:
         if value & 1 and gb.memory.boot_rom_mapped:
             unmap_boot_rom(gb)
     elif SOUND_FIRST <= port <= SOUND_LAST:
+        if port == NR30 and not value & 0x80:
+            sequencer.run_sequencer(gb)
+            wave.before_dac_off(gb, address_after_store(gb, wires))
         apu.write(gb, port, value)
     elif LCDC <= port <= WX and port != LY:
+        if port == LCDC and not value & LCD_ON:
+            hdma.before_lcd_off(gb)
         if ppu.write_control(gb, port, value):
             stat.plan(gb, gb.now)
             hdma.plan(gb, gb.now)
     elif gb.color_hardware:
         write_color_port(gb, port, value)
+
+
+@kernel
+def address_after_store(gb: Machine, wires: Wires) -> int:
+    """Of the instruction after the one that is writing to a port."""
+    address = gb.host.watcher.instruction & 0xFFFF
+    opcode = memory.read_unlocked(gb, wires, address)
+    return address + (
+        3 if opcode == 0xEA else 2 if opcode == 0xE0 or opcode == 0x36 or opcode == 0xCB else 1
+    )
 
 
 @kernel
@@ -155,7 +172,10 @@ def write_color_port(gb: Machine, port: int, value: int) -> None:
         return
     elif port == KEY0:
         if gb.memory.boot_rom_mapped:
-            gb.memory.original_game_selected = value & ORIGINAL_GAME != 0
+            gb.memory.original_game_selected = (
+                value & (ORIGINAL_GAME | EXTERNAL_LCD) == ORIGINAL_GAME
+            )
+            gb.memory.external_lcd_selected = value & EXTERNAL_LCD != 0
     elif port == KEY1:
         gb.clock.switch_armed = value & 1 != 0
     elif port == VBK:
@@ -163,7 +183,8 @@ def write_color_port(gb: Machine, port: int, value: int) -> None:
     elif HDMA1 <= port <= HDMA4:
         hdma.write_address(gb, port - HDMA1, value)
     elif port == HDMA5:
-        hdma.write_control(gb, value)
+        if not gb.memory.external_lcd_selected:
+            hdma.write_control(gb, value)
     elif port == RP:
         gb.memory.infrared = value & 0xC1
     elif port == OPRI:

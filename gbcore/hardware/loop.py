@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from gbcore.cartridges.mappers import dispatch as mappers
 from gbcore.jit import apart, inline, kernel, rarely, switch
 
-from . import bus, debug, events, hdma, interrupts, joypad, native, places, serial, watch
+from . import bus, debug, events, hdma_copy, interrupts, joypad, native, places, serial, watch
 from .apu import mixer, sequencer
 from .clock import cartridge_time, cycle, leave_inner_loop
 from .cpu import sleep
@@ -16,7 +16,7 @@ from .cpu.execute import execute
 from .cpu.flow import enter_interrupt
 from .cpu.state import RUNNING, STOPPED
 from .memory import read_code
-from .ppu import frame, oam_bug
+from .ppu import frame
 from .wires import WATCH_EXECUTE
 
 if TYPE_CHECKING:
@@ -84,13 +84,14 @@ def next_opcode(gb: Machine, wires: Wires) -> int:
                 frame.pass_stopped(gb)
         elif cpu.mode != RUNNING:
             sleep.doze(gb)
-        elif hdma.wants_bus(gb):
-            hdma.copy_block(gb, wires)
+        elif gb.hdma.requested:
+            hdma_copy.copy_block(gb, wires)
         elif cpu.ime and interrupts.pending(gb) and gb.now >= cpu.ime_from:
             host.watcher.instruction = cpu.pc
             enter_interrupt(gb, wires)
         elif not report_execution(gb, wires):
-            if cpu.halt_bug or gb.now < cpu.ime_from or not is_plain(gb, wires, cpu.pc & 0xFFFF):
+            is_odd = cpu.halt_bug or cpu.prefetched or gb.now < cpu.ime_from
+            if is_odd or not is_plain(gb, wires, cpu.pc & 0xFFFF):
                 return fetch_opcode(gb, wires)
             native.run(gb, wires)
             if gb.now < host.next_event and is_plain(gb, wires, cpu.pc & 0xFFFF):
@@ -124,8 +125,10 @@ def fetch_opcode(gb: Machine, wires: Wires) -> int:
     places.count(gb, wires, cpu.pc & 0xFFFF, gb.now)
     if gb.now < cpu.ime_from:
         leave_inner_loop(gb)
-    opcode = bus.read_contested(gb, wires, cpu.pc & 0xFFFF, oam_bug.READ_AND_STEP)
-    gb.now += cycle(gb)
+    opcode = bus.read_contested(gb, wires, cpu.pc & 0xFFFF)
+    if not cpu.prefetched:
+        gb.now += cycle(gb)
+    cpu.prefetched = False
     if cpu.halt_bug:
         cpu.halt_bug = False
     else:

@@ -30,6 +30,7 @@ class Memory:
     wram_bank: int
     boot_rom_mapped: bool
     original_game_selected: bool  # by the Color's boot ROM, in KEY0
+    external_lcd_selected: bool  # likewise. It cuts off the palettes and VRAM DMA
     infrared: int
     spare: Annotated[Array, np.uint8, 4]  # FF72 to FF75, which nothing in the console uses
     hram: Annotated[Array, np.uint8, 0x80]

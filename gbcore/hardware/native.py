@@ -104,7 +104,7 @@ def set_time(gb: Machine, left: int) -> None:
 
 @kernel
 def serve_read(gb: Machine, wires: Wires, left: int, address: int, source: int) -> int:
-    """`source` is the instruction's address, with its effect on OAM from bit 16.
+    """`source` is the instruction's address.
 
     Returns the byte; from bit 8, for how many more cycles a read would give the same and change
     nothing; and from bit 32, the cycles left.
@@ -113,14 +113,14 @@ def serve_read(gb: Machine, wires: Wires, left: int, address: int, source: int) 
     until = gb.now
     if rarely(wires.traps[address] & WATCH_READ):
         gb.host.watcher.instruction = source & 0xFFFF
-        value = bus.read_watched(gb, wires, address, source >> 16)
+        value = bus.read_watched(gb, wires, address)
         left = cycles_left(gb)
     elif address == 0xFF00 | io.LY:
         value, until = beam.ly(gb), beam.next_ly_change(gb)
     elif address == 0xFF00 | io.STAT:
         value, until = stat.read(gb), stat.next_change(gb)
     else:
-        value = bus.read_contested(gb, wires, address, source >> 16)
+        value = bus.read_contested(gb, wires, address)
         if address == 0xFF00 | io.P1 or address == 0xFF00 | io.IF:
             until = NEVER
     return left << 32 | to_cycles(gb, until - 1 - gb.now) << 8 | value & 0xFF

@@ -27,6 +27,7 @@ class OamDma:
     last_word: int  # that the picture processor read from OAM before then
     start: int
     due: int
+    paused_after: int  # M-cycles from `start`, while it is running and not due
     # The CPU cannot change the source while its bus is held, so it is read all at once.
     data: Annotated[Array, np.uint8, LENGTH]
 
@@ -85,6 +86,39 @@ def finish(gb: Machine) -> None:
     dma.running = False
     dma.due = NEVER
     memory.map_cartridge(gb)
+
+
+@inline
+def pause(gb: Machine, cycles: int) -> None:
+    """It runs on the CPU's clock, which stops so many M-cycles from now."""
+    dma = gb.oam_dma
+    if dma.due != NEVER:
+        done = ((gb.now - dma.start) >> (2 - gb.clock.double_speed)) + cycles
+        if done < LENGTH:
+            dma.paused_after, dma.due = done, NEVER
+
+
+@inline
+def resume(gb: Machine) -> None:
+    dma = gb.oam_dma
+    if dma.running and dma.due == NEVER:
+        dma.start = gb.now - dma.paused_after * cycle(gb)
+        dma.due, dma.paused_after = dma.start + LENGTH * cycle(gb), 0
+        schedule(gb, dma.due)
+
+
+@kernel
+def divert(gb: Machine, index: int, value: int) -> None:
+    """While VRAM DMA drives the bus, its byte goes to its own address's place in OAM instead."""
+    dma = gb.oam_dma
+    if dma.running and dma.start <= gb.now < dma.due:
+        done = index_in_flight(gb)
+        if index < done:
+            dma.data[index] = value
+        elif index < LENGTH:
+            lines.before_oam_change(gb, gb.now)
+            gb.ppu.oam[index] = value
+        dma.data[done] = gb.ppu.oam[done]
 
 
 @inline

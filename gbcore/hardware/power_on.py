@@ -8,17 +8,16 @@ from numpy.typing import NDArray
 
 from gbcore.cartridges.header import Header
 
+from . import title_palettes
 from .apu import state as sound
 from .clock import NEVER
 from .cpu.state import A, B, C, D, E, F, H, L
 from .interrupts import VBLANK
+from .io import EXTERNAL_LCD, ORIGINAL_GAME
 from .ppu.state import FRAME_DOTS, LINE_DOTS, VBLANK_START
 
+NEW_LICENSEE = 0x33
 REGISTERED_MARK = bytes.fromhex("3C42B9A5B9A5423C")
-
-# What the Color gives an original game that it does not recognise, in 15-bit colour.
-DEFAULT_BACKGROUND = (0x7FFF, 0x1BEF, 0x6180, 0x0000)
-DEFAULT_OBJECTS = (0x7FFF, 0x421F, 0x1CF2, 0x0000)
 
 
 def noise(size: int) -> NDArray[np.uint8]:
@@ -31,8 +30,10 @@ def cold(gb: Any, color_hardware: bool) -> None:
     gb.color_hardware = gb.color_mode = color_hardware
     gb.ppu.priority_by_x = not color_hardware
     gb.timer.due = gb.serial.due = gb.oam_dma.due = gb.hdma.due = NEVER
-    gb.ppu.stat_due = gb.ppu.frame_start = gb.apu.sweep.check_due = NEVER
+    gb.ppu.stat_due = gb.ppu.frame_start = NEVER
+    gb.apu.sweep.check_due = gb.apu.sweep.tick_due = NEVER
     gb.timer.reloaded_at = -1
+    gb.apu.channels["restarted_at"] = -FRAME_DOTS
     gb.clock.frame_due = FRAME_DOTS
     gb.hdma.length = 0x7F
     gb.oam_dma.source = 0x00 if color_hardware else 0xFF
@@ -46,12 +47,14 @@ def after_boot(gb: Any, header: Header) -> None:
     gb.cpu.pc, gb.cpu.sp = 0x0100, 0xFFFE
     gb.interrupts.requested = VBLANK
     gb.ppu.controls.lcdc, gb.ppu.controls.bgp = 0x91, 0xFC
+    mode = header.data[0x143] & (ORIGINAL_GAME | EXTERNAL_LCD)  # which the boot ROM puts in KEY0
     _chime(gb)
     _logo_tiles(gb, header.logo)
     if not gb.color_hardware:
         _original(gb, header)
-    elif header.color:
-        _color(gb)
+    elif header.color and mode != ORIGINAL_GAME:
+        gb.memory.external_lcd_selected = mode != 0
+        _color(gb, header)
     else:
         _color_with_original_game(gb, header)
 
@@ -63,10 +66,10 @@ def _original(gb: Any, header: Header) -> None:
     _logo_map(gb)
 
 
-def _color(gb: Any) -> None:
+def _color(gb: Any, header: Header) -> None:
     gb.cpu.r[[A, F, B, C, D, E, H, L]] = 0x11, 0x80, 0x00, 0x00, 0xFF, 0x56, 0x00, 0x0D
-    _set_clocks(gb, divider=0x1EA0, line=144, dot=164)
-    gb.serial.control = 0x03
+    _set_clocks(gb, divider=0x1EA0 + _licensee_check(header), line=144, dot=168)
+    gb.hdma.source, gb.hdma.destination = 0xD430, 0x99D0  # where its last transfer ended
     gb.ppu.palettes.view("<u2")[:32] = 0x7FFF  # the objects' are left as they woke
     gb.ppu.palette_index[:] = 0x80, 0x81
 
@@ -77,15 +80,24 @@ def _color_with_original_game(gb: Any, header: Header) -> None:
     if title_sum in (0x43, 0x58):  # games that animate the logo
         gb.cpu.r[[H, L]] = 0x99, 0x1A
         _logo_map(gb)
-    _set_clocks(gb, divider=0x2678, line=148, dot=352)
+    _set_clocks(gb, divider=0x267C + _licensee_check(header), line=148, dot=356)
     gb.color_mode = False
     gb.memory.original_game_selected = gb.ppu.priority_by_x = True
     gb.ppu.priority_register = 1
     gb.joypad.select = 0x30
     colors = gb.ppu.palettes.view("<u2")
     colors[:32] = 0x7FFF
-    colors[:4], colors[32:40] = DEFAULT_BACKGROUND, DEFAULT_OBJECTS * 2
+    colors[:4], colors[32:36], colors[36:40] = title_palettes.for_title(header)
     gb.ppu.palette_index[:] = 0x88, 0x90
+
+
+def _licensee_check(header: Header) -> int:
+    """Its extra dots. A game of Nintendo's is then looked up by title, which is not timed here."""
+    if header.by_nintendo:
+        return 0 if header.color else -4
+    if header.data[0x14B] != NEW_LICENSEE:
+        return 0
+    return 32 if header.data[0x144] == ord("0") else -4
 
 
 def _set_clocks(gb: Any, divider: int, line: int, dot: int) -> None:
@@ -98,7 +110,7 @@ def _set_clocks(gb: Any, divider: int, line: int, dot: int) -> None:
 def _chime(gb: Any) -> None:
     """Channel 1 is still on, faded to silence, after the start-up sound."""
     apu = gb.apu
-    apu.powered = True
+    apu.powered, apu.ticks = True, int(not gb.color_hardware)
     apu.registers[:5] = 0x00, 0x80, 0xF3, 0xC1, 0x87
     apu.registers[[sound.NR50, sound.NR51]] = 0x77, 0xF3
     channel = apu.channels[sound.SWEEPING_PULSE]

@@ -172,6 +172,8 @@ def write_control(gb: Machine, value: int) -> None:
     serial, end = gb.serial, gb.host.cable
     catch_up(gb, gb.now)
     was_listening = is_listening(gb)
+    if serial.edges_left & 1:  # the write raises the clock, which ends the bit under way
+        serial.data = (serial.data << 1 | 1) & 0xFF
     serial.control = value & (TRANSFER | FAST | INTERNAL_CLOCK)
     serial.edges_left = end.bits_heard = 0
     if value & TRANSFER and value & INTERNAL_CLOCK:

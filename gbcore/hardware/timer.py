@@ -106,3 +106,11 @@ def before_divider_reset(gb: Machine) -> None:
     catch_up(gb)
     if input_high(gb):
         gb.timer.tima += 1
+
+
+@kernel
+def before_speed_switch(gb: Machine) -> None:
+    """This reset comes early in its cycle, before any but the fastest bit has risen."""
+    bit = selected_bit(gb.timer.tac)
+    if input_high(gb) and bit > 3 and not divider(gb, gb.now - cycle(gb)) >> bit & 1:
+        gb.timer.tima -= 1  # which `before_divider_reset` adds again

@@ -5,6 +5,7 @@ from typing import Any
 
 from .clock import NEVER
 from .cpu.state import LOCKED
+from .oam_dma import LENGTH
 from .ppu.state import (
     FRAME_DOTS,
     HEIGHT,
@@ -61,7 +62,12 @@ def _ranges(gb: Any) -> Iterator[tuple[str, int, int, int]]:
     yield from within("clock.frame_due", now - LAG, now + LAG)
     yield from within("timer.synced serial.synced", 0, now)
     yield from within("timer.due serial.due hdma.due oam_dma.due ppu.stat_due", now - LAG, NEVER)
-    yield from within("apu.sweep.check_due", now - LAG, NEVER)
+    yield from within("apu.sweep.check_due apu.sweep.tick_due", now - LAG, NEVER)
+    yield from within("apu.sweep.loads_until", 0, now + LAG)
+    yield from within("apu.sweep.shifts_from", int(gb.apu.sweep.loads_until), now + LAG)
+    yield from within("apu.sweep.paused_for", 0, LINE_DOTS)
+    yield from within("oam_dma.paused_after", -2, LENGTH)
+    yield from within("apu.wave_buffer ppu.held_byte", 0, 0xFF)
     yield from within("clock.double_speed ppu.vram_bank", 0, 1)
     yield from within("cpu.mode", 0, LOCKED)
     yield from within("cpu.wake_time cpu.ime_from", 0, NEVER)
@@ -92,5 +98,6 @@ def _ranges(gb: Any) -> Iterator[tuple[str, int, int, int]]:
         yield from within(
             f"apu.channels.{index}.sample apu.channels.{index}.envelope.volume", 0, 15
         )
+        yield from within(f"apu.channels.{index}.restarted_at", -LAG, now + LAG)
         if channel["on"]:
             yield from within(f"apu.channels.{index}.next_step", now - LAG, now + LAG)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from ..hardware.ppu.oam_bug import READ, READ_AND_STEP
 from . import flags
 from .decoding import PREFIX
 from .flags import H, N, set_flags
@@ -39,7 +38,7 @@ def translate(paths: Paths, bus: Bus) -> None:
 
 def get(paths: Paths, bus: Bus, operand: int) -> Operand:
     name = OPERANDS[operand]
-    return bus.read(paths.cpu["hl"], READ) if name == "[hl]" else paths.cpu[name]
+    return bus.read(paths.cpu["hl"]) if name == "[hl]" else paths.cpu[name]
 
 
 def put(paths: Paths, bus: Bus, operand: int, value: Operand) -> None:
@@ -49,9 +48,9 @@ def put(paths: Paths, bus: Bus, operand: int, value: Operand) -> None:
         paths.cpu[OPERANDS[operand]] = value
 
 
-def move_a(paths: Paths, bus: Bus, address: Operand, load: int, oam_effect: int = READ) -> None:
+def move_a(paths: Paths, bus: Bus, address: Operand, load: int) -> None:
     if load:
-        paths.cpu["a"] = bus.read(address, oam_effect)
+        paths.cpu["a"] = bus.read(address)
     else:
         bus.write(address, paths.cpu["a"])
 
@@ -102,7 +101,7 @@ def translate_low(paths: Paths, bus: Bus, row: int, column: int) -> None:
         if row < 4:  # LD between A and (BC) or (DE)
             move_a(paths, bus, cpu[pair], odd)
         else:  # (HL+) or (HL-)
-            move_a(paths, bus, cpu["hl"], odd, READ_AND_STEP)
+            move_a(paths, bus, cpu["hl"], odd)
             cpu["hl"] = cpu["hl"] + (1 if row < 6 else -1) & 0xFFFF
     elif column == 3:  # INC rr; DEC rr
         bus.idle_stepping(cpu[pair])

@@ -61,14 +61,14 @@ class Bus:
             self._paths.retreat_if(is_zero(address >> 8 ^ 0xFE))
         self._paths.cpu.spend()
 
-    def read(self, address: Operand, oam_effect: int) -> Operand:
+    def read(self, address: Operand) -> Operand:
         cpu = self._paths.cpu
 
         def plain() -> list[Operand]:
             return [self._out.load(self._locate(address), 8), LONGEST]
 
         def served() -> list[Operand]:
-            source = oam_effect << 16 | self._paths.instruction.address
+            source = self._paths.instruction.address
             answer = self.serve("read", address, source)
             cpu.left = answer >> 32
             return [answer & 0xFF, answer >> 8 & LONGEST]

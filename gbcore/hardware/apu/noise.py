@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from gbcore.jit import inline, kernel
 
 from . import mixer
-from .state import NOISE, NR43, Apu, next_megahertz_edge
+from .state import NOISE, NR43, Apu
 
 if TYPE_CHECKING:
     from ..machine import Machine
@@ -88,21 +88,44 @@ def phase_error(apu: Apu, time: int) -> int:
     return (apu.powered_at + 4 - time) & 4
 
 
-@kernel
-def after_write(gb: Machine) -> None:
-    channel = gb.apu.channels[NOISE]
-    if channel.on and channel.last_step == gb.now:
-        start = gb.now + (phase_error(gb.apu, gb.now) if gb.apu.registers[NR43] & DIVISOR else 0)
-        channel.next_step = start + count_period(gb.apu.registers[NR43])
+@inline
+def clock_level(apu: Apu, setting: int) -> int:
+    return apu.noise_counter >> (setting >> 4) & 1
 
 
 @kernel
-def trigger(gb: Machine) -> None:
+def after_write(gb: Machine, old: int) -> None:
+    apu, channel = gb.apu, gb.apu.channels[NOISE]
+    setting = apu.registers[NR43]
+    if not channel.on:
+        return
+    # Choosing another bit of the counter can be an edge too.
+    if clock_level(apu, setting) > clock_level(apu, old):
+        shift(apu, 1)
+    if channel.last_step == gb.now:  # the divider is still loading
+        channel.next_step = gb.now + count_period(setting)
+    if setting & DIVISOR:
+        channel.next_step += phase_error(apu, channel.next_step)
+
+
+@kernel
+def trigger(gb: Machine, edge: int) -> None:
     apu, channel = gb.apu, gb.apu.channels[NOISE]
     apu.lfsr = channel.sample = 0
-    start = next_megahertz_edge(apu, gb.now) + 8
+    if channel.on and edge == channel.restarted_at:
+        return
+    start, period = edge + 8, count_period(apu.registers[NR43])
     divisor = apu.registers[NR43] & DIVISOR
     # A divisor of 1 waits for the next edge of the slower clock; a larger one counts the last.
     if divisor:
         start += phase_error(apu, start) if divisor == 1 else -phase_error(apu, start)
-    channel.next_step = start + count_period(apu.registers[NR43])
+    if channel.on and channel.next_step <= start - 8:  # the counter is not reset, and runs on
+        counts = (start - 8 - channel.next_step) // period + 1
+        apu.noise_counter = (apu.noise_counter + counts) & ((1 << COUNTER_BITS) - 1)
+        bit = apu.registers[NR43] >> 4
+        is_late = channel.next_step + (counts - 1) * period > edge
+        if is_late and apu.noise_counter & (2 << bit) - 1 == 1 << bit:
+            shift(apu, 1)
+    if channel.on and not divisor and gb.color_hardware and phase_error(apu, edge):
+        start += 7 * 8  # the divider is clocked as it loads, and has to go all the way round
+    channel.next_step = start + period

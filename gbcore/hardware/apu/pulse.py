@@ -48,14 +48,15 @@ def run(gb: Machine, index: int, until: int) -> None:
 def after_frequency_change(gb: Machine, index: int, time: int) -> None:
     channel = gb.apu.channels[index]
     # The counter is still loading in the cycle of a step, and takes the new value.
-    if channel.on and channel.last_step == time:
-        channel.next_step = time + period(channel)
+    if channel.on and 0 <= time - channel.last_step < 4:
+        channel.next_step = channel.last_step + period(channel)
 
 
 @kernel
-def trigger(gb: Machine, index: int) -> None:
+def trigger(gb: Machine, index: int, edge: int) -> None:
     channel = gb.apu.channels[index]
-    start_up = 4 if channel.on else 8
-    channel.next_step = next_megahertz_edge(gb.apu, gb.now) + start_up + period(channel)
+    run(gb, index, next_megahertz_edge(gb.apu, gb.now))
+    start_up = 4 if channel.on and edge != channel.restarted_at else 8
+    channel.next_step = edge + start_up + period(channel)
     if not channel.on:
         channel.sample = 0

@@ -27,6 +27,7 @@ from .state import (
     dac_on,
     output,
     register,
+    restart_time,
 )
 
 if TYPE_CHECKING:
@@ -114,7 +115,7 @@ def write_channel(gb: Machine, index: int, offset: int, value: int) -> None:
         write_control(gb, index, old, value)
     elif offset == FREQUENCY:
         if index == NOISE:
-            noise.after_write(gb)
+            noise.after_write(gb, old)
         else:
             set_frequency(gb, index, channel.frequency & 0x700 | value)
     elif not dac_on(apu, index):
@@ -122,7 +123,7 @@ def write_channel(gb: Machine, index: int, offset: int, value: int) -> None:
     elif offset == ENVELOPE and index != WAVE and channel.on:
         envelope.rewrite(channel.envelope, old, value)
     if 5 * index + offset == NR10:
-        sweep.after_write(apu, gb.now)
+        sweep.after_write(gb)
 
 
 @kernel
@@ -130,6 +131,8 @@ def set_frequency(gb: Machine, index: int, frequency: int) -> None:
     gb.apu.channels[index].frequency = frequency
     if index <= PULSE:
         pulse.after_frequency_change(gb, index, gb.now)
+    if index == SWEEPING_PULSE:
+        sweep.after_frequency_change(gb.apu, gb.now)
 
 
 @kernel
@@ -150,16 +153,18 @@ def write_control(gb: Machine, index: int, old: int, value: int) -> None:
 @kernel
 def trigger(gb: Machine, index: int) -> None:
     apu, channel = gb.apu, gb.apu.channels[index]
+    edge = restart_time(apu, channel, gb.now)
     if index == WAVE:
         wave.trigger(gb)
     else:
         envelope.restart(channel.envelope, register(apu, index, ENVELOPE))
         if index == NOISE:
-            noise.trigger(gb)
+            noise.trigger(gb, edge)
         else:
-            pulse.trigger(gb, index)
-    if index == SWEEPING_PULSE:
-        sweep.trigger(apu, gb.now, channel.on)
+            pulse.trigger(gb, index, edge)
+    if index == SWEEPING_PULSE and edge != channel.restarted_at:
+        sweep.trigger(gb, edge)
+    channel.restarted_at = edge
     channel.on = dac_on(apu, index)
 
 
@@ -184,7 +189,7 @@ def switch_power(gb: Machine, on: bool) -> None:
         envelope.restart(channel.envelope, 0)
         if gb.color_hardware:
             channel.length = 0
-    apu.lfsr = apu.noise_counter = 0
-    apu.sweep.shadow = apu.sweep.delta = apu.sweep.countdown = 0
+    apu.lfsr = apu.noise_counter = apu.wave_buffer = 0
+    apu.sweep.shadow = apu.sweep.delta = apu.sweep.countdown = apu.sweep.paused_for = 0
     apu.sweep.subtracted = False
-    apu.sweep.check_due = NEVER
+    apu.sweep.check_due = apu.sweep.tick_due = NEVER

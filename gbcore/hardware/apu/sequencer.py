@@ -32,11 +32,17 @@ def run_channel(gb: Machine, index: int, until: int) -> None:
 
 @kernel
 def run_sweep(gb: Machine, until: int) -> None:
-    time = gb.apu.sweep.check_due
-    if time <= until:
-        run_channel(gb, SWEEPING_PULSE, time)
-        sweep.finish_calculation(gb.apu)
-        mixer.update(gb, SWEEPING_PULSE, time)
+    state = gb.apu.sweep
+    while min(state.check_due, state.tick_due) <= until:
+        time = min(state.check_due, state.tick_due)
+        if time == state.check_due:
+            run_channel(gb, SWEEPING_PULSE, time)
+            sweep.finish_calculation(gb.apu)
+            mixer.update(gb, SWEEPING_PULSE, time)
+        else:
+            run_channel(gb, SWEEPING_PULSE, time - gb.clock.double_speed)
+            sweep.tick(gb)
+            pulse.after_frequency_change(gb, SWEEPING_PULSE, time - gb.clock.double_speed)
 
 
 @kernel
@@ -45,12 +51,15 @@ def run_sequencer(gb: Machine) -> None:
     apu = gb.apu
     if apu.powered:
         time = apu.synced + HALF_TICK - ((apu.synced - gb.clock.divider_origin) & (HALF_TICK - 1))
+        if gb.clock.double_speed:
+            step_envelopes_late(gb, time - HALF_TICK)
         while time <= gb.now:
             run_sweep(gb, time)
             if divider_bit_high(gb, time):
                 arm_envelopes(gb)
             else:
                 tick(gb, time)
+                step_envelopes_late(gb, time)
             time += HALF_TICK
         run_sweep(gb, gb.now)
     apu.synced = gb.now
@@ -83,6 +92,24 @@ def count_length(gb: Machine, index: int, time: int) -> None:
 
 
 @kernel
+def step_envelope(gb: Machine, index: int, time: int) -> None:
+    volume = gb.apu.channels[index & 3].envelope
+    if volume.armed:
+        run_channel(gb, index, time)
+        envelope.step(volume, register(gb.apu, index, ENVELOPE))
+        mixer.update(gb, index, time)
+
+
+@kernel
+def step_envelopes_late(gb: Machine, tick_time: int) -> None:
+    """At double speed, volumes change an M-cycle after the tick."""
+    time = tick_time + 2
+    if gb.clock.double_speed and gb.apu.synced < time <= gb.now and not divider_bit_high(gb, time):
+        for index in range(4):
+            step_envelope(gb, index, time)
+
+
+@kernel
 def tick(gb: Machine, time: int) -> None:
     apu = gb.apu
     if apu.skip_tick:
@@ -90,19 +117,14 @@ def tick(gb: Machine, time: int) -> None:
         return
     apu.ticks = (apu.ticks + 1) & 7
     for index in range(4):
-        volume = apu.channels[index].envelope
         if apu.ticks == 7:
-            envelope.count(volume)
-        if volume.armed:
-            run_channel(gb, index, time)
-            envelope.step(volume, register(apu, index, ENVELOPE))
-            mixer.update(gb, index, time)
+            envelope.count(apu.channels[index].envelope)
+        if not gb.clock.double_speed:
+            step_envelope(gb, index, time)
         if apu.ticks & 1 and register(apu, index, CONTROL) & LENGTH_ENABLE:
             count_length(gb, index, time)
     if apu.ticks & 3 == 3:
-        run_channel(gb, SWEEPING_PULSE, time)
-        sweep.tick(apu, time)
-        pulse.after_frequency_change(gb, SWEEPING_PULSE, time)
+        apu.sweep.tick_due = time + gb.clock.double_speed
 
 
 @kernel

@@ -31,6 +31,7 @@ class Channel:
     frequency: int
     position: int  # in the duty cycle or the wave
     sample: int  # before the volume
+    restarted_at: int
     last_step: int
     next_step: int
     envelope: Envelope
@@ -38,11 +39,15 @@ class Channel:
 
 class Sweep:
     countdown: int
-    shadow: int  # the frequency that the last calculation started from
+    tick_due: int  # at double speed, a write in the cycle of the sequencer's tick comes first
+    loads_until: int  # the shifter follows the registers until then
+    shifts_from: int
+    shifted: int
+    check_due: int  # when the shifter has finished
+    paused_for: int  # the dots that it has left, while NR10 stops it
+    shadow: int  # the adder's inputs, since the last calculation
     delta: int
-    subtracted: bool  # by a calculation since the trigger
-    check_due: int
-    held_until: int  # just after a trigger, the sweep cannot read the frequency
+    subtracted: bool
 
 
 class Apu:
@@ -53,6 +58,7 @@ class Apu:
     skip_tick: bool
     lfsr: int
     noise_counter: int
+    wave_buffer: int  # the byte last fetched
     sweep: Sweep
     channels: Annotated[list[Channel], 4]
     registers: Annotated[Array, np.uint8, 0x20]
@@ -86,3 +92,12 @@ def output(apu: Apu, index: int) -> int:
 @inline
 def next_megahertz_edge(apu: Apu, time: int) -> int:
     return time + ((apu.powered_at - time) & 3)
+
+
+@inline
+def restart_time(apu: Apu, channel: Channel, time: int) -> int:
+    """A trigger is taken in at 1 MHz, by a circuit that then needs two more cycles to rest."""
+    edge = next_megahertz_edge(apu, time)
+    if 0 <= edge - channel.restarted_at <= 4:
+        return channel.restarted_at
+    return edge + 4 if edge == channel.restarted_at + 8 else edge

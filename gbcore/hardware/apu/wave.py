@@ -26,7 +26,8 @@ def take_steps(gb: Machine, steps: int) -> None:
     channel = gb.apu.channels[WAVE]
     position = (channel.position + steps) & 31
     channel.position = position
-    channel.sample = gb.apu.wave[position >> 1] >> (0 if position & 1 else 4) & 15
+    gb.apu.wave_buffer = gb.apu.wave[position >> 1]
+    channel.sample = gb.apu.wave_buffer >> (0 if position & 1 else 4) & 15
     channel.next_step += steps * period(channel)
     channel.last_step = channel.next_step - period(channel)
 
@@ -45,11 +46,24 @@ def run(gb: Machine, until: int) -> None:
             mixer.update(gb, WAVE, channel.last_step)
 
 
+@inline
+def is_fetching(gb: Machine) -> bool:
+    return gb.apu.channels[WAVE].on and gb.apu.channels[WAVE].next_step == gb.now + 2
+
+
+@kernel
+def before_dac_off(gb: Machine, next_address: int) -> None:
+    """A fetch that is under way then takes its address from the CPU's bus."""
+    run(gb, gb.now)
+    if is_fetching(gb):
+        gb.apu.wave_buffer = gb.apu.wave[next_address & 15]
+
+
 @kernel
 def trigger(gb: Machine) -> None:
-    """The sample in the buffer plays on, and the first one fetched is the second."""
+    """The byte in the buffer plays on from its start, and the first one fetched is the second."""
     channel, wave = gb.apu.channels[WAVE], gb.apu.wave
-    if channel.on and not gb.color_hardware and channel.next_step == gb.now + 2:
+    if is_fetching(gb) and not gb.color_hardware:
         # On the original, a trigger during a fetch copies what is fetched over the first bytes.
         fetched = (channel.position + 1) >> 1 & 15
         if fetched < 4:
@@ -57,7 +71,9 @@ def trigger(gb: Machine) -> None:
         else:
             for offset in range(4):
                 wave[offset] = wave[fetched & 12 | offset]
-    channel.position = 0
+    if is_fetching(gb):
+        gb.apu.wave_buffer = wave[0]
+    channel.position, channel.sample = 0, gb.apu.wave_buffer >> 4 & 15
     channel.next_step = gb.now + START_UP + period(channel)
 
 

@@ -117,10 +117,7 @@ def move_through_pair(gb: Machine, wires: Wires, core: Core, pair: int, load: bo
     address = get_pair(cpu, min(pair, HL))
     if pair >= HL:
         set_pair(cpu, HL, address + 1 if pair == HL else address - 1)
-    if load and pair >= HL:
-        cpu.r[A] = bus.read_stepping(gb, wires, core, address)
-    else:
-        move_a(gb, wires, core, address, load)
+    move_a(gb, wires, core, address, load)
 
 
 @inline

@@ -73,8 +73,9 @@ def enable_interrupts(gb: Machine, time: int) -> None:
 def enter_interrupt(gb: Machine, wires: Wires) -> None:
     cpu, core = gb.cpu, new_core()
     check_out(gb, core)
-    cpu.ime = False
-    bus.idle(gb, core)
+    if not cpu.prefetched:
+        bus.idle(gb, core)
+    cpu.ime = cpu.prefetched = False
     bus.idle_stepping(gb, core, core.pc)
     bus.idle_stepping(gb, core, cpu.sp)
     push_byte(gb, wires, core, core.pc >> 8)

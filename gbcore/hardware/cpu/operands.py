@@ -65,7 +65,7 @@ def push(gb: Machine, wires: Wires, core: Core, value: int) -> None:
 @inline
 def pop(gb: Machine, wires: Wires, core: Core) -> int:
     sp = gb.cpu.sp & 0xFFFF
-    low = bus.read_stepping(gb, wires, core, sp)
+    low = bus.read(gb, wires, core, sp)
     high = bus.read(gb, wires, core, (sp + 1) & 0xFFFF)
     gb.cpu.sp = (sp + 2) & 0xFFFF
     return high << 8 | low

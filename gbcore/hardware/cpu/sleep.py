@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from gbcore.jit import apart, kernel
 
-from .. import divider, events, hdma, interrupts, joypad
+from .. import divider, events, hdma, interrupts, joypad, oam_dma, timer
 from ..clock import NEVER, cycle, leave_inner_loop
 from ..ppu import frame
 from .state import HALTED, LOCKED, RUNNING, STOPPED
@@ -14,7 +14,7 @@ from .state import HALTED, LOCKED, RUNNING, STOPPED
 if TYPE_CHECKING:
     from ..machine import Machine
 
-SPEED_SWITCH_CYCLES = 0x8000
+SPEED_SWITCH_CYCLES = 0x8001
 
 
 @kernel
@@ -24,12 +24,20 @@ def suspend(gb: Machine, mode: int, wake_time: int) -> None:
     leave_inner_loop(gb)
 
 
+@kernel
+def stop_clock(gb: Machine) -> None:
+    """Both kinds of DMA stop with the CPU."""
+    hdma.fall_asleep(gb)
+    oam_dma.pause(gb, 1)
+    suspend(gb, HALTED, NEVER)
+
+
 @apart
 def halt(gb: Machine) -> None:
     cpu = gb.cpu
     events.catch_up(gb)
     if not interrupts.pending(gb):
-        suspend(gb, HALTED, NEVER)
+        stop_clock(gb)
     elif cpu.ime:
         # PC fails to step, as below, so the handler returns to the HALT itself.
         cpu.pc = (cpu.pc - 1) & 0xFFFF
@@ -51,11 +59,13 @@ def stop(gb: Machine) -> None:
     excused = clock.switch_armed and not gb.joypad.selected_by_game
     if joypad.lines_pulled_low(gb) and not excused:
         if not interrupted:
-            suspend(gb, HALTED, NEVER)
+            stop_clock(gb)
     elif clock.switch_armed:
         switch_speed(gb, interrupted)
     else:
         divider.reset(gb, clock.double_speed)
+        gb.now += cycle(gb)
+        events.catch_up(gb)
         frame.freeze(gb)
         suspend(gb, STOPPED, NEVER)
 
@@ -65,14 +75,24 @@ def switch_speed(gb: Machine, interrupted: bool) -> None:
     """The new clock starts out of step with the old, which shifts the CPU against the picture."""
     speeding_up = gb.clock.double_speed ^ 1
     gb.clock.switch_armed = False
+    if not interrupted:
+        if speeding_up:
+            hdma.abort_after_block(gb)
+        stop_clock(gb)
     if not speeding_up:
         frame.lose_dot(gb)
         hdma.plan(gb, gb.now + 1)
-    gb.now += 6 if speeding_up else 2
+    gb.now += cycle(gb)  # in which the byte after STOP is fetched
     events.catch_up(gb)
+    oam_dma.pause(gb, 0)
+    timer.before_speed_switch(gb)
     divider.reset(gb, speeding_up)
-    if not interrupted:
-        suspend(gb, HALTED, gb.now + (SPEED_SWITCH_CYCLES + 1 - speeding_up) * cycle(gb))
+    if interrupted:
+        gb.cpu.prefetched = True
+        oam_dma.resume(gb)
+        leave_inner_loop(gb)
+    else:
+        gb.cpu.wake_time = gb.now + SPEED_SWITCH_CYCLES * cycle(gb)
         interrupts.notice(gb, gb.now)
 
 
@@ -91,6 +111,8 @@ def doze(gb: Machine) -> None:
     if cpu.mode == HALTED:
         if gb.now >= cpu.wake_time:
             cpu.mode = RUNNING
+            hdma.wake(gb)
+            oam_dma.resume(gb)
             return
         until = min(until, cpu.wake_time)
     gb.now += (until - gb.now + cycle(gb) - 1) & -cycle(gb)

@@ -27,6 +27,7 @@ class Cpu:
     ime: bool
     ime_from: int  # EI takes effect one instruction late
     halt_bug: bool  # the next fetch fails to step PC
+    prefetched: bool  # the next fetch has had its cycle already
 
 
 @inline

@@ -61,7 +61,8 @@ def ly(gb: Machine) -> int:
     # The counter is reset early in the last line.
     if line == LAST_LINE and dot >= (5 if gb.color_hardware else 3):
         return 0
-    return line
+    # Only after a speed switch can a read fall on this dot, when bits have fallen but none risen.
+    return line & (line + 1) if dot == LINE_DOTS - 1 else line
 
 
 @inline
@@ -70,7 +71,7 @@ def next_ly_change(gb: Machine) -> int:
     if not lcd_on(gb):
         return NEVER
     line, dot = line_and_dot(gb, gb.now)
-    return gb.now if line == LAST_LINE and dot < 5 else gb.now - dot + LINE_DOTS
+    return gb.now if line == LAST_LINE and dot < 5 else gb.now - dot + LINE_DOTS - 1
 
 
 @kernel
@@ -90,6 +91,15 @@ def transfer_over(gb: Machine, time: int, dot: int, delay: int) -> bool:
 
 
 @kernel
+def skips_search(gb: Machine) -> bool:
+    """STAT shows no search on the first line after switching on, or while DMA holds OAM."""
+    line, dot = line_and_dot(gb, gb.now)
+    delay, dma = start_delay(gb.ppu, line), gb.oam_dma
+    is_held = dma.running and gb.now >= dma.holds_oam_from
+    return line < HEIGHT and dot < TRANSFER_START + delay and (delay != 0 or is_held)
+
+
+@kernel
 def mode(gb: Machine) -> int:
     if not lcd_on(gb):
         return HBLANK
@@ -99,8 +109,8 @@ def mode(gb: Machine) -> int:
     delay = start_delay(gb.ppu, line)
     if dot >= TRANSFER_START + delay:
         return HBLANK if transfer_over(gb, gb.now, dot, gb.clock.double_speed) else TRANSFER
-    if delay:
-        return HBLANK  # the first line after switching on has no search
+    if skips_search(gb):
+        return HBLANK
     if dot == 0:
         return VBLANK if line == 0 and gb.color_hardware else HBLANK
     return SEARCH
@@ -126,6 +136,14 @@ def vram_locked(gb: Machine, writing: bool) -> bool:
     return held_between(gb, first_dot, gb.clock.double_speed)
 
 
+@inline
+def vram_locked_within(gb: Machine, dots: int) -> bool:
+    if gb.now + dots < gb.ppu.frame_start:
+        return False
+    _, dot = line_and_dot(gb, gb.now)
+    return TRANSFER_START - dots <= dot < EARLIEST_END or held_between(gb, TRANSFER_START, 2)
+
+
 @kernel
 def oam_locked(gb: Machine, writing: bool) -> bool:
     if gb.color_hardware:
@@ -139,7 +157,7 @@ def oam_locked(gb: Machine, writing: bool) -> bool:
 
 @kernel
 def palettes_locked(gb: Machine) -> bool:
-    return held_between(gb, TRANSFER_START + 3, 5)
+    return held_between(gb, TRANSFER_START + 3, 4 - gb.clock.double_speed)
 
 
 @kernel

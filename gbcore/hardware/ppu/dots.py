@@ -46,6 +46,8 @@ def replay(gb: Machine, draw: bool) -> int:
         tick(gb)
         if window_armed(pipe.controls):
             match_window(gb)
+        if gb.color_hardware:
+            load_early(gb)
         if pipe.next_object < objects.count(gb.ppu.line):
             match_objects(gb)
         shift_pixel(gb, draw)
@@ -60,19 +62,30 @@ def reset(gb: Machine) -> None:
     pipe.fetch_lcdc = pipe.controls.lcdc
     pipe.dot = FIRST_SHIFT - 1 + start_delay(ppu, ppu.line_number)
     pipe.next_write = pipe.next_object = 0
-    pipe.wx_changed_at = pipe.tile_select_cleared_at = 0
+    pipe.wx_changed_at = pipe.tile_select_changed_at = pipe.window_enabled_at = (
+        pipe.window_disabled_at
+    ) = 0
     pipe.x = FINE_SCROLL
     # The first tile through the shifter is never shown.
     pipe.shift_low = pipe.shift_high = pipe.shift_attributes = 0
-    pipe.shift_count = 8
+    pipe.fetch_low = pipe.fetch_high = pipe.fetch_tile = pipe.fetch_attributes = 0
+    pipe.shift_count, pipe.held_byte = 8, ppu.held_byte
     pipe.fetch_step = fetcher.MAP_ADDRESS
     pipe.insert_blank = pipe.blanks_suppressed = False
-    pipe.window_starting = pipe.fetching_object = False
-    pipe.in_window = ppu.window_carried
+    pipe.window_starting = pipe.fetching_object = pipe.started_late = pipe.keeps_address = False
+    pipe.in_window = ppu.window_carried and pipe.controls.lcdc & WINDOW_ON != 0
     pipe.window_column = 1
-    pipe.window_rows = ppu.window_rows
+    pipe.window_rows = ppu.window_rows + pipe.in_window
     for x in range(WIDTH + 16):
         pipe.object_pixel[x] = 0
+    for index in range(8):
+        pipe.vram_reads[index] = 0
+
+
+@inline
+def reads_vram_at(gb: Machine, dot: int) -> bool:
+    """In the line last replayed."""
+    return gb.host.pipeline.vram_reads[dot >> 6 & 7] >> (dot & 63) & 1 != 0
 
 
 @inline
@@ -102,8 +115,14 @@ def apply_write(gb: Machine, port: int, value: int) -> None:
     elif port == LCDC:
         if cleared & WINDOW_ON and pipe.window_starting:
             pipe.blanks_suppressed = True
-        if cleared & UNSIGNED_TILES and gb.color_hardware:
-            pipe.tile_select_cleared_at = pipe.dot
+            if gb.color_hardware:  # which gives up at once
+                pipe.in_window = pipe.window_starting = False
+        if cleared & WINDOW_ON:
+            pipe.window_disabled_at = pipe.dot
+        if value & ~controls.lcdc & WINDOW_ON:
+            pipe.window_enabled_at = pipe.dot
+        if (controls.lcdc ^ value) & UNSIGNED_TILES and gb.color_hardware:
+            pipe.tile_select_changed_at = pipe.dot
     set_control(controls, port, value)
     note_window_line(controls, gb.ppu.line_number)
 
@@ -115,7 +134,7 @@ def window_starts_here(gb: Machine) -> bool:
     if wx == 0:
         return x <= -7 and (x != FINE_SCROLL or pipe.controls.scx & 7 != 0)
     if gb.color_hardware:
-        return wx == x + 7
+        return wx == x + 7 and pipe.window_enabled_at != pipe.dot
     # The original's match lasts two dots, so a window switched on a dot late still starts.
     return wx < LAST_WX and (wx == x + 7 or (wx == x + 6 and pipe.wx_changed_at != pipe.dot))
 
@@ -132,10 +151,28 @@ def match_window(gb: Machine) -> None:
     elif window_starts_here(gb):
         if wx == 0 and pipe.controls.scx & 7:
             tick(gb)
+            pipe.started_late = gb.color_hardware
         pipe.in_window = pipe.window_starting = True
         pipe.window_rows += 1
         pipe.window_column = pipe.shift_count = 0
+        pipe.keeps_address = False
         pipe.fetch_step = fetcher.MAP_ADDRESS
+
+
+@inline
+def load_early(gb: Machine) -> None:
+    """The Color's shifter takes whatever has been fetched so far, if the window does not hold it."""
+    pipe = gb.host.pipeline
+    is_matched = pipe.controls.window_reached and pipe.controls.wx == pipe.x + 7
+    if (
+        is_matched
+        and pipe.window_disabled_at == pipe.dot
+        and pipe.shift_count
+        and not pipe.in_window
+    ):
+        fetcher.flicker(gb)
+    elif pipe.shift_count == 0 and not pipe.window_starting:
+        fetcher.interrupt(gb)
 
 
 @inline
@@ -195,8 +232,11 @@ def fetch_object(gb: Machine, slot: int) -> bool:
     low = ppu.vram[objects.row_address(gb, pipe.fetch_lcdc, slot, tile, attributes)]
     if not stall(gb, 2):
         return False
+    for dot in range(pipe.dot - 2, pipe.dot + 2):
+        fetcher.note_vram_read(gb, dot)
     pipe.fetching_object = False
     high = ppu.vram[objects.row_address(gb, pipe.fetch_lcdc, slot, tile, attributes) | 1]
+    pipe.held_byte = high
     tick(gb)
     merge_object(gb, slot, low, high, attributes)
     return True

@@ -24,7 +24,8 @@ MIRRORED = np.array([int(f"{byte:08b}"[::-1], 2) for byte in range(256)], np.int
 @inline
 def current_y(gb: Machine) -> int:
     pipe = gb.host.pipeline
-    return pipe.window_rows - 1 if pipe.in_window else gb.ppu.line_number + pipe.controls.scy
+    is_window = pipe.in_window and pipe.fetch_lcdc & WINDOW_ON != 0
+    return pipe.window_rows - 1 if is_window else gb.ppu.line_number + pipe.controls.scy
 
 
 @inline
@@ -34,6 +35,9 @@ def point_at_map(gb: Machine) -> None:
     if not lcdc & WINDOW_ON:
         pipe.in_window = False
     pipe.fetch_y = current_y(gb)
+    if pipe.keeps_address:
+        pipe.keeps_address = False
+        return
     if pipe.in_window:
         high_map, column = lcdc & WINDOW_MAP, pipe.window_column
     else:
@@ -47,10 +51,13 @@ def point_at_map(gb: Machine) -> None:
 @inline
 def read_plane(gb: Machine) -> int:
     pipe = gb.host.pipeline
-    # On the Color, clearing LCDC bit 4 during the read leaves the tile's number on the bus.
-    if pipe.tile_select_cleared_at == pipe.dot and pipe.fetch_tile < 0x80:
-        return pipe.fetch_tile
-    return gb.ppu.vram[pipe.fetch_address & 0x3FFF]
+    value, is_low_block = gb.ppu.vram[pipe.fetch_address & 0x3FFF], pipe.fetch_address & 0x1800 == 0
+    if is_low_block:
+        pipe.held_byte = value
+    # On the Color, a change to LCDC bit 4 during the read leaves an older byte on the bus.
+    if pipe.tile_select_changed_at == pipe.dot and pipe.fetch_tile < 0x80:
+        return pipe.fetch_tile if is_low_block else pipe.held_byte
+    return value
 
 
 @inline
@@ -75,16 +82,24 @@ def load_shifter(gb: Machine) -> None:
     pipe.shift_attributes = pipe.fetch_attributes
     pipe.shift_count = 8
     pipe.fetch_step = MAP_ADDRESS
+    pipe.keeps_address, pipe.started_late = pipe.started_late, False
+
+
+@inline
+def note_vram_read(gb: Machine, dot: int) -> None:
+    gb.host.pipeline.vram_reads[dot >> 6 & 7] |= 1 << (dot & 63)
 
 
 @kernel
 def advance(gb: Machine) -> None:
     pipe = gb.host.pipeline
     step = pipe.fetch_step
+    if step < READY:
+        note_vram_read(gb, pipe.dot)
     if step == MAP_ADDRESS:
         point_at_map(gb)
     elif step == MAP_READ:
-        pipe.fetch_tile = gb.ppu.vram[pipe.fetch_address & 0x1FFF]
+        pipe.fetch_tile = pipe.fetch_high = gb.ppu.vram[pipe.fetch_address & 0x1FFF]
         pipe.fetch_attributes = background.attributes_at(gb, pipe.fetch_address)
     elif step == LOW_ADDRESS or step == HIGH_ADDRESS:
         # CPU CGB E keeps the row from the map read. The original looks at SCY for each plane.
@@ -100,3 +115,28 @@ def advance(gb: Machine) -> None:
     pipe.fetch_step = min(step + 1, READY)
     if pipe.fetch_step == READY and pipe.shift_count == 0:
         load_shifter(gb)
+
+
+@kernel
+def interrupt(gb: Machine) -> None:
+    """Loads the shifter too soon. A read that is under way ends, and also names the next tile."""
+    pipe = gb.host.pipeline
+    is_reading = pipe.fetch_step & 1 != 0 and pipe.fetch_step < READY
+    if is_reading:
+        advance(gb)
+    load_shifter(gb)
+    if is_reading:
+        pipe.fetch_step, pipe.fetch_y = MAP_READ, current_y(gb)
+
+
+@kernel
+def flicker(gb: Machine) -> None:
+    """The window starts and ends in one dot: the fetcher starts again, but not the pixel count."""
+    pipe = gb.host.pipeline
+    left, is_reading_low = pipe.shift_count, pipe.fetch_step == LOW_READ
+    if is_reading_low:
+        point_at_map(gb)
+        pipe.fetch_low = gb.ppu.vram[pipe.fetch_address & 0x1FFF]
+    load_shifter(gb)
+    pipe.shift_low, pipe.shift_high = pipe.shift_low >> 8 - left, pipe.shift_high >> 8 - left
+    pipe.shift_count = left

@@ -31,7 +31,7 @@ def rewind(gb: Machine, frame_start: int) -> None:
     ppu = gb.ppu
     ppu.frame_start = frame_start
     ppu.line_number = ppu.window_rows = 0
-    ppu.controls.window_reached = ppu.window_carried = ppu.waking = False
+    ppu.controls.window_reached = ppu.waking = False
     lines.clear(ppu.line)
 
 
@@ -66,6 +66,7 @@ def switch_off(gb: Machine, lcdc: int) -> None:
     gb.ppu.lyc_matched_when_off = stat.match_flag(gb)
     gb.ppu.controls.lcdc = lcdc & ~LCD_ON
     rewind(gb, NEVER)
+    gb.ppu.window_carried = False
     gb.ppu.stat_due = NEVER
     gb.clock.frame_due = max(gb.clock.frame_began + FRAME_DOTS, gb.now)
     schedule(gb, gb.clock.frame_due)

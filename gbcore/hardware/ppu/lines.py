@@ -33,9 +33,14 @@ def is_drawn(gb: Machine) -> bool:
 
 @inline
 def window_wraps(gb: Machine) -> bool:
-    """On the original, a window that starts at the last pixel covers the whole next line."""
+    """On the original, WX = 166 matches until the next line begins, which the window then covers."""
+    return not gb.color_hardware and gb.ppu.controls.wx == LAST_WX
+
+
+@inline
+def may_wrap(gb: Machine) -> bool:
     controls = gb.ppu.controls
-    return not gb.color_hardware and controls.wx == LAST_WX and controls.lcdc & WINDOW_ON != 0
+    return window_wraps(gb) and (controls.window_reached or controls.lcdc & WINDOW_ON != 0)
 
 
 @kernel
@@ -59,7 +64,7 @@ def complete_lines(gb: Machine, target: int) -> None:
             finish(gb)
         clear(ppu.line)
         ppu.line_number += 1
-        if not is_drawn(gb) and not ppu.window_carried and not window_wraps(gb):
+        if not is_drawn(gb) and not ppu.window_carried and not may_wrap(gb):
             skip_to(gb, target)
 
 
@@ -91,15 +96,23 @@ def transfer_end(gb: Machine) -> int:
     return line.end
 
 
+@kernel
+def replay_timing(gb: Machine) -> None:
+    transfer_end(gb)
+    dots.replay(gb, False)
+
+
 @apart
 def finish(gb: Machine) -> None:
     ppu, line = gb.ppu, gb.ppu.line
     note_window_line(ppu.controls, ppu.line_number)
-    draw = is_drawn(gb)
+    draw, ends_in_window = is_drawn(gb), False
     if line.retimed or ppu.window_carried:
         objects.scan(gb, LINE_DOTS)
         dots.replay(gb, draw)
-        ppu.window_rows = gb.host.pipeline.window_rows
+        pipe = gb.host.pipeline
+        ppu.window_rows, ends_in_window = pipe.window_rows, pipe.in_window
+        ppu.held_byte = pipe.held_byte
     else:
         if draw:
             objects.scan(gb, LINE_DOTS)
@@ -109,8 +122,8 @@ def finish(gb: Machine) -> None:
                 tiles.draw_line(gb, ppu.line_number)
         if tiles.window_start(gb, ppu.controls) != tiles.NO_WINDOW:
             ppu.window_rows += 1
-    ppu.window_carried = window_wraps(gb) and window_armed(ppu.controls)
-    if ppu.window_carried:
+    ppu.window_carried = window_wraps(gb) and ppu.controls.window_reached
+    if ppu.window_carried and window_armed(ppu.controls) and not ends_in_window:
         ppu.window_rows += 1
     line.finished = True
 

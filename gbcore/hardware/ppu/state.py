@@ -82,7 +82,8 @@ class Ppu:
     waking: bool  # the first frame after switching on, which the LCD does not show
     line_number: int  # of `line`; every line above it is complete
     window_rows: int  # begun in this frame
-    window_carried: bool  # the window is already on as the line starts
+    window_carried: bool  # WX has matched since the last line's pixels
+    held_byte: int  # the pipeline's, from the last line that had to be replayed
     draws_through_stop: bool
     vram_bank: int
     priority_register: int
@@ -112,7 +113,10 @@ class Pipeline:
     dot: int
     next_write: int
     wx_changed_at: int
-    tile_select_cleared_at: int
+    tile_select_changed_at: int
+    window_enabled_at: int
+    window_disabled_at: int
+    held_byte: int  # the last that was read from 8000 to 87FF, or for an object
     x: int  # of the next pixel; negative while pixels are being thrown away
     shift_low: int
     shift_high: int
@@ -126,13 +130,16 @@ class Pipeline:
     fetch_tile: int
     fetch_attributes: int
     fetch_low: int
-    fetch_high: int
+    fetch_high: int  # which holds the tile's number until the high plane is read
+    keeps_address: bool  # the next tile's number is read from the last one's data
     in_window: bool
     window_starting: bool
+    started_late: bool
     window_column: int
     window_rows: int
     next_object: int
     fetching_object: bool
+    vram_reads: Annotated[Array, np.int64, 8]  # a bit for each dot
     object_pixel: Annotated[Array, np.uint8, ROW_SIZE]
     object_owner: Annotated[Array, np.uint8, ROW_SIZE]
 
