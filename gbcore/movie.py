@@ -74,17 +74,22 @@ class Movie:
         checks = bytes(_check(gb) for _ in draft._unchecked(gb, 0))
         return cls(*parts, checks, _digest(gb), notes)
 
-    def frames_on(self, gb: Played, draw_every: int = 1) -> Iterator[int]:
+    def frames_on(self, gb: Played, draw_every: int = 1, keep_going: bool = False) -> Iterator[int]:
         """Replays a frame at a time, and yields each one's number, from 1.
 
         The last frame is drawn, and so is every `draw_every`th unless that is 0. A replay that
         differs from the recording raises `DivergenceError`, and leaves the console at that frame.
+        With `keep_going`, it is raised only after every button has been played.
         """
+        diverged_at = 0
         for frame in self._unchecked(gb, draw_every):
-            self.check(gb, frame)
+            if not diverged_at and _check(gb) != self.checks[frame - 1]:
+                diverged_at = frame
+                if not keep_going:
+                    break
             yield frame
-        if _digest(gb) != self.digest:
-            raise self._divergence(self.frames)
+        if diverged_at or _digest(gb) != self.digest:
+            raise self._divergence(diverged_at or self.frames)
 
     def check(self, gb: Played, frame: int) -> None:
         """Raises `DivergenceError` unless memory is as it was after that frame, from 1."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +31,17 @@ class Record:
     def advance(self, now: Values) -> None:
         pass
 
+    def past(self) -> dict[str, Any]:
+        """As plain data. Runs store it, so a change needs a migration."""
+        return {"current": self.current.tolist()}
+
+    def resume(self, past: dict[str, Any]) -> None:
+        self.current = shaped_like(self.current, past["current"])
+
+
+def shaped_like(model: Values, plain: Any) -> Values:
+    return np.array(plain, str if model.dtype.kind == "U" else model.dtype).reshape(model.shape)
+
 
 def _merged(which: Mask, chosen: Values | int, others: Values) -> Values:
     return np.where(which.reshape(-1, *(1,) * (others.ndim - 1)), chosen, others)
@@ -46,6 +58,13 @@ class Previous(Record):
 
     def advance(self, now: Values) -> None:
         self.current, self.latest = self.latest, now.copy()
+
+    def past(self) -> dict[str, Any]:
+        return super().past() | {"latest": self.latest.tolist()}
+
+    def resume(self, past: dict[str, Any]) -> None:
+        super().resume(past)
+        self.latest = shaped_like(self.latest, past["latest"])
 
 
 class Total(Record):
@@ -111,7 +130,15 @@ class Novelty(Record):
         self.current = self._insert(self._rows, self._keys(now))
         self._sizes += self.current
         if 4 * self._sizes.max() > self._table.shape[1]:
-            self._grow()
+            self._fill([row[row != 0] for row in self._table])
+
+    def past(self) -> dict[str, Any]:
+        return super().past() | {"seen": [row[row != 0].tolist() for row in self._table]}
+
+    def resume(self, past: dict[str, Any]) -> None:
+        super().resume(past)
+        rows = zip(self._rows, past["seen"], strict=True)
+        self._fill([np.array(keys, np.uint64).reshape(-1) for _, keys in rows])
 
     def _keys(self, now: Values) -> Values:
         keys: Values = now.astype(np.uint64) @ self._weights
@@ -123,11 +150,12 @@ class Novelty(Record):
         hash_sets.insert(self._table.view(np.int64), rows, keys.view(np.int64), are_new)
         return are_new
 
-    def _grow(self) -> None:
-        old = np.sort(self._table, axis=1)[:, -int(self._sizes.max()) :]
-        self._table = np.zeros((len(old), 4 * self._table.shape[1]), np.uint64)
-        for keys in old.T:
-            self._insert(self._rows[keys != 0], keys[keys != 0])
+    def _fill(self, seen: list[Values]) -> None:
+        """A new table with these keys for each machine, and room to grow."""
+        self._sizes = np.array([len(keys) for keys in seen], np.int64)
+        capacity = max(FIRST_CAPACITY, 8 << int(self._sizes.max()).bit_length())
+        self._table = np.zeros((len(seen), capacity), np.uint64)
+        self._insert(self._rows.repeat(self._sizes), np.concatenate(seen))
 
 
 @dataclass(frozen=True, eq=False)

@@ -94,6 +94,9 @@ def run(
     boot_rom: BootRom = None,
     camera: Camera = None,
     as_json: Json = False,
+    keep_going: Annotated[
+        bool, typer.Option("--keep-going", help="Play the rest of a movie that diverges.")
+    ] = False,
 ) -> None:
     """Run without a window, as fast as possible."""
     from gbcore.gameboy import GameBoy
@@ -131,7 +134,9 @@ def run(
             gb.show_camera(camera)
         recorder, divergence = Recorder(gb) if movies else None, None
         began, done = time.perf_counter(), 0
-        steps = replay.frames_on(gb) if replay else _pressed(gb, presses, frames, bool(recordings))
+        steps = _pressed(gb, presses, frames, bool(recordings))
+        if replay:
+            steps = replay.frames_on(gb, keep_going=keep_going)
         try:
             for done in steps:
                 for recording in recordings.values():
@@ -139,9 +144,11 @@ def run(
                 if replay and frames <= done < replay.frames:
                     break
         except DivergenceError as error:
-            divergence, done = error, error.frame
-            for recording in recordings.values():
-                recording.add(gb)
+            divergence = error
+            if done < error.frame:
+                done = error.frame
+                for recording in recordings.values():
+                    recording.add(gb)
         seconds = time.perf_counter() - began
     if screenshot:
         save_picture(gb.screen, screenshot)

@@ -52,7 +52,7 @@ def _can_press(game: Game, buttons: str) -> bool | str:
 
 def save_state(game: Game, slot: str = "1") -> None:
     """Keeps the game as it is now, under a name."""
-    game.slots[slot] = game.gameboy.snapshot()
+    game.slots[slot] = game.gameboy._encoded()
 
 
 def _can_save(game: Game, slot: str) -> bool | str:
@@ -61,7 +61,7 @@ def _can_save(game: Game, slot: str) -> bool | str:
 
 def load_state(game: Game, slot: str = "1") -> None:
     """Goes back to a kept state. The run is then not comparable with others."""
-    game.gameboy.restore(game.slots[slot])
+    game.gameboy._load(game.slots[slot], f"The slot {slot!r}")
 
 
 def _can_load(game: Game, slot: str) -> bool | str:

@@ -1,9 +1,10 @@
-"""A run's folder: its settings, its log, and a picture of each step. See docs/formats.md."""
+"""A run's folder: its settings, its log, each step's picture, and states. See docs/formats.md."""
 
 import json
 import os
 from array import array
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,10 @@ from gbcore.errors import Error
 
 from .history import Line
 
-VERSION = 1
+VERSION = 2
 SETTINGS, LOG, START, SCREENS = "run.json", "log.jsonl", "start.state", "screens"
-LINE_LIMIT = 16 * MIB
+STATES = "states"
+LINE_LIMIT, STATE_LIMIT = 16 * MIB, 64 * MIB
 STEP_KINDS = ("start", "action")
 
 
@@ -45,15 +47,17 @@ class Folder:
         self.path, self._lock = path, FileLock(path / ".lock", thread_local=False)
         self._offsets = array("q")  # of each step's line
         self._size = 0
+        self._passing_state: Path | None = None
         self.hold()
 
     def hold(self) -> None:
         path = self.path
         try:
-            is_foreign = any(it.name not in (START, SCREENS) for it in path.glob("[!.]*"))
+            is_foreign = any(it.name not in (START, SCREENS, STATES) for it in path.glob("[!.]*"))
             if is_foreign and not (path / SETTINGS).exists():
                 raise RunError(f"{path}: not empty, and not a run. Choose another folder.")
-            (path / SCREENS).mkdir(parents=True, exist_ok=True)
+            for name in (SCREENS, STATES):
+                (path / name).mkdir(parents=True, exist_ok=True)
             self._lock.acquire(timeout=0)
         except Timeout:
             raise RunError(f"{path}: another process is playing this run.") from None
@@ -92,12 +96,17 @@ class Folder:
             pass
         raise RunError(f"{self.path / LOG}, line {number}: damaged, or out of order.")
 
-    def add(self, line: Line, screen: bytes | None = None) -> None:
-        """The picture goes first, so that every step in the log has one."""
+    def add(self, line: Line, screen: bytes | None = None, state: bytes | None = None) -> None:
+        """The picture and the state go first, so that the log's last step has both.
+
+        A state replaces the one before it, unless that is where the folder was opened.
+        """
         data = json.dumps(line, separators=(",", ":"), default=plain).encode() + b"\n"
         try:
             if screen:
                 self.screen_path(line["step"]).write_bytes(screen)
+            if state:
+                self._state_path(line["step"]).write_bytes(state)
             with (self.path / LOG).open("r+b") as file:
                 file.truncate(self._size)
                 file.seek(self._size)
@@ -106,13 +115,41 @@ class Folder:
             raise RunError(f"{self.path}: cannot be written: {reason(cause)}.") from cause
         self._offsets.extend([self._size] if line["kind"] in STEP_KINDS else [])
         self._size += len(data)
+        if state:
+            passed, self._passing_state = self._passing_state, self._state_path(line["step"])
+            if passed:
+                with suppress(OSError):  # one too many does no harm
+                    passed.unlink()
+
+    @property
+    def steps(self) -> int:
+        return len(self._offsets)
 
     def step(self, step: int) -> Line | None:
-        if not 0 <= step < len(self._offsets):
-            return None
+        return next(self.steps_from(step, step)) if 0 <= step < self.steps else None
+
+    def steps_from(self, first: int, last: int) -> Iterator[Line]:
         with (self.path / LOG).open("rb") as file:
-            file.seek(self._offsets[step])
-            return dict(json.loads(file.readline()))
+            for offset in self._offsets[first : last + 1]:
+                file.seek(offset)
+                yield dict(json.loads(file.readline()))
+
+    def stored_steps(self) -> list[int]:
+        names = (path.stem for path in (self.path / STATES).glob("*.zip"))
+        return sorted(int(name) for name in names if name.isdecimal())
+
+    def state(self, step: int) -> bytes | None:
+        try:
+            return read_limited(self._state_path(step), STATE_LIMIT, "a run's state", RunError)
+        except RunError:
+            return None
+
+    def keep_state(self, step: int, state: bytes) -> None:
+        self._passing_state = None
+        write_atomically(self._state_path(step), state, RunError)
+
+    def _state_path(self, step: int) -> Path:
+        return self.path / STATES / f"{step:06}.zip"
 
     def screen_path(self, step: int) -> Path:
         return self.path / SCREENS / f"{step:06}.png"

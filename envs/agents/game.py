@@ -75,7 +75,7 @@ class Game:
         self.pack, self.task, self.gameboy = pack, self._env.task, self._env.gameboy
         self.referee = self._env.episodes.referee
         self.control = Walker(pack, self.gameboy, self._env.episodes.controls[0].pace)
-        self.slots: dict[str, Snapshot] = {}
+        self.slots: dict[str, bytes] = {}  # state files
         parser = pack.parser
         self.referee.reading.follow([*parser.terms.values(), *parser.relevance.values()])
 

@@ -42,6 +42,9 @@ class Metrics:
             for key in ("agent", "pack"):
                 if self._last.setdefault(key, line[key]) != line[key]:
                     self._doubts[f"the {key} changed"] = None
+        elif line["kind"] == "divergence":
+            self._last.setdefault("diverged_at", line["at"])
+            self._doubts[f"step {line['at']} no longer plays as it did"] = None
         else:
             self._add_step(line)
 
@@ -90,6 +93,7 @@ class Metrics:
             **{it: counts[it] for it in ("tokens_in", "tokens_out", "stuck_for", "times_stuck")},
             "stuck": self.stuck_for >= STUCK_AFTER,
             "seconds": self._last.get("seconds", 0.0),
+            "diverged_at": self._last.get("diverged_at"),
             "comparable": not self._doubts,
             "not_comparable_because": list(self._doubts),
         }

@@ -20,7 +20,7 @@ from gbcore.public import public
 from ..packs.pack import Pack
 from ..skills import Call
 from ..skills.control import DONE, INTERRUPTED
-from . import exports, rendering
+from . import exports, rendering, resuming, states
 from .actions import CHEATS, PRESS, Actions
 from .folder import LOG, SETTINGS, START, STEP_KINDS, Folder, RunError, stored_settings
 from .game import Game, Trail
@@ -63,6 +63,8 @@ class Run:
     """
 
     view: View
+    _ending: str | None
+    _divergence: tuple[Line, bytes] | None  # its line, and the state that the replay led to
 
     def __init__(
         self,
@@ -233,15 +235,22 @@ class Run:
         line |= {"step": step, "trail": trail.tiles, "battles": trail.battles}
         line |= {"in_battle": game.control.is_in_battle, "situation": zlib.crc32(situation)}
         line |= {"check": game.check, "standing": game.standing()}
-        self._write(line | {"sight": sight.model_dump(mode="json")}, screen)
+        line_in_full = line | {"sight": sight.model_dump(mode="json")}
+        self._write(line_in_full, screen, states.encode(game, line))
+        self._ending = game.ending
         self._publish(self._observe(step, sight, screen))
 
-    def _write(self, line: Line, screen: bytes | None = None) -> None:
+    def _write(self, line: Line, screen: bytes | None = None, state: bytes | None = None) -> None:
+        if self._divergence:
+            noted, last_state = self._divergence
+            self.folder.keep_state(self.folder.steps - 1, last_state)
+            self.folder.add(noted)
+            self._divergence = None
         if line["kind"] != "start" and line.get("by") != "human" and (session := self._session):
             self._session = None  # only an agent that does something has played
             self._write(session)
         line["seconds"] = round(time.monotonic() - self._began, 3)
-        self.folder.add(line, screen)
+        self.folder.add(line, screen, state)
         self._take_in(line)
 
     def _take_in(self, line: Line) -> None:
@@ -257,7 +266,7 @@ class Run:
 
     def _observe(self, step: int, sight: Any, screen: bytes) -> Observation:
         self.game.control.reading.refresh()
-        ending, history, notes = self.game.ending, str(self._history), self._notes
+        ending, history, notes = self._ending, str(self._history), self._notes
         offers = [] if ending else list(self.actions.legal())
         # With pixels alone, being stuck is known from memory that the agent may not see.
         stuck_for = self._metrics.stuck_for if self.settings.level != "pixels" else 0
@@ -291,43 +300,45 @@ class Run:
             self._catch_up()
 
     def _catch_up(self) -> None:
-        """Plays the log from the start, which also restores all that the task remembers."""
-        game, step, seconds = self.game, -1, 0.0
+        """Reads the whole log, and brings the game to where it ends."""
+        folder, game, seconds = self.folder, self.game, 0.0
         self._notes, self._metrics = Notes(), Metrics()
         self._history = History(self.settings.history)
         self._feed: deque[Line] = deque(maxlen=FEED_LENGTH)
         self._ids: dict[str, int] = {}
-        game.begin(self.folder.path / START, self.settings.seed)
+        self._divergence = None
+        last: Line = {"step": -1}
         try:
-            for line in self.folder.lines():
-                if line["kind"] in STEP_KINDS:
-                    self._redo(line)
-                    step = line["step"]
+            for line in folder.lines():
+                if line["kind"] == "action" and line["name"] in NOTE_SKILLS:
+                    self._do_off_the_clock(line)
                 self._take_in(line)
-                seconds = float(line["seconds"])
+                seconds, last = float(line["seconds"]), line if line["kind"] in STEP_KINDS else last
+            diverged_at = resuming.resume(folder, game, self.settings.seed)
         except (KeyError, TypeError, ValueError, AttributeError, IndexError) as cause:
             raise RunError(
-                f"{self.folder.path / LOG}: damaged after step {step}: {cause!r}."
+                f"{folder.path / LOG}: damaged after step {last['step']}: {cause!r}."
             ) from None
         self._began = time.monotonic() - seconds
-        if step < 0:
+        if not folder.steps:
             self._write_step({"kind": "start"}, 0, game.new_trail())
         else:
-            sight = game.sight(self.settings.level)
-            self._publish(self._observe(step, sight, rendering.png(game.gameboy)))
+            self._go_on_from(last, diverged_at, seconds)
         self._is_behind = False
 
-    def _redo(self, line: Line) -> None:
-        if line["kind"] == "action":
-            self._do_off_the_clock(line)
-            for inputs in line["inputs"]:
-                self.game.step_again(inputs)
-        self.game.control.is_in_battle = line["in_battle"]
-        if self.game.check != line["check"]:
-            raise RunError(
-                f"{self.folder.path}: cannot go on, since step {line['step']} no longer plays as "
-                "it did. Use the release of gbcore that its run.json names."
-            )
+    def _go_on_from(self, last: Line, diverged_at: int | None, seconds: float) -> None:
+        game, step = self.game, last["step"]
+        self._ending = game.ending
+        if diverged_at is None:
+            self.folder.keep_state(step, states.encode(game, last))
+        else:
+            # Noted only once it plays on. Until then, the release that made it can still open it.
+            noted = {"kind": "divergence", "at": diverged_at, "seconds": seconds}
+            self._divergence = noted, states.encode(game, last)
+            self._take_in(noted)
+            self._ending = last["standing"]["ending"]
+        sight = game.sight(self.settings.level)
+        self._publish(self._observe(step, sight, rendering.png(game.gameboy)))
 
     def close(self) -> None:
         """Writes the summary, the table and the movie. If that fails, it can be called again."""

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from gbcore.arguments import as_array
 from gbcore.errors import UsageError
 from gbcore.parsers.conversions import number, single
-from gbcore.parsers.history import Mask
+from gbcore.parsers.history import Mask, shaped_like
 from gbcore.parsers.reading import Reading
 from gbcore.parsers.terms import Values
 
@@ -20,6 +20,8 @@ Reward = str | Callable[[Reading], Any]
 Verdict = tuple[NDArray[np.float64], Mask, Mask]  # rewards, terminated, truncated
 
 SUCCESS, GAME_OVER, GAVE_UP, TIME_LIMIT = "success", "game_over", "gave_up", "time_limit"
+
+_LASTING = ("steps", "reached", "succeeded", "returns", "ended", "reasons", "given_up_on")
 
 
 class Progress:
@@ -82,6 +84,21 @@ class Referee:
         for each in (*self._functions, *self.trackers):
             if hasattr(each, "reset"):
                 each.reset(self.reading, which)
+
+    def past(self) -> dict[str, Any]:
+        """All that the task remembers, as plain data. Trackers and functions keep their own."""
+        progress = {name: getattr(self.progress, name).tolist() for name in _LASTING}
+        records = {key: record.past() for key, record in self.reading.records.items()}
+        return {"progress": progress, "records": records}
+
+    def resume(self, past: dict[str, Any]) -> None:
+        """Raises `KeyError` or `ValueError` for the past of another task."""
+        progress, records = self.progress, self.reading.records
+        for name in _LASTING:
+            setattr(progress, name, shaped_like(getattr(progress, name), past["progress"][name]))
+        for key, record in records.items():
+            record.resume(past["records"][key])
+        self.reading.resume(records)
 
     def judge(self) -> Verdict:
         task, reading, progress = self.task, self.reading, self.progress
