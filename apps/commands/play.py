@@ -52,10 +52,24 @@ def play(
         typer.Option(help="Watch one play: a training's folder, solutions, or as for evaluate."),
     ] = None,
     task: Annotated[str | None, typer.Option(help="The agent's task. Default: its own.")] = None,
+    shades: Annotated[
+        str, typer.Option(help="The original's: grey, green, pocket, light, or four hex colours.")
+    ] = "grey",
+    color_correction: Annotated[
+        bool, typer.Option("--color-correction", help="Show colours as the Color's LCD does.")
+    ] = False,
+    blend: Annotated[
+        bool, typer.Option("--blend", help="Mix each frame with the last, to steady flicker.")
+    ] = False,
+    cheat: Annotated[
+        list[str] | None, typer.Option(help="A GameShark or Game Genie code. May be repeated.")
+    ] = None,
 ) -> None:
     """Play in a window. With no ROM, the demo game. F1 shows the keys."""
     from gbcore.cartridges.cartridge import load_cartridge
     from gbcore.display import is_visible
+
+    from ..window.look import Look
 
     if (second or match or opponent) and not link:
         raise UsageError("--second, --match and --opponent are for --link.")
@@ -67,6 +81,11 @@ def play(
         raise UsageError("--task is for --agent.")
     if agent and any((link, studio, state, save, patch, mapper, boot_rom, camera, model != "auto")):
         raise UsageError("With --agent, the task chooses the console and where it starts.")
+    if cheat and (agent or studio):
+        raise UsageError("--cheat is not for --agent or --studio.")
+    if studio and (shades != "grey" or color_correction or blend):
+        raise UsageError("The studio shows the picture as an agent sees it, and no other way.")
+    look = Look(shades, color_correction, blend)
     given_rom, rom = rom, rom or "demo"
     if studio and save:
         raise UsageError("The studio keeps no battery save. Import one as a state, in its window.")
@@ -89,7 +108,7 @@ def play(
     if agent:
         from ..window.watched import WatchedGame
 
-        Player(WatchedGame(agent, given_rom, pack, task), bindings, scale, mute).run()
+        Player(WatchedGame(agent, given_rom, pack, task), bindings, scale, mute, look).run()
         return
     if studio:
         from ..studio.opening import open_bench
@@ -105,10 +124,20 @@ def play(
         Studio(session, bindings, mute).run()
         return
     try:
-        launch = Launch(rom, model, tuple(patch or ()), mapper, boot_rom, state, save, not no_save)
+        launch = Launch(
+            rom,
+            model,
+            tuple(patch or ()),
+            mapper,
+            boot_rom,
+            state,
+            save,
+            not no_save,
+            cheats=tuple(cheat or ()),
+        )
         game = LinkedGame(launch, second, pack, match, opponent) if link else Game(launch)
     except SaveInUseError as error:
         raise SaveInUseError(f"{error} See --save and --no-save.") from None
     if camera:
         game.gb.show_camera(camera)
-    Player(game, bindings, scale, mute).run()
+    Player(game, bindings, scale, mute, look).run()

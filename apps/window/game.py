@@ -11,11 +11,12 @@ from gbcore.cartridges.battery import SAVE_LIMIT
 from gbcore.cartridges.cartridge import Cartridge, load_cartridge
 from gbcore.cartridges.files import read_limited, reason, unused_path, write_atomically
 from gbcore.console import Bytes
-from gbcore.errors import SaveError, StateError
+from gbcore.errors import SaveError, StateError, UsageError
 from gbcore.gameboy import GameBoy
 from gbcore.link import Link
 from gbcore.recording import save_picture
 
+from .cheats import Cheats
 from .controls import Controls
 from .rewind import Rewind
 
@@ -31,6 +32,7 @@ class Launch:
     save: Path | None = None
     keep_saves: bool = True
     tag: str = ""  # added to the names of its files
+    cheats: tuple[str, ...] = ()
 
 
 class Game:
@@ -56,6 +58,11 @@ class Game:
             boot_rom=launch.boot_rom,
             wall_clock=True,
         )
+        try:
+            self.cheats = Cheats(self.gb, launch.cheats)
+        except UsageError:
+            self.gb.close()
+            raise
         self.title = cartridge.title or rom_stem
         self.played: GameBoy | Link = self.gb
         self.rewind = Rewind(self.gb)
@@ -103,14 +110,14 @@ class Game:
     def load_state(self, path: Path) -> None:
         self.played.load_state(path)
 
-    def screenshot(self) -> Path:
+    def screenshot(self, picture: Bytes) -> Path:
         path = unused_path(self._folder / f"{self._stem}-frame{self.gb.frame}.png")
-        save_picture(self.picture, path)
+        save_picture(picture, path)
         return path
 
     @property
-    def picture(self) -> Bytes:
-        return self.gb.screen
+    def consoles(self) -> tuple[GameBoy, ...]:
+        return (self.gb,)
 
     def hold(self, controls: Controls) -> None:
         self.gb.hold(controls.buttons_for_next_frame())
@@ -120,7 +127,9 @@ class Game:
         if self.gb.cartridge.mapper == "mbc7":
             held = self.gb.held
             self.gb.tilt(("right" in held) - ("left" in held), ("down" in held) - ("up" in held))
-        self.played.run(frames)
+        for left in reversed(range(frames)):
+            self.cheats.apply()
+            self.played.run(render=not left)
 
     def pass_time(self, seconds: float) -> None:
         self.gb.advance_clock(seconds)

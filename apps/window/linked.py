@@ -3,16 +3,14 @@
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from gbcore.cartridges.cartridge import load_cartridge
-from gbcore.console import Bytes
 from gbcore.envs.matches import HumanPlayer, find_player
 from gbcore.envs.matches.match import Match
 from gbcore.envs.matches.pilot import Pilot
 from gbcore.envs.packs.matching import pack_of
 from gbcore.envs.packs.pack import load_pack
 from gbcore.errors import UsageError
+from gbcore.gameboy import GameBoy
 from gbcore.link import Link
 
 from .bindings import SECOND
@@ -49,7 +47,7 @@ class LinkedGame(Game):
         other = (
             Launch(second_rom, launch.model, keep_saves=first.keep_saves) if second_rom else first
         )
-        self._other = Game(replace(other, save=None, tag="-second" if is_same else ""))
+        self._other = Game(replace(other, save=None, cheats=(), tag="-second" if is_same else ""))
         self.notes += [note for note in self._other.notes if note not in self.notes]
         self.played = self.link = Link(self.gb, self._other.gb)
         self.rewind, self._stem, self._pilot = Rewind(self.link), f"{self._stem}-linked", None
@@ -62,8 +60,8 @@ class LinkedGame(Game):
             self.link.load_state(launch.state)
 
     @property
-    def picture(self) -> Bytes:
-        return np.concatenate(self.link.screens, axis=1)
+    def consoles(self) -> tuple[GameBoy, ...]:
+        return self.link.consoles
 
     def hold(self, controls: Controls) -> None:
         super().hold(controls)

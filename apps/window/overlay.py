@@ -23,6 +23,7 @@ HELP = {
     "Load state": ("load_state",),
     "Choose state slot": tuple(f"slot_{slot}" for slot in range(1, 10)),
     "Screenshot": ("screenshot",),
+    "Colours, blending, cheats": ("colors", "blend", "cheats"),
     "Mute": ("mute",),
     "Full screen": ("fullscreen",),
     "Change the buttons": ("rebind",),

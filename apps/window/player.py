@@ -19,6 +19,7 @@ from . import overlay
 from .bindings import KEYBOARD, Bindings
 from .controls import Controls, pressed_input
 from .game import Game, Launch
+from .look import Look
 
 FAST_FORWARD = 8
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp")
@@ -26,7 +27,15 @@ REBIND_ORDER = ("up", "down", "left", "right", "a", "b", "start", "select")
 
 
 class Player:
-    def __init__(self, game: Game, bindings: Bindings, scale: int = 4, mute: bool = False) -> None:
+    def __init__(
+        self,
+        game: Game,
+        bindings: Bindings,
+        scale: int = 4,
+        mute: bool = False,
+        look: Look | None = None,
+    ) -> None:
+        self.look = look or Look()
         self.game, self.bindings, self.muted = game, bindings, mute
         self.display = Display("gbcore", scale, game.players)
         self.controls = Controls(bindings, game.players)
@@ -146,10 +155,20 @@ class Player:
             game.slot = int(action.removeprefix("slot_"))
             self.messages.show(f"Slot {game.slot}{'' if game.state_path.exists() else ' (empty)'}")
         elif action == "screenshot":
-            self.messages.show(f"Saved {game.screenshot()}")
+            self.messages.show(f"Saved {game.screenshot(self.look.picture(game.consoles))}")
         elif action == "mute":
             self.muted = not self.muted
             self.messages.show("Sound off" if self.muted else "Sound on")
+        elif action == "colors":
+            self.messages.show(self.look.change_colors(game.gb.model))
+        elif action == "blend":
+            self.look.blends = not self.look.blends
+            self.messages.show(f"Frame blending {'on' if self.look.blends else 'off'}")
+        elif action == "cheats":
+            if not game.cheats.codes:
+                raise UsageError("There are no cheats. Give their codes with --cheat.")
+            game.cheats.switch(not game.cheats.are_on)
+            self.messages.show(f"Cheats {'on' if game.cheats.are_on else 'off'}")
         elif action == "rebind":
             self._to_rebind, self.showing_help = list(REBIND_ORDER), False
             self.controls.release_all()
@@ -193,7 +212,7 @@ class Player:
         return f"{FAST_FORWARD}x speed" if is_hurrying else self.game.status
 
     def _draw(self) -> None:
-        surface = self.display.draw(self.game.picture)
+        surface = self.display.draw(self.look.picture(self.game.consoles))
         if self.showing_help:
             overlay.draw_help(surface, self.bindings, self.game.players > 1)
         elif self._to_rebind:

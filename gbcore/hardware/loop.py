@@ -79,7 +79,7 @@ def next_opcode(gb: Machine, wires: Wires) -> int:
             host.next_event = min(host.next_event, host.turn.until)
         if cpu.mode == STOPPED:
             if joypad.lines_pulled_low(gb):
-                cpu.mode = RUNNING
+                sleep.restart_clock(gb)
             else:
                 frame.pass_stopped(gb)
         elif cpu.mode != RUNNING:

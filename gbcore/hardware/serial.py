@@ -95,7 +95,7 @@ def hear_bit(gb: Machine, bit: int, time: int) -> int:
     if not is_listening(gb) or time < end.listening_since:
         return 1
     if end.bits_heard == 0:
-        log_byte(gb)
+        log_byte(gb, gb.serial.data)
     answer = serial.data >> 7 & 1
     serial.data = (serial.data << 1 | bit) & 0xFF
     end.bits_heard = (end.bits_heard + 1) & 7
@@ -172,6 +172,7 @@ def write_control(gb: Machine, value: int) -> None:
     serial, end = gb.serial, gb.host.cable
     catch_up(gb, gb.now)
     was_listening = is_listening(gb)
+    written = serial.data
     if serial.edges_left & 1:  # the write raises the clock, which ends the bit under way
         serial.data = (serial.data << 1 | 1) & 0xFF
     serial.control = value & (TRANSFER | FAST | INTERNAL_CLOCK)
@@ -179,7 +180,7 @@ def write_control(gb: Machine, value: int) -> None:
     if value & TRANSFER and value & INTERNAL_CLOCK:
         serial.edges_left = 16
         end.last_clocked = cartridge_time(gb)
-        log_byte(gb)
+        log_byte(gb, written)
     if serial.edges_left or is_listening(gb) != was_listening:
         end.listening_since = cartridge_time(gb)
         if gb.host.turn.is_live:
@@ -188,9 +189,9 @@ def write_control(gb: Machine, value: int) -> None:
 
 
 @kernel
-def log_byte(gb: Machine) -> None:
+def log_byte(gb: Machine, value: int) -> None:
     log = gb.host.serial_log
-    log.sent[log.count & (LOG_SIZE - 1)] = gb.serial.data
+    log.sent[log.count & (LOG_SIZE - 1)] = value
     log.count += 1
     if log_is_full(gb):
         leave_inner_loop(gb)

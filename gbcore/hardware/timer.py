@@ -109,7 +109,7 @@ def before_divider_reset(gb: Machine) -> None:
 
 
 @kernel
-def before_speed_switch(gb: Machine) -> None:
+def before_stop(gb: Machine) -> None:
     """This reset comes early in its cycle, before any but the fastest bit has risen."""
     bit = selected_bit(gb.timer.tac)
     if input_high(gb) and bit > 3 and not divider(gb, gb.now - cycle(gb)) >> bit & 1:

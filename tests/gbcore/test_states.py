@@ -43,7 +43,7 @@ def test_the_file_holds_a_version_and_named_fields(path, demo):
     with zipfile.ZipFile(path) as archive:
         document = json.loads(archive.read(SUMMARY))
         assert archive.read("memory.wram.bin")[:0x2000] == demo.memory[0xC000:0xE000]
-    assert (document["version"], document["fields"]["cpu.pc"]) == (1, demo.registers.pc)
+    assert (document["version"], document["fields"]["cpu.pc"]) == (2, demo.registers.pc)
 
 
 def test_the_same_state_is_the_same_file(path, demo):

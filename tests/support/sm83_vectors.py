@@ -46,7 +46,7 @@ def write(gb, wires, core, address: int, value: int) -> None:
     log(gb, wires, core, address, value, WRITE)
 
 
-fetch = read_stepping = read
+fetch = read
 hardware.bus = sys.modules["gbcore.hardware.bus"] = sys.modules[__name__]
 
 from gbcore.hardware.cpu.core import check_in, check_out, new_core  # noqa: E402
@@ -90,9 +90,9 @@ def main(path):
                 for address, value, pins in case["cycles"]
             ]
             if opcode in ("10", "76"):
-                # The vectors log two of the cycles that STOP and HALT sleep through, and take
-                # STOP to be one byte long. On hardware that needs a pending interrupt.
-                wanted["bus"] = wanted["bus"][:1]
+                # The vectors log cycles that STOP and HALT sleep through, and take STOP to be
+                # one byte long. On hardware that needs a pending interrupt.
+                wanted["bus"] = wanted["bus"][: 1 + (opcode == "10")]
                 wanted["pc"] = (wanted["pc"] + (opcode == "10")) & 0xFFFF
             checked += 1
             if differing := [key for key in got if got[key] != wanted[key]]:

@@ -12,7 +12,7 @@ from PIL import Image
 from gbcore.arguments import as_array
 from gbcore.console import Bytes
 from gbcore.gameboy import FRAME_RATE, GameBoy
-from gbcore.hardware.power_on import DEFAULT_BACKGROUND, DEFAULT_OBJECTS
+from gbcore.hardware import title_palettes
 from gbcore.hardware.ppu.palettes import SHADE
 from gbcore.hardware.ppu.state import HEIGHT, LCD_ON, WIDTH
 from gbcore.snapshot import Snapshot
@@ -67,8 +67,8 @@ class Screen(Part):
     def __init__(self, gb: GameBoy, shades: Sequence[int]) -> None:
         self._gb, self._colors = gb, rgba_table(shades)
         if gb.model == "cgb" and not gb.cartridge.header.color:
-            self._colors[[*DEFAULT_BACKGROUND]] = rgba_table(ON_THE_COLOR)[SHADE:]
-            self._colors[[*DEFAULT_OBJECTS]] = rgba_table(_OBJECTS_ON_THE_COLOR)[SHADE:]
+            self._colors[[*title_palettes.DEFAULT]] = rgba_table(ON_THE_COLOR)[SHADE:]
+            self._colors[[*title_palettes.RED]] = rgba_table(_OBJECTS_ON_THE_COLOR)[SHADE:]
         self._memory = bytearray(4 * WIDTH * HEIGHT)
         self._words = np.frombuffer(self._memory, np.uint32)
         self._lent: Any = lambda: None

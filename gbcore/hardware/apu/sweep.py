@@ -1,7 +1,7 @@
 """Channel 1's frequency sweep. Its shifter moves one bit a microsecond, so overflow comes late.
 
 A calculation loads the shifter, waits, and then latches the adder's two inputs. The sum becomes
-the frequency only at the next tick. The delays are those that DocBoy's `period_sweep` tests measure.
+the frequency only at the next tick. DocBoy's `period_sweep` tests measure the delays.
 """
 
 from __future__ import annotations

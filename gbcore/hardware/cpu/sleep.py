@@ -14,7 +14,7 @@ from .state import HALTED, LOCKED, RUNNING, STOPPED
 if TYPE_CHECKING:
     from ..machine import Machine
 
-SPEED_SWITCH_CYCLES = 0x8001
+SETTLING_CYCLES = 0x8001  # that the CPU waits for a new clock
 
 
 @kernel
@@ -63,11 +63,25 @@ def stop(gb: Machine) -> None:
     elif clock.switch_armed:
         switch_speed(gb, interrupted)
     else:
-        divider.reset(gb, clock.double_speed)
-        gb.now += cycle(gb)
-        events.catch_up(gb)
+        reset_divider(gb, clock.double_speed)
         frame.freeze(gb)
         suspend(gb, STOPPED, NEVER)
+
+
+@kernel
+def reset_divider(gb: Machine, double_speed: int) -> None:
+    gb.now += cycle(gb)  # in which the byte after STOP is fetched
+    events.catch_up(gb)
+    oam_dma.pause(gb, 0)
+    timer.before_stop(gb)
+    divider.reset(gb, double_speed)
+
+
+@kernel
+def restart_clock(gb: Machine) -> None:
+    """After STOP, the CPU waits for the oscillator to settle. The other chips do not."""
+    cycles = 0 if interrupts.pending(gb) else SETTLING_CYCLES
+    suspend(gb, HALTED, gb.now + cycles * cycle(gb))
 
 
 @kernel
@@ -82,17 +96,13 @@ def switch_speed(gb: Machine, interrupted: bool) -> None:
     if not speeding_up:
         frame.lose_dot(gb)
         hdma.plan(gb, gb.now + 1)
-    gb.now += cycle(gb)  # in which the byte after STOP is fetched
-    events.catch_up(gb)
-    oam_dma.pause(gb, 0)
-    timer.before_speed_switch(gb)
-    divider.reset(gb, speeding_up)
+    reset_divider(gb, speeding_up)
     if interrupted:
         gb.cpu.prefetched = True
         oam_dma.resume(gb)
         leave_inner_loop(gb)
     else:
-        gb.cpu.wake_time = gb.now + SPEED_SWITCH_CYCLES * cycle(gb)
+        gb.cpu.wake_time = gb.now + SETTLING_CYCLES * cycle(gb)
         interrupts.notice(gb, gb.now)
 
 

@@ -62,9 +62,8 @@ def reset(gb: Machine) -> None:
     pipe.fetch_lcdc = pipe.controls.lcdc
     pipe.dot = FIRST_SHIFT - 1 + start_delay(ppu, ppu.line_number)
     pipe.next_write = pipe.next_object = 0
-    pipe.wx_changed_at = pipe.tile_select_changed_at = pipe.window_enabled_at = (
-        pipe.window_disabled_at
-    ) = 0
+    pipe.wx_changed_at = pipe.tile_select_changed_at = pipe.rematched_at = 0
+    pipe.window_enabled_at = pipe.window_disabled_at = pipe.last_plane = 0
     pipe.x = FINE_SCROLL
     # The first tile through the shifter is never shown.
     pipe.shift_low = pipe.shift_high = pipe.shift_attributes = 0
@@ -146,8 +145,10 @@ def match_window(gb: Machine) -> None:
     if pipe.in_window:
         # Matching again on a tile boundary holds the shifter for one pixel.
         at_boundary = pipe.fetch_step == fetcher.MAP_ADDRESS and pipe.shift_count == 8
-        if wx == pipe.x + 7 and at_boundary and not pipe.window_starting:
-            pipe.insert_blank = True
+        if wx == pipe.x + 7 and not pipe.window_starting:
+            pipe.insert_blank |= at_boundary
+            if gb.color_hardware and wx:
+                pipe.rematched_at = pipe.dot
     elif window_starts_here(gb):
         if wx == 0 and pipe.controls.scx & 7:
             tick(gb)
@@ -161,7 +162,7 @@ def match_window(gb: Machine) -> None:
 
 @inline
 def load_early(gb: Machine) -> None:
-    """The Color's shifter takes whatever has been fetched so far, if the window does not hold it."""
+    """The Color's shifter takes what has been fetched so far, unless the window holds it."""
     pipe = gb.host.pipeline
     is_matched = pipe.controls.window_reached and pipe.controls.wx == pipe.x + 7
     if (

@@ -49,9 +49,18 @@ def point_at_map(gb: Machine) -> None:
 
 
 @inline
+def misses_read(gb: Machine) -> bool:
+    """On the Color, WX matching again inside the window leaves a latch as it was."""
+    return gb.host.pipeline.rematched_at == gb.host.pipeline.dot
+
+
+@inline
 def read_plane(gb: Machine) -> int:
     pipe = gb.host.pipeline
+    if misses_read(gb):
+        return pipe.last_plane
     value, is_low_block = gb.ppu.vram[pipe.fetch_address & 0x3FFF], pipe.fetch_address & 0x1800 == 0
+    pipe.last_plane = value
     if is_low_block:
         pipe.held_byte = value
     # On the Color, a change to LCDC bit 4 during the read leaves an older byte on the bus.
@@ -99,8 +108,10 @@ def advance(gb: Machine) -> None:
     if step == MAP_ADDRESS:
         point_at_map(gb)
     elif step == MAP_READ:
-        pipe.fetch_tile = pipe.fetch_high = gb.ppu.vram[pipe.fetch_address & 0x1FFF]
-        pipe.fetch_attributes = background.attributes_at(gb, pipe.fetch_address)
+        if not misses_read(gb):
+            pipe.fetch_tile = gb.ppu.vram[pipe.fetch_address & 0x1FFF]
+            pipe.fetch_attributes = background.attributes_at(gb, pipe.fetch_address)
+        pipe.fetch_high = pipe.fetch_tile
     elif step == LOW_ADDRESS or step == HIGH_ADDRESS:
         # CPU CGB E keeps the row from the map read. The original looks at SCY for each plane.
         y = pipe.fetch_y if gb.color_hardware else current_y(gb)

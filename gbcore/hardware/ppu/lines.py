@@ -33,7 +33,7 @@ def is_drawn(gb: Machine) -> bool:
 
 @inline
 def window_wraps(gb: Machine) -> bool:
-    """On the original, WX = 166 matches until the next line begins, which the window then covers."""
+    """On the original, WX = 166 matches until the next line, which the window then covers."""
     return not gb.color_hardware and gb.ppu.controls.wx == LAST_WX
 
 

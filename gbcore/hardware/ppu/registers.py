@@ -1,6 +1,6 @@
 """Writes to the registers that steer the picture, and the dot from which each is seen.
 
-No document gives these delays. Each is the one value with which the tests named beside it pass.
+No document gives these delays. Each is fitted to the hardware tests named beside it.
 """
 
 from __future__ import annotations

@@ -114,6 +114,7 @@ class Pipeline:
     next_write: int
     wx_changed_at: int
     tile_select_changed_at: int
+    rematched_at: int
     window_enabled_at: int
     window_disabled_at: int
     held_byte: int  # the last that was read from 8000 to 87FF, or for an object
@@ -127,6 +128,7 @@ class Pipeline:
     fetch_step: int
     fetch_address: int
     fetch_y: int
+    last_plane: int
     fetch_tile: int
     fetch_attributes: int
     fetch_low: int
