@@ -118,6 +118,11 @@ def mode(gb: Machine) -> int:
 
 @inline
 def held_between(gb: Machine, first_dot: int, release_delay: int) -> bool:
+    return held_from(gb, first_dot, max(first_dot, TRANSFER_START), release_delay)
+
+
+@inline
+def held_from(gb: Machine, first_dot: int, when_waking: int, release_delay: int) -> bool:
     """Whether the beam is in a visible line, past a dot, and not yet past the end of mode 3."""
     if is_resting(gb):
         return False
@@ -125,7 +130,7 @@ def held_between(gb: Machine, first_dot: int, release_delay: int) -> bool:
     if line >= HEIGHT:
         return False
     delay = start_delay(gb.ppu, line)
-    if dot < (max(first_dot, TRANSFER_START) + delay if delay else first_dot):
+    if dot < (when_waking + delay if delay else first_dot):
         return False
     return not transfer_over(gb, gb.now, dot, release_delay)
 
@@ -133,7 +138,8 @@ def held_between(gb: Machine, first_dot: int, release_delay: int) -> bool:
 @kernel
 def vram_locked(gb: Machine, writing: bool) -> bool:
     first_dot = TRANSFER_START if writing or gb.color_hardware else SEARCH_LAST_READ
-    return held_between(gb, first_dot, gb.clock.double_speed)
+    is_late = gb.color_hardware and not gb.clock.double_speed  # as AGE's vram-read finds
+    return held_from(gb, first_dot, TRANSFER_START + 4 * is_late, gb.clock.double_speed)
 
 
 @inline
@@ -147,7 +153,8 @@ def vram_locked_within(gb: Machine, dots: int) -> bool:
 @kernel
 def oam_locked(gb: Machine, writing: bool) -> bool:
     if gb.color_hardware:
-        return held_between(gb, 0, gb.clock.double_speed if writing else 1)
+        fast = gb.clock.double_speed
+        return held_from(gb, 0, TRANSFER_START - 2 * fast * writing, fast if writing else 1)
     # The original lets a write through at the very start of a line, and between modes 2 and 3.
     _, dot = line_and_dot(gb, gb.now)
     if writing and (dot == 0 or SEARCH_LAST_READ <= dot < TRANSFER_START):
