@@ -218,3 +218,25 @@ def test_sound_has_no_gap_or_skip_whatever_the_devices_clock(device_rate):
         heard.append(np.empty((speaker.CHUNK, 2), np.int16))
         queue.take(heard[-1])
     assert set(np.diff(np.concatenate(heard[20:])[:, 0]).tolist()) == {1, -29_999}
+
+
+def test_keys_change_the_shades_of_the_window_and_its_screenshots_only(tmp_path):
+    (tmp_path / "game.gb").write_bytes(make_rom())
+    player = Player(Game(Launch(str(tmp_path / "game.gb"))), Bindings(tmp_path / "keys.toml"))
+    tap(player, "f3", "f4", "f12")
+    player.close()
+    saved = pygame.image.load(next(tmp_path.glob("*.png")))
+    assert (saved.get_at((0, 0))[:3], player.look.blends) == ((0xC2, 0xD6, 0x7A), True)
+    assert player.game.gb.screen[0, 0].tolist() == [255] * 3
+
+
+def test_a_cheat_holds_in_every_frame_until_its_key_is_pressed(tmp_path):
+    counting = "put IE, 1; again:; put IF, 0; halt; ld hl, $C000; inc [hl]; jr again"
+    (tmp_path / "game.gb").write_bytes(make_rom(counting))
+    game = Game(Launch(str(tmp_path / "game.gb"), cheats=("010500C0",)))
+    player = Player(game, Bindings(tmp_path / "keys.toml"))
+    post(player, pygame.KEYDOWN, key=pygame.K_TAB)
+    assert game.gb.memory[0xC000] == 6
+    tap(player, "f6")
+    assert game.gb.memory[0xC000] == 6 + 8
+    player.close()

@@ -29,7 +29,7 @@ def huc3(gb, *requests):
     responses = []
     for request in requests:
         write(gb, (0, 0xB), (0xA000, request), (0, 0xD), (0xA000, 0xFE))
-        assert gb.memory[0xA000] & 1
+        assert gb.memory[0xA000] == 1
         gb.memory[0] = 0xC
         responses.append(gb.memory[0xA000] & 0x0F)
     return responses

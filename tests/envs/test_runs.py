@@ -296,7 +296,7 @@ def test_a_folder_is_not_mixed_up_with_another_run_or_with_other_files(run, tmp_
     whole = log.read_text()
     for damaged, said in (
         ("{]\n" + whole, "line 1: damaged"),
-        (whole.replace("[[0,0],", "[[0,9],"), "no longer plays"),
+        (whole.replace('"trail"', '"trial"'), "damaged after step -1"),
     ):
         log.write_text(damaged)
         with pytest.raises(Error, match=said):

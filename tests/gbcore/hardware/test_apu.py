@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.support.roms import boot, finish, read_after, result
+from tests.support.roms import DOUBLE_SPEED, boot, finish, read_after, result
 
 RESTART = "put NR52, 0; put DIV, 0; put NR52, $80; put NR50, $77; put NR51, $FF;"
 TICK = 2048  # M-cycles between ticks of the frame sequencer
@@ -180,6 +180,56 @@ def test_a_new_duty_is_heard_only_from_the_next_step():
 def test_the_sweep_cannot_read_the_frequency_just_after_a_trigger():
     def survives(cycles_before_tick):
         setup = f"put NR10, $10; {pulse(0x3FF)}; wait {3 * TICK - 45 - cycles_before_tick}"
-        return is_on(f"{setup}; put NR14, $87", 20)
+        return is_on(f"{setup}; put NR14, $87", 20, model="cgb")
 
     assert [survives(cycles) for cycles in (3, 2)] == [False, True]
+
+
+def test_a_shift_of_0_pauses_the_sweeps_calculation():
+    paused = f"put NR10, $07; {pulse(2047)}; put NR10, 0; wait 50"
+    assert (is_on(paused, 5), is_on(f"{paused}; put NR10, $07", 12)) == (True, False)
+
+
+def test_on_the_original_writing_nr10_carries_one_into_the_sweeps_sum():
+    setup = f"put NR10, $01; {pulse(1365)}; wait 20; put NR10, $01"  # 1365 + 682 is just in range
+    assert [is_on(setup, 5, model=model) for model in ("dmg", "cgb")] == [False, True]
+
+
+def test_a_retriggered_wave_channel_first_plays_the_top_of_its_last_byte():
+    samples = wave(1848).replace("+ 0, 0", "+ 0, $A5")
+    assert outputs(f"{samples}; wait 120; ld a, $87; ldh [NR34], a", [10], "PCM34") == [0xA]
+
+
+def test_a_second_trigger_within_two_microseconds_is_not_taken_in():
+    start = f"{DOUBLE_SPEED} {RESTART} ld bc, NR14; {pulse(2040, duty=3)}"
+
+    def first_heard(again):
+        heard = (read_after(f"{start}; {again}", it, "PCM12", "cgb", 8) for it in range(10, 24))
+        return list(heard).index(15)
+
+    assert first_heard("ld [bc], a") == first_heard("wait 2")
+
+
+def test_choosing_a_bit_of_the_noise_counter_that_is_set_clocks_the_generator():
+    def level(shifts):
+        # Bit 6 is set from 896 cycles to 1,792. The short sequence is first heard on step 7.
+        toggles = "put NR43, $DF; put NR43, $6F;" * shifts
+        setup = f"put NR42, $F0; put NR43, $DF; put NR44, $80; wait 1000; {toggles} nop"
+        return outputs(setup, [5], "PCM34")[0]
+
+    assert [level(shifts) for shifts in (6, 7)] == [0, 0xF0]
+
+
+def test_at_double_speed_a_volume_changes_a_cycle_after_a_length_runs_out():
+    def first_change(setup, tick, port, mask):
+        around = range(2 * tick * TICK - 50, 2 * tick * TICK - 25)
+        reads = [
+            read_after(f"{DOUBLE_SPEED} {RESTART} {setup}", it, port, "cgb", 8) for it in around
+        ]
+        return [it & mask != reads[0] & mask for it in reads].index(True)
+
+    length = first_change("put NR21, 63; put NR22, $F1; put NR23, 0; put NR24, $C0", 1, "NR52", 2)
+    volume = first_change(
+        "put NR21, $40; put NR22, $F1; put NR23, 0; put NR24, $80", 8, "PCM12", 255
+    )
+    assert volume == length + 1

@@ -104,7 +104,7 @@ def test_stop_freezes_div_until_a_button_is_pressed():
     gb = finish("put P1, $10; stop; nop; ld b, 7", frames=10)
     assert (gb.registers.b, gb.memory[0xFF04], gb.frame) == (0, 0, 10)
     gb.press("a")
-    gb.run()
+    gb.run(3)
     assert gb.registers.b == 7
 
 

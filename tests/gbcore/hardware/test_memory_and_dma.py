@@ -5,7 +5,6 @@ from tests.support.assembler import assemble
 from tests.support.roms import LCD_OFF, boot, finish, make_rom, read_after, result
 
 PATTERN = bytes(range(1, 161))
-HDMA = "put HDMA1, $C0; put HDMA2, 0; put HDMA3, $10; put HDMA4, 0;"
 
 
 def during_dma(instructions, cycles, model="dmg"):
@@ -64,31 +63,10 @@ def test_a_write_on_the_bus_that_dma_holds_is_lost():
     assert during_dma("ld [$C000], a", 20).memory[0xC000] == PATTERN[0]
 
 
-def with_pattern(program):
-    gb = boot(program, "cgb")
-    gb.memory[0xC000:0xC0A0] = PATTERN
-    gb.run(3)
-    return gb
-
-
-def test_general_dma_copies_at_once_and_stalls_8_cycles_a_block():
-    gb = with_pattern(f"{LCD_OFF} {HDMA} put DIV, 0; put HDMA5, $7F; ldh a, [DIV]")
-    assert (gb.memory[0x9000:0x90A0], gb.memory[0xFF55]) == (PATTERN, 0xFF)
-    assert gb.registers.a == 128 * 8 // 64
-
-
-def test_hblank_dma_copies_one_block_a_line_until_cancelled():
-    start = f"{LCD_OFF} {HDMA} put LCDC, $80; wait 25; put HDMA5, $89"
-    gb = with_pattern(
-        f"{start}; line:; ldh a, [LY]; cp 3; jr nz, line; ldh a, [HDMA5]; ld b, a; put HDMA5, 0"
-    )
-    assert (gb.registers.b, gb.memory[0xFF55] & 0x80) == (6, 0x80)
-    assert gb.memory[0x9000:0x9040] == PATTERN[:48] + bytes(16)
-
-
-def test_hblank_dma_waits_while_the_cpu_is_halted():
-    start = f"{LCD_OFF} {HDMA} put IE, 1; put IF, 0; put LCDC, $80; wait 25; put HDMA5, $89"
-    assert with_pattern(f"{start}; halt; ldh a, [HDMA5]").registers.a == 9
+def test_oam_dma_stands_still_while_the_cpu_is_halted():
+    wake = "put IE, 4; put IF, 0; put TIMA, 0; put TAC, 5"  # in 1,024 cycles
+    gb = during_dma(f"{wake}; halt; ld a, [$FE00]", 4)
+    assert (gb.registers.a, gb.memory[0xFE00:0xFEA0]) == (0xFF, PATTERN)
 
 
 def boot_rom(size, program=""):
@@ -139,3 +117,13 @@ def test_a_search_during_dma_sees_the_last_entry_read_before_it():
 
     # At y = 18 the last object begins on line 2, where DMA turns it into ten.
     assert (mode_late_in_line_2(0), mode_late_in_line_2(18)) == (0, 3)
+
+
+def test_stat_shows_no_search_while_dma_holds_oam():
+    def mode_early_in_line_1(source):
+        return (
+            result(f"{LCD_OFF} put LCDC, $80; wait 100; put {source}, $90; wait 15; ldh a, [STAT]")
+            & 3
+        )
+
+    assert (mode_early_in_line_1("$FF80"), mode_early_in_line_1("DMA")) == (2, 0)

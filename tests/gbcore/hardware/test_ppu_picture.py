@@ -62,6 +62,12 @@ def test_wx_166_on_the_original_covers_the_following_lines():
     assert picture(gb)[9:13, 80].tolist() == [WHITE, WHITE, BLACK, BLACK]
 
 
+def test_wx_166_on_the_last_line_covers_the_next_frames_first():
+    gb = scene("put WX, 166; put WY, 10", lcdc=0xF3)
+    gb.memory[0x9C00:0xA000] = 3
+    assert picture(gb)[0:2, 80].tolist() == [BLACK, WHITE]
+
+
 def test_objects_flip_and_choose_their_palette():
     seen = picture(scene(), (0, 0, 4, 0x60), (16, 0, 1, 0x10))
     assert (seen[0, 0], seen[7, 7], seen[0, 16]) == (WHITE, BLACK, DARK)
@@ -148,3 +154,45 @@ def test_a_new_tile_map_shows_from_the_next_tile_to_be_fetched():
 def test_a_disabled_window_still_inserts_a_pixel_on_a_tile_boundary():
     line = line_5_with("put LCDC, $93", 5, setup="put WX, 15; put WY, 4", lcdc=0xB3)
     assert line[:26] == [WHITE] * 9 + [BLACK] * 8 + [WHITE] * 8 + [BLACK]
+
+
+def color_line_5(write, cycles, setup, lcdc, tiles):
+    """Its colour numbers. Both maps have these tiles, and tile 0 at 9000 is solid in colour 3."""
+    wait = 113 + 4 * 114 + cycles - 5 + 17_556
+    gb = scene(f"{LCD_OFF} {setup}; put LCDC, {lcdc}; wait {wait}; {write}", "cgb")
+    gb.memory[0x9800:0x9820] = gb.memory[0x9C00:0x9C20] = tiles
+    gb.memory[0x9000:0x9010] = 0xFF
+    for color in range(4):
+        set_color(gb, 0xFF68, color, color)
+    gb.run(2)
+    return "".join(map(str, gb.screen[5, :, 0] >> 3))
+
+
+def test_on_the_color_wx_matching_again_in_a_map_read_repeats_a_tile():
+    def line(wx):
+        return color_line_5(f"put WX, {wx}", 30, "put WX, 7", 0xF3, [1, 2] * 16)[80:104:8]
+
+    assert [line(wx) for wx in (86, 88, 89)] == ["121", "111", "121"]
+
+
+def test_on_the_color_setting_the_tile_bit_in_a_read_leaves_an_objects_byte_on_the_bus():
+    def lines(tile):
+        setup = f"put $FE00, 21; put $FE01, 9; put $FE02, {tile}; put $FE03, 0"
+        return [color_line_5("put LCDC, $93", it, setup, 0x83, [0] * 32)[16:] for it in (40, 41)]
+
+    assert lines(0) != lines(3)
+
+
+def test_the_color_needs_wy_a_cycle_sooner_than_the_original():
+    def last_in_time(model):
+        for cycles in range(30, 10, -1):
+            wait = 113 + 4 * 114 + cycles - 5 + 17_556
+            program = f"{LCD_OFF} put WX, 7; put WY, 99; put LCDC, $F3; wait {wait}; put WY, 5"
+            gb = scene(program.replace("put WY, 99", "put WY, 200"), model, color=False)
+            gb.memory[0x9C00:0xA000] = 3
+            gb.run(2)
+            if not gb.screen[5, 80].any():
+                return cycles
+        raise AssertionError
+
+    assert last_in_time("cgb") == last_in_time("dmg") - 1

@@ -151,13 +151,27 @@ def oam_after(instruction, cycles, model="dmg"):
 OAM = bytes((index * 37 + 11) % 256 for index in range(160))
 
 
-@pytest.mark.parametrize(
-    ("instruction", "mix"),
-    [("inc hl", lambda a, b, c: (a ^ c) & (b ^ c) ^ c), ("ld a, [hl]", lambda a, b, c: b | a & c)],
-)
-def test_an_oam_address_in_mode_2_corrupts_the_row_being_searched(instruction, mix):
-    first_word = bytes(mix(OAM[40 + i], OAM[32 + i], OAM[36 + i]) for i in range(2))
-    assert oam_after(instruction, 5) == OAM[:40] + first_word + OAM[34:40] + OAM[48:]
+def test_stepping_an_oam_address_in_mode_2_corrupts_the_row_being_searched():
+    words = zip(OAM[40:42], OAM[32:34], OAM[36:38], strict=True)
+    first_word = bytes((a ^ c) & (b ^ c) ^ c for a, b, c in words)
+    assert oam_after("inc hl", 5) == OAM[:40] + first_word + OAM[34:40] + OAM[48:]
+
+
+def test_reading_oam_in_mode_2_corrupts_that_row_and_the_one_before():
+    words = zip(OAM[40:42], OAM[32:34], OAM[36:38], strict=True)
+    row = bytes(b | a & c for a, b, c in words) + OAM[34:40]
+    assert oam_after("ld a, [hl]", 5) == OAM[:32] + row * 2 + OAM[48:]
+
+
+@pytest.mark.parametrize(("row", "others"), [(6, [4, 5]), (12, [8, 10, 11]), (16, [0, 12, 14, 15])])
+def test_a_read_also_corrupts_rows_that_the_counters_carry_passes(row, others):
+    oam = oam_after("ld a, [hl]", row)
+    rows = [oam[8 * index : 8 * index + 8] for index in range(20)]
+    assert [index for index in range(20) if rows[index] == rows[row]] == [*others, row]
+
+
+def test_a_read_as_the_search_begins_copies_its_row_over_the_first():
+    assert oam_after("ld a, [hl]", 0) == OAM[16:24] + OAM[8:]
 
 
 def test_oam_is_not_corrupted_outside_mode_2_or_on_the_color():
@@ -181,3 +195,25 @@ def test_a_switch_to_double_speed_pauses_the_cpu_for_32768_cycles():
     setup = f"{LCD_OFF} put P1, $30; put KEY1, 1; put LCDC, $80; stop; nop"
     assert result(f"{setup}; ldh a, [LY]", "cgb") == 32_768 * 2 // 456
     assert result(f"{setup}; ldh a, [DIV]", "cgb") == 0
+
+
+def test_the_colors_first_line_locks_vram_a_cycle_later_than_the_originals():
+    def first_locked(model):
+        reads = (read_after(f"{LCD_OFF} put LCDC, $80", it, "$9000", model) for it in range(15, 25))
+        return 15 + list(reads).index(0xFF)
+
+    assert first_locked("cgb") == first_locked("dmg") + 1
+
+
+def test_after_stop_the_picture_runs_for_32768_cycles_before_the_cpu_does():
+    gb = boot(f"{LCD_OFF} put P1, $10; put LCDC, $80; wait 50; stop; nop; ldh a, [LY]")
+    gb.run(2)
+    gb.press("a")
+    gb.run(4)
+    assert gb.registers.a == (32_768 + 50) // LINE % 154
+
+
+def test_a_pending_interrupt_cuts_out_the_pause_of_a_speed_switch():
+    setup = f"{LCD_OFF} put P1, $30; put KEY1, 1; put IE, 4; put IF, 4; put LCDC, $80; stop; nop"
+    gb = finish(f"{setup}; ldh a, [LY]", "cgb")
+    assert (gb.registers.a, gb.memory[0xFF4D] >> 7) == (0, 1)

@@ -92,3 +92,27 @@ def test_only_a_button_in_a_selected_row_interrupts():
     gb.press("down")
     gb.run()
     assert gb.registers.b == 7
+
+
+def test_writing_sc_in_the_middle_of_a_bit_finishes_that_bit():
+    def left_in_sb(cycles):
+        return result(f"put SB, 0; put DIV, 0; put SC, $81; wait {cycles}; put SC, 0; ldh a, [SB]")
+
+    assert [left_in_sb(cycles) for cycles in (20, 80, 140, 199)] == [0, 1, 1, 3]
+
+
+def test_stop_resets_div_too_early_for_a_slow_bit_that_rises_in_that_cycle():
+    def tima(cycles):
+        start = f"put P1, $30; put KEY1, 1; put TIMA, 0; put DIV, 0; put TAC, 4; wait {cycles}"
+        return result(f"{start}; stop; nop; ldh a, [TIMA]", "cgb") - 32_768 // 256
+
+    def tima_by_div(cycles):
+        return result(
+            f"put TIMA, 0; put DIV, 0; put TAC, 4; wait {cycles - 2}; put DIV, 0; ldh a, [TIMA]",
+            "cgb",
+        )
+
+    counted = [
+        [each(cycles) for cycles in range(116, 126)].index(1) for each in (tima, tima_by_div)
+    ]
+    assert counted[0] == counted[1] + 1
