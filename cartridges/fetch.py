@@ -95,8 +95,8 @@ def _candidates(source: Path, files: list[PinnedFile]) -> Iterator[bytes]:
         yield from _zip_members(source, suffixes)
         return
     if git_directory := git_directory_of(source):
-        names = ([f"{at}:{file.path}" for at in (file.commit, "HEAD")] for file in files)
-        yield from filter(None, git_blobs(git_directory, names))
+        blobs = ([f"{at}:{file.path}" for at in (file.commit, "HEAD")] for file in files)
+        yield from filter(None, git_blobs(git_directory, blobs))
     for folder, subfolders, names in os.walk(source):
         subfolders[:] = [name for name in subfolders if name not in (".git", "objects")]
         for path in (Path(folder, name) for name in names):

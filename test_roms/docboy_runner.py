@@ -15,13 +15,16 @@ from .docboy import HOW_TO_FETCH, MODELS, Case
 from .result import FAIL, NOT_RUN, PASS, Picture, Result
 
 LONGEST_DOTS = 100_000_000
+FILE_KEYS: tuple[str, ...] = ("rom", "rom2", "framebuffer", "framebuffer2")
 MARKERS = {"ld b,b": 0x40, "ld c,c": 0x49}
 # Its pictures of the original are green, with a fifth shade for an LCD that is off.
 GREYS = {(172, 161, 0): 255, (131, 149, 0): 255, (74, 105, 0): 170, (41, 85, 0): 85, (16, 64, 0): 0}
 
 
 def run_case(case: Case) -> Result:
-    keys = [key for key in ("rom", "rom2", "framebuffer", "framebuffer2") if key in case.settings]
+    keys: list[str] = [
+        key for key in ("rom", "rom2", "framebuffer", "framebuffer2") if key in case.settings
+    ]
     files = {key: data for key in keys if (data := case.file(key))}
     if len(files) < len(keys):
         detail = f"not in the ROM library: run `{HOW_TO_FETCH}`"
@@ -84,7 +87,7 @@ class _Trial:
 
     def _at_instruction(self, name: str, then: Callable[[], None]) -> None:
         for address in np.flatnonzero(np.frombuffer(self._rom[:0x8000], np.uint8) == MARKERS[name]):
-            self.gb.watch(address, lambda hit: then(), "execute")
+            self.gb.watch(int(address), lambda hit: then(), "execute")
 
     def _give_input(self, instruction: str | None = None) -> None:
         """Before an instruction, or at the end of a frame in which the CPU sleeps."""

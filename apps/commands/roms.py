@@ -75,7 +75,7 @@ def _fetch_suite(name: str, sources: list[Path] | None, as_json: bool) -> None:
     check_choice("suite", name, [docboy.NAME])
     tree = docboy.TREE
     if not (any(map(tree.copy_from, sources)) if sources else tree.download()):
-        place = ", ".join(map(str, sources or ["The download"]))
+        place = ", ".join(map(str, sources or ())) or "The download"
         raise LibraryError(f"{place}: not {tree.repository} at commit {tree.commit}.")
     if as_json:
         print_json({"suite": name, "cases": len(docboy.cases())})

@@ -79,4 +79,4 @@ class Look:
         if not self.corrects:
             return screen
         red, green, blue = np.moveaxis(screen >> 3, -1, 0)
-        return _lcd_colors()[red, green, blue]
+        return np.asarray(_lcd_colors()[red, green, blue])
