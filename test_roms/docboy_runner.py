@@ -22,9 +22,7 @@ GREYS = {(172, 161, 0): 255, (131, 149, 0): 255, (74, 105, 0): 170, (41, 85, 0):
 
 
 def run_case(case: Case) -> Result:
-    keys: list[str] = [
-        key for key in ("rom", "rom2", "framebuffer", "framebuffer2") if key in case.settings
-    ]
+    keys = [key for key in FILE_KEYS if key in case.settings]
     files = {key: data for key in keys if (data := case.file(key))}
     if len(files) < len(keys):
         detail = f"not in the ROM library: run `{HOW_TO_FETCH}`"
