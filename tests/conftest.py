@@ -20,7 +20,7 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):
-    """It compiles a core of its own, which is best done while the other worker compiles ours."""
+    """It is the longest, so it goes first while the other worker takes the rest."""
     items.sort(key=lambda item: "index_out_of_bounds" not in item.name)
 
 

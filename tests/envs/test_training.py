@@ -82,6 +82,7 @@ def test_a_trained_agent_plays_from_the_observations_that_it_learned_on(
     ).read_bytes()
 
 
+@pytest.mark.slow
 def test_it_learns(training, tmp_path):
     task = {"task": "turn_right", "envs": 16, "ppo": {"n_steps": 8, "batch_size": 64}}
     (pack := tmp_path / "pack").mkdir()

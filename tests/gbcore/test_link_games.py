@@ -34,6 +34,7 @@ def test_in_petris_one_players_loss_ends_the_others_game(plugged):
     assert (link[1].screen == before).all() == plugged
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("other", ["pokemon-red", "pokemon-blue"])
 def test_pokemon_are_traded(other):
     packs, consoles = [load_pack("pokemon-red"), load_pack(other)], []

@@ -15,6 +15,7 @@ from tests.support.roms import make_rom
 BYTE = [{"address": 0xFFF0, "value": 1, "fail_value": 2}]
 ON_A = "put P1, $10; again:; ldh a, [P1]; bit 0, a; jr nz, again; put $FFF0, 1"
 PRESS_A = [{"trigger_at_tick": 100_000, "key": "a", "state": "pressed"}]
+PARTS = 4  # of DocBoy's suite, so that workers share it
 CASES = {
     "byte": ("put $FFF0, 1", {"memory": BYTE}, "pass"),
     "wrong_byte": ("put $FFF0, 2", {"memory": BYTE}, "fail"),
@@ -73,10 +74,19 @@ def test_a_test_of_gambattes_is_judged_by_its_name_on_each_console(tmp_path):
     assert [(it.status, it.detail) for it in results] == [("pass", ""), ("fail", "it printed 1A")]
 
 
-@pytest.mark.slow
-def test_docboys_suite_fails_only_where_it_is_known_to():
+@pytest.fixture
+def docboy_cases():
     if not docboy.TREE.is_present:
         pytest.skip(f"not in the ROM library: run `{docboy.HOW_TO_FETCH}`")
-    results = list(map(docboy_runner.run_case, docboy.cases()))
+    return docboy.cases()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("part", range(PARTS))
+def test_docboys_suite_fails_only_where_it_is_known_to(docboy_cases, part):
+    results = map(docboy_runner.run_case, docboy_cases[part::PARTS])
     assert [it.name for it in results if it.status != "not run" and not it.as_expected] == []
-    assert set(manifest.known_failures()) <= {it.name for it in (*results, *manifest.cases())}
+
+
+def test_each_known_failure_names_a_case(docboy_cases):
+    assert set(manifest.known_failures()) <= {it.name for it in (*docboy_cases, *manifest.cases())}
