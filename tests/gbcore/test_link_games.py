@@ -23,7 +23,7 @@ def play(link, script):
 @pytest.mark.parametrize("plugged", [True, False])
 def test_in_petris_one_players_loss_ends_the_others_game(plugged):
     if not (rom := library.read(PETRIS)):
-        pytest.skip("not in the ROM library: `gbcore roms add` the Homebrew Hub's Petris.gbc")
+        pytest.skip("not in the ROM library: `gbcore roms add` the Homebrew Hub's Petris_web.gbc")
     link = Link(rom)
     link[1].run(33)
     play(link, "500 start/start 100 down/down right/right start/ 600")
