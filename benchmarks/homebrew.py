@@ -7,7 +7,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 
 from gbcore import Error, GameBoy
-from gbcore.workers import available_cores
+from gbcore.support.workers import available_cores
 
 FRAMES = 1200
 

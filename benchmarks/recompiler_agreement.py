@@ -11,7 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 from gbcore import Error, GameBoy
 from gbcore.recompiler import fallback
-from gbcore.workers import available_cores
+from gbcore.support.workers import available_cores
 
 FRAMES = 1800
 

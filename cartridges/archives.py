@@ -10,8 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
 from gbcore.errors import Error
-
-from .files import MIB
+from gbcore.support.files import MIB
 
 ZIP_LIMIT = 64 * MIB
 ZIP_MEMBER_LIMIT = 10_000

@@ -8,11 +8,11 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from gbcore.errors import CartridgeWarning, SaveError, SaveInUseError
+from gbcore.support.files import MIB, read_limited, unused_path, write_atomically
 
 from . import clock_file
 from .cartridge import Cartridge
 from .clock_file import ClockReading
-from .files import MIB, read_limited, unused_path, write_atomically
 from .save_layout import parse_save
 
 SAVE_LIMIT = 4 * MIB

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from gbcore.errors import PatchError, RomError, UsageError, suggestion
+from gbcore.support.files import PathLike, as_path, read_limited
 
 from . import library
 from .archives import unpacked_path
-from .files import PathLike, as_path, read_limited
 from .header import CARTRIDGE_TYPES, RAM_SIZES, Header, has_logo
 from .mappers.kinds import BY_NAME, FIXED_RAM, INPUT_AFTER_RAM, KEPT_AFTER_RAM
 from .patches import PATCH_LIMIT, apply_patch

@@ -8,8 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from gbcore.errors import LibraryError, RomError
-
-from .files import home, reason, write_atomically
+from gbcore.support.files import home, reason, write_atomically
 
 DEMO = "demo"
 DEMO_ROM = Path(__file__).parent / "demo" / "demo.gb"

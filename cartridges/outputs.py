@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gbcore.errors import Error
+from gbcore.support.files import MIB, reason, write_atomically
 
 from . import sniff
-from .files import MIB, reason, write_atomically
 
 _LOOKED_AT = 16 * MIB
 

@@ -3,9 +3,9 @@
 import zlib
 
 from gbcore.errors import PatchError
+from gbcore.support.files import MIB
 
 from .archives import files_in, gunzip, opened_zip
-from .files import MIB
 from .sniff import GZIP_SIGNATURE, ZIP_SIGNATURES
 
 ROM_LIMIT = 8 * MIB

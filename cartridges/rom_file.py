@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gbcore.errors import RomError, suggestion
+from gbcore.support.files import PathLike, as_path, read_limited
 
 from . import library
 from .archives import ZIP_LIMIT, files_in, gunzip, opened_zip
-from .files import PathLike, as_path, read_limited
 from .header import has_logo
 from .patches import ROM_LIMIT
 from .sniff import GZIP_SIGNATURE, STATE_MEMBER, ZIP_SIGNATURES, has_rom_header, not_a_rom

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
-from gbcore.cartridges.files import PathLike
+from gbcore import moved
 from gbcore.errors import PackError
+from gbcore.support.files import PathLike
 
 from .packs import catalog
 
 if TYPE_CHECKING:
-    from .matches.pettingzoo import aec_env, parallel_env
+    from .adapters.pettingzoo import aec_env, parallel_env
     from .packs.pack import Pack, load_pack
     from .skills import Blocked, Control, Free, Interrupted, Skill
     from .tasks.trackers import Tracker
@@ -32,12 +33,12 @@ __all__ = [
 
 # These load numba, which `gbcore info` must not wait for.
 _LAZY = {"Pack": "packs.pack", "load_pack": "packs.pack", "Tracker": "tasks.trackers"}
-_LAZY |= dict.fromkeys(("aec_env", "parallel_env"), "matches.pettingzoo")
+_LAZY |= dict.fromkeys(("aec_env", "parallel_env"), "adapters.pettingzoo")
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
-        raise AttributeError(f"module 'gbcore.envs' has no attribute {name!r}")
+        return moved.find(__name__, name)
     return getattr(import_module(f".{_LAZY.get(name, 'skills')}", __name__), name)
 
 
@@ -73,6 +74,6 @@ gymnasium.register(
 gymnasium.registry.pop("gbcore/GameBoy-v0", None)
 gymnasium.register(
     "gbcore/GameBoy-v0",
-    entry_point="gbcore.envs.gameboy_env:GameBoyEnv",
-    vector_entry_point="gbcore.envs.vector_env:GameBoyVectorEnv",
+    entry_point="gbcore.envs.adapters.single:GameBoyEnv",
+    vector_entry_point="gbcore.envs.adapters.vector:GameBoyVectorEnv",
 )

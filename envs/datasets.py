@@ -14,15 +14,15 @@ import numpy as np
 from gymnasium import spaces
 
 from gbcore.cartridges import library
-from gbcore.cartridges.files import PathLike, as_path
 from gbcore.errors import UsageError
-from gbcore.extras import extra
-from gbcore.movie import SUFFIX, Movie, by_frame
-from gbcore.public import public
+from gbcore.media.movie import SUFFIX, Movie, by_frame
+from gbcore.support.extras import extra
+from gbcore.support.files import PathLike, as_path
+from gbcore.support.public import public
 
-from .actions import action_name
+from .format.buttons import action_name
 from .packs import catalog
-from .settings import Settings
+from .stepping.options import Settings
 
 _SET_BY_THE_MOVIES = ("actions", "frame_skip", "hold", "sticky_actions", "start_state", "model")
 
@@ -93,7 +93,7 @@ def _column(observations: Sequence[Any], space: spaces.Space[Any]) -> Any:
 
 def _episode(movie: Movie, env: Any) -> dict[str, Any]:
     gb, settings = env.gameboy, env.settings
-    gb._load(movie.start, movie.name)
+    gb.load_state_bytes(movie.start, movie.name)
     observations, steps = [env.reset(seed=0, options={"start_state": gb.snapshot()})[0]], []
     for number, action in enumerate(_actions(movie, settings) or (), 1):
         observation, reward, terminated, truncated, _ = env.step(action)

@@ -8,12 +8,12 @@ from gymnasium import spaces
 from gbcore.errors import UsageError
 from gbcore.parsers.history import Mask
 from gbcore.parsers.reading import Facts
-from gbcore.turns import in_turn
+from gbcore.support.locks import synchronized
 
-from .episodes import Episodes, PackSettings, button_index, info_of
-from .gameboy_env import GameBoyEnv
+from .adapters.single import GameBoyEnv
 from .packs.pack import Pack
-from .settings import StartState, row_of
+from .stepping.episodes import Episodes, PackSettings, button_index, info_of
+from .stepping.options import StartState, row_of
 from .tasks.task import Task
 
 _THE_ONE = np.ones(1, np.bool_)
@@ -50,7 +50,7 @@ class PackEnv(GameBoyEnv):
     def action_names(self) -> list[str]:
         return [str(call) for call in self.episodes.calls] or super().action_names
 
-    @in_turn
+    @synchronized
     def action_masks(self) -> Mask:
         """Which of the numbered actions are legal now."""
         return self.episodes.action_masks(len(self.settings.masks))[0]  # type: ignore[no-any-return]

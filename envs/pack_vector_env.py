@@ -5,18 +5,18 @@ from typing import Any
 from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
-from gbcore.arguments import as_array, limit_of
 from gbcore.errors import UsageError
 from gbcore.parsers.reading import Reading
-from gbcore.turns import in_turn
+from gbcore.support.arguments import as_array, limit_of
+from gbcore.support.locks import synchronized
 
-from .episodes import Episodes, PackSettings, button_index
+from .adapters.vector import GameBoyVectorEnv, Infos, Mask
 from .packs.pack import Pack
-from .settings import StartState
-from .spaces import batched
+from .stepping.episodes import Episodes, PackSettings, button_index
+from .stepping.options import StartState
 from .tasks.referee import Verdict
+from .tasks.spaces import batched
 from .tasks.task import Task
-from .vector_env import GameBoyVectorEnv, Infos, Mask
 
 _OWN_OPTIONS = ("threads", "autoreset_mode", "copy", "render_mode")
 
@@ -61,7 +61,7 @@ class PackVectorEnv(GameBoyVectorEnv):
     def action_names(self) -> list[str]:
         return [str(call) for call in self.episodes.calls] or super().action_names
 
-    @in_turn
+    @synchronized
     def action_masks(self) -> Mask:
         """Which of the numbered actions are legal now, with a row for each environment."""
         return self.episodes.action_masks(len(self._masks))

@@ -2,10 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from .arguments import checked
+from gbcore.cartridges.symbols import Symbols
+
 from .console import Bytes, Console
 from .errors import UsageError
-from .symbols import Symbols
+from .support.arguments import checked
 
 Place = int | str | slice | range
 Address = Place | tuple[int | None, Place]

@@ -8,10 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import snapshot
-from .arguments import checked
 from .cartridges.cartridge import Cartridge, Patch
-from .cartridges.files import PathLike
 from .cartridges.rom_file import RomSource
 from .console import Bytes, Console, Place, field_of
 from .errors import UsageError
@@ -22,12 +19,15 @@ from .hardware.machine import MACHINE, SNAPSHOT_BYTES
 from .link import Link, new_sketches, new_spare
 from .machines import BatchMemory, Machines
 from .observer import Observer
-from .public import public
 from .recompiler.wiring import Wiring
-from .snapshot import Snapshot
+from .state import snapshot
+from .state.snapshot import Snapshot
+from .support.arguments import checked
+from .support.files import PathLike
+from .support.locks import synchronized
+from .support.public import public
+from .support.workers import Workers
 from .tallies import Tallies
-from .turns import in_turn
-from .workers import Workers
 
 MOST_MACHINES = 1 << 20
 SHORT_RUN = 1024  # frames for each thread: over well within a second, so Ctrl-C can wait
@@ -110,7 +110,7 @@ class Batch:
     def __len__(self) -> int:
         return len(self._machines)
 
-    @in_turn
+    @synchronized
     def __getitem__(self, index: int) -> GameBoy:
         """One machine as a GameBoy: not a copy. Its watches are heard only in its own `run`."""
         index = self._one(index)
@@ -148,7 +148,7 @@ class Batch:
     def threads(self) -> int:
         return self._workers.count
 
-    @in_turn
+    @synchronized
     def run(
         self,
         frames: int = 1,
@@ -156,6 +156,7 @@ class Batch:
         hold: int | None = None,
         render: bool = True,
         pairs: Which = None,
+        which: Which = None,
     ) -> None:
         """Runs every machine, and draws the last frame unless `render` is false.
 
@@ -164,6 +165,7 @@ class Batch:
                 right, left, up and down. By default, those already held stay held.
             hold: After this many frames all buttons are released. By default they stay down.
             pairs: In a linked batch, the ones to run. By default, all.
+            which: In any other, the machines to run.
 
         Ctrl-C leaves each machine at the end of some frame, not all at the same one.
         """
@@ -172,10 +174,11 @@ class Batch:
         job[entries.HOLD] = -1 if hold is None else checked(hold, 1 << 48, "hold")
         masks = entries.NO_DATA if buttons is None else self._button_masks(buttons)
         request = entries.DRAW_LAST if render else 0
-        if self.linked:
-            job = np.concatenate([job, np.unique(self._many(pairs, len(self) // 2))])
-        elif pairs is not None:
-            raise UsageError("pairs is for a linked batch.")
+        if (which if self.linked else pairs) is not None:
+            raise UsageError("pairs is for a linked batch, and which for any other.")
+        chosen = np.zeros(len(self) >> bool(self.linked), np.bool_)  # so that none is run twice
+        chosen[self._many(pairs if self.linked else which, len(chosen))] = True
+        job = np.concatenate([job, chosen.nonzero()[0]])
         wiring = self._wiring
         parts = wiring.parts_to_run()
 
@@ -210,7 +213,7 @@ class Batch:
         return masks
 
     @property
-    @in_turn
+    @synchronized
     def screens(self) -> Bytes:
         """The last frame that each machine drew, as a new (size, 144, 160, 3) array."""
         observer = Observer(len(self), self.model)
@@ -222,22 +225,22 @@ class Batch:
         return BatchMemory(Machines(self))
 
     @property
-    @in_turn
+    @synchronized
     def frame(self) -> NDArray[np.int64]:
         return field_of(self._machines, "clock.frame").copy()
 
     @property
-    @in_turn
+    @synchronized
     def locked(self) -> NDArray[np.bool_]:
         return np.asarray(field_of(self._machines, "cpu.mode") == LOCKED)
 
-    @in_turn
+    @synchronized
     def snapshot(self, index: int) -> Snapshot:
         index = self._one(index)
         identity = snapshot.Identity.of(self._template._console)
         return Snapshot(identity, self._states[index].tobytes(), self._ram[index].tobytes())
 
-    @in_turn
+    @synchronized
     def restore(self, snapshots: Snapshot | Sequence[Snapshot], which: Which = None) -> None:
         """Puts one snapshot into each of the chosen machines, or the same one into all of them."""
         chosen = self._many(which, len(self))
@@ -258,12 +261,12 @@ class Batch:
         self._reported_times[chosen] = -1
         self._ends["joined"][chosen] = False
 
-    @in_turn
+    @synchronized
     def clone(self, source: int, which: Which = None) -> None:
         """Copies one machine into the chosen ones."""
         self.restore(self.snapshot(source), which)
 
-    @in_turn
+    @synchronized
     def __reduce__(self) -> tuple[Any, ...]:
         arrays = map(np.array, (self._states, self._ram, self._ends, self._sketches))
         return _rebuild, (copy.copy(self._template), self._workers, *arrays)

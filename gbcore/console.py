@@ -16,7 +16,7 @@ from .hardware.ppu.palettes import WHITE
 from .hardware.ppu.state import HEIGHT, WIDTH
 from .hardware.wires import unwatched_traps
 from .recompiler.wiring import Rom, Wiring
-from .turns import Lock
+from .support.locks import Lock
 
 UNWATCHED = unwatched_traps(), entries.NO_NUMBERS
 

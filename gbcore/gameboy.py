@@ -8,12 +8,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from . import saves, sensors, snapshot, state_file
+from gbcore.cartridges.symbols import Symbols
+
+from . import sensors
 from .addresses import Address, Addresses
-from .arguments import checked
 from .buttons import button_mask, button_names
 from .cartridges.cartridge import Cartridge, Patch, load_cartridge
-from .cartridges.files import MIB, PathLike, as_path, read_limited
 from .cartridges.rom_file import RomSource
 from .console import Bytes, Console, to_grey, to_rgb
 from .errors import CartridgeWarning, RomError, UsageError, suggestion
@@ -24,13 +24,15 @@ from .hardware.cpu.state import LOCKED
 from .hardware.ppu.state import FRAME_DOTS
 from .jit import unchecked
 from .memory import Memory
-from .public import public
 from .recompiler.wiring import checked_mode
 from .registers import Registers
-from .snapshot import Snapshot
-from .symbols import Symbols
+from .state import saves, snapshot, state_file
+from .state.snapshot import Snapshot
+from .support.arguments import checked
+from .support.files import MIB, PathLike, as_path, read_limited
+from .support.locks import synchronized
+from .support.public import public
 from .tallies import Tallies
-from .turns import in_turn
 from .watches import Callback, Hook, Kind, Watches
 
 FRAME_RATE = DOTS_PER_SECOND / FRAME_DOTS
@@ -102,6 +104,7 @@ class GameBoy:
     ) -> None:
         self._console, self.symbols, self._lock = console, symbols, console.lock
         self.cartridge, self.model = console.cartridge, console.model
+        self.boot_rom = console.boot_rom
         self._addresses = Addresses(console, self.symbols)
         self.memory = Memory(console, self._addresses)
         self.registers = Registers(console)
@@ -124,12 +127,12 @@ class GameBoy:
         self._save = keeper
         self._close_save = weakref.finalize(self, keeper.close)
 
-    @in_turn
+    @synchronized
     def press(self, *buttons: str) -> None:
         """Holds buttons down until `release`: a, b, select, start, right, left, up, down."""
         self._hold(self._inputs | button_mask(buttons))
 
-    @in_turn
+    @synchronized
     def release(self, *buttons: str) -> None:
         """Lets go of buttons, or of all of them if none is named."""
         self._hold(self._inputs & ~button_mask(buttons) if buttons else 0)
@@ -139,7 +142,7 @@ class GameBoy:
         named = isinstance(buttons, str | Iterable)
         self._hold(button_mask(buttons) if named else checked(buttons, 0xFF, "A button mask"))  # type: ignore[arg-type]
 
-    @in_turn
+    @synchronized
     def _hold(self, mask: int) -> None:
         if self._button_log is not None and mask != self._console.held[0]:
             self._button_log.append((self.frame, mask))
@@ -153,7 +156,7 @@ class GameBoy:
     def held(self) -> tuple[str, ...]:
         return button_names(self._inputs)
 
-    @in_turn
+    @synchronized
     def run(self, frames: int = 1, render: bool = True) -> None:
         """Runs whole frames, and draws the last one unless `render` is false."""
         left = checked(frames, 1 << 48, "The number of frames")
@@ -196,25 +199,25 @@ class GameBoy:
         self._sound.append(self._samples[: self._sample_count[0]].copy())
 
     @property
-    @in_turn
+    @synchronized
     def screen(self) -> Bytes:
         """The last frame drawn, as a new (144, 160, 3) array."""
         return to_rgb(self._whole_picture)
 
     @property
-    @in_turn
+    @synchronized
     def grey_screen(self) -> Bytes:
         """The same frame's luminance, as a new (144, 160) array."""
         return to_grey(self._whole_picture)
 
     @property
-    @in_turn
+    @synchronized
     def work_ram(self) -> Bytes:
         """Every bank of work RAM (8 or 32 KiB) and then high RAM (127 bytes), as a new array."""
         return np.concatenate(self._work_ram)
 
     @property
-    @in_turn
+    @synchronized
     def audio(self) -> NDArray[np.int16]:
         """The sound of the last `run`, as (samples, 2) at `sample_rate`."""
         if not self._mixing:
@@ -227,7 +230,7 @@ class GameBoy:
         return int(self._frame[0])
 
     @property
-    @in_turn
+    @synchronized
     def serial_output(self) -> bytes:
         """What the game has sent over the link port, up to the last MiB."""
         self._collect_serial()
@@ -249,12 +252,12 @@ class GameBoy:
         """Whether the cartridge's motor is on."""
         return bool(self._console.gb.mapper.rumbling)
 
-    @in_turn
+    @synchronized
     def tilt(self, x: float, y: float) -> None:
         """Tilts an MBC7 cartridge, by gravity's pull in g to the screen's right and its bottom."""
         sensors.tilt(self._console, x, y)
 
-    @in_turn
+    @synchronized
     def show_camera(self, picture: sensors.Picture) -> None:
         """Puts a picture before a Pocket Camera's lens: a file, a PIL image or a uint8 array."""
         sensors.show_camera(self._console, picture)
@@ -272,15 +275,15 @@ class GameBoy:
         """
         return self._watches.add(self._addresses.resolve(address), callback, on)
 
-    @in_turn
+    @synchronized
     def snapshot(self) -> Snapshot:
         return snapshot.take(self._console)
 
-    @in_turn
+    @synchronized
     def restore(self, taken: Snapshot) -> None:
         snapshot.restore(self._console, taken)
 
-    @in_turn
+    @synchronized
     def save_state(self, path: PathLike) -> None:
         """Writes a file that later releases can open. With the suffix `.bess`, so can others."""
         state_file.save(self._console, as_path(path))
@@ -289,14 +292,21 @@ class GameBoy:
         """Loads a state of ours, PyBoy's, or in BESS. If it raises, the console is unchanged."""
         self.restore(state_file.load(self._console, as_path(path)))
 
-    @in_turn
-    def _encoded(self) -> bytes:
+    @synchronized
+    def state_bytes(self) -> bytes:
+        """What `save_state` would write."""
         return state_file.encode(self._console)
 
-    def _load(self, state: bytes, name: str) -> None:
+    def load_state_bytes(self, state: bytes, name: str = "The state") -> None:
+        """As `load_state`. An error calls it by `name`."""
         self.restore(state_file.decode(self._console, state, name))
 
-    @in_turn
+    @synchronized
+    def load_save(self, path: PathLike) -> None:
+        """Copies a battery save into the cartridge, and has nothing more to do with the file."""
+        saves.copy_in(self._console, as_path(path))
+
+    @synchronized
     def reset(self) -> None:
         """Switches the console off and on. The cartridge keeps its RAM and its clock."""
         clock = self._console.field("mapper.clock")
@@ -305,20 +315,20 @@ class GameBoy:
         kept["synced"] = 0
         clock[:] = kept
 
-    @in_turn
+    @synchronized
     def advance_clock(self, seconds: float) -> None:
         """Moves the cartridge's clock on, if it has one, without running the console."""
         if not 0 <= seconds < 1e10:
             raise UsageError(f"The clock cannot be advanced by {seconds} seconds.")
         saves.advance_clock(self._console, seconds)
 
-    @in_turn
+    @synchronized
     def flush_save(self) -> None:
         """Writes the battery save now. `run` does so each second in which the game changed it."""
         if self._save:
             self._save.flush()
 
-    @in_turn
+    @synchronized
     def close(self) -> None:
         """Writes the battery save and lets other consoles use it. This one stops saving."""
         if self._save:
@@ -333,7 +343,7 @@ class GameBoy:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    @in_turn
+    @synchronized
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy has the same state and writes to ROM, but no watches and no save file."""
         console = self._console

@@ -10,11 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import link_state
-from .arguments import checked, flag
 from .cartridges import outputs
 from .cartridges.cartridge import Cartridge
-from .cartridges.files import PathLike, as_path, read_limited
 from .cartridges.rom_file import RomSource
 from .console import Bytes
 from .errors import StateError, UsageError
@@ -23,10 +20,13 @@ from .hardware import entries
 from .hardware.machine import MACHINE
 from .hardware.ppu.palettes import WHITE
 from .hardware.ppu.state import HEIGHT, WIDTH
-from .link_state import LinkSnapshot
-from .public import public
-from .snapshot import check
-from .turns import Both, in_turn
+from .state import link_state
+from .state.link_state import LinkSnapshot
+from .state.snapshot import check
+from .support.arguments import checked, flag
+from .support.files import PathLike, as_path, read_limited
+from .support.locks import Both, synchronized
+from .support.public import public
 
 UNPLUGGED = 1 << 16  # in a movie's inputs, above the two consoles' buttons
 ALL_INPUTS = 2 * UNPLUGGED - 1
@@ -92,7 +92,7 @@ class Link:
         return not self._ends[0]["unplugged"][0]
 
     @plugged.setter
-    @in_turn
+    @synchronized
     def plugged(self, value: bool) -> None:
         self._ends[0]["unplugged"] = not value
 
@@ -101,12 +101,12 @@ class Link:
         return self[0].frame
 
     @property
-    @in_turn
+    @synchronized
     def screens(self) -> Bytes:
         """Each console's last whole picture, as a new (2, 144, 160, 3) array."""
         return np.stack([gb.screen for gb in self])
 
-    @in_turn
+    @synchronized
     def hold(self, first: Buttons = 0, second: Buttons = 0) -> None:
         """Holds exactly these buttons on each console."""
         self[0].hold(first)
@@ -116,12 +116,12 @@ class Link:
     def _inputs(self) -> int:
         return self[0]._inputs | self[1]._inputs << 8 | (0 if self.plugged else UNPLUGGED)
 
-    @in_turn
+    @synchronized
     def _hold(self, inputs: int) -> None:
         self.hold(inputs & 0xFF, inputs >> 8 & 0xFF)
         self.plugged = not inputs & UNPLUGGED
 
-    @in_turn
+    @synchronized
     def run(self, frames: int = 1, render: bool = True) -> None:
         """Runs whole frames of the first console, and the second for the same time."""
         left, render = checked(frames, 1 << 48, "The number of frames"), flag(render, "render")
@@ -159,12 +159,12 @@ class Link:
                 gb._collect_serial()
                 gb._watches.deliver()
 
-    @in_turn
+    @synchronized
     def snapshot(self) -> LinkSnapshot:
         ends = np.concatenate(self._ends).tobytes()
         return LinkSnapshot(self[0].snapshot(), self[1].snapshot(), ends, self._sketch.tobytes())
 
-    @in_turn
+    @synchronized
     def restore(self, taken: LinkSnapshot) -> None:
         if not isinstance(taken, LinkSnapshot):
             raise StateError(f"Expected a Link's snapshot, not {type(taken).__name__}.")
@@ -179,21 +179,21 @@ class Link:
 
     def save_state(self, path: PathLike) -> None:
         """Writes both consoles and the cable to one file, which later releases can open."""
-        outputs.STATE.write(as_path(path), self._encoded(), StateError)
+        outputs.STATE.write(as_path(path), self.state_bytes(), StateError)
 
     def load_state(self, path: PathLike) -> None:
         """If it raises, both consoles are unchanged."""
         data = read_limited(as_path(path), link_state.LIMIT, "a state file", StateError)
-        self._load(data, str(path))
+        self.load_state_bytes(data, str(path))
 
-    @in_turn
-    def _encoded(self) -> bytes:
-        return link_state.encode(self.consoles, self.snapshot())
+    @synchronized
+    def state_bytes(self) -> bytes:
+        return link_state.encode([gb._console for gb in self], self.snapshot())
 
-    def _load(self, state: bytes, name: str) -> None:
-        self.restore(link_state.decode(self.consoles, state, name))
+    def load_state_bytes(self, state: bytes, name: str = "The state") -> None:
+        self.restore(link_state.decode([gb._console for gb in self], state, name))
 
-    @in_turn
+    @synchronized
     def __reduce__(self) -> tuple[Any, ...]:
         """Whatever is copied with it, and holds one of its consoles, gets the copy's."""
         return _rebuild, (*self.consoles, self.snapshot())

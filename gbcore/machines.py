@@ -1,7 +1,12 @@
-"""One console or a whole batch, read the same way: as arrays with a row for each machine."""
+"""One console or a whole batch, behind one face: arrays with a row for each machine.
+
+This is how the layers above reach what `GameBoy` and `Batch` keep private.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,27 +17,44 @@ from .console import Bytes, field_of, touches_ports
 from .gameboy import GameBoy
 from .hardware import entries
 from .hardware.entries import Numbers
+from .hardware.machine import MACHINE
+from .observer import Observer
+from .recompiler.wiring import Rom, Wiring
+from .state.snapshot import Snapshot
+from .support.locks import synchronized
+from .support.workers import Workers
 from .tallies import Trigger
-from .turns import in_turn
+from .vm.operations import FROM_BUS, FROM_RAM, FROM_RECORD, FROM_ROM
 
 if TYPE_CHECKING:
     from .batch import Batch
+
+Mask = NDArray[np.bool_]
+
+
+@cache
+def offset_of(name: str) -> int:
+    """Of a field, in a record's bytes."""
+    record = np.empty(1, MACHINE)
+    return field_of(record, name).ctypes.data - record.ctypes.data
 
 
 class Machines:
     """What it returns may be a view of the machines themselves: copy it to keep it."""
 
     def __init__(self, target: GameBoy | Batch) -> None:
-        self.target = target
+        self.target, self.lock = target, target._lock
+        self.workers: Workers | None = None
         if isinstance(target, GameBoy):
             self.template, self.tallies = target, target._watches.tallies
-            self._parts = target._console.wiring.parts
         else:
             self.template, self.tallies = target._template, target._tallies
-            self._parts = target._wiring.parts
-        self.records: NDArray[np.void] = self._parts[0]
+            self.workers = target._workers
+        self.parts = self.wiring.parts  # for reading: running needs the latest wiring's
+        self.records: NDArray[np.void] = self.parts[0]
         self.count = len(self.records)
-        self._views: dict[Span, Bytes | None] = {}
+        self.bytes = self.records.view(np.uint8).reshape(self.count, -1)
+        self.cartridge_ram = self.parts[2]
         self._fields: dict[str, NDArray[Any]] = {}
 
     def __getitem__(self, index: int) -> GameBoy:
@@ -41,6 +63,53 @@ class Machines:
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy's views are of its own target."""
         return Machines, (self.target,)
+
+    @property
+    def wiring(self) -> Wiring:
+        target = self.target
+        return target._console.wiring if isinstance(target, GameBoy) else target._wiring
+
+    @property
+    def rom(self) -> Rom:
+        return self.template._console.rom
+
+    @cached_property
+    def sha256(self) -> str:
+        return self.template.cartridge.sha256
+
+    @cached_property
+    def layout(self) -> tuple[object, ...]:
+        """Machines for which this is the same have each byte in the same place."""
+        return self.template.model, len(self.parts[1]), self.template.cartridge.ram_size
+
+    def is_followed(self, index: int) -> bool:
+        """Whether something in Python must hear of what happens within this machine's run."""
+        gb = self[index]
+        return bool(gb._watches.hooks) or gb._button_log is not None
+
+    def run(self, frames: int, buttons: Bytes, hold: int, draw: bool, which: Mask | None) -> None:
+        """Holds buttons for the first `hold` frames. In a linked batch, `which` is of pairs."""
+        target = self.target
+        if not isinstance(target, GameBoy):
+            pairs, machines = (which, None) if target.linked else (None, which)
+            target.run(frames, buttons, hold, draw, pairs, machines)
+        elif which is None or which[0]:
+            target._hold(buttons.item())
+            target.run(hold, draw and hold == frames)
+            if hold < frames:
+                target._hold(0)
+                target.run(frames - hold, draw)
+
+    def restore(self, snapshots: Sequence[Snapshot], which: Mask) -> None:
+        """One for each of the chosen machines."""
+        if not isinstance(self.target, GameBoy):
+            self.target.restore(snapshots, which)
+        elif snapshots:
+            self.target.restore(*snapshots)
+
+    def observe(self, observer: Observer, steps: Bytes, out: Bytes | None = None) -> Bytes:
+        out = observer.new_array() if out is None else out
+        return observer.fill(out, self.records, steps, self.workers)
 
     def field(self, name: str) -> NDArray[Any]:
         """A field of the records, by its dotted name."""
@@ -51,26 +120,18 @@ class Machines:
     def resolve(self, address: Address) -> Span:
         return self.template._addresses.resolve(address)
 
-    def read(self, span: Span) -> Bytes:
-        if span not in self._views:
-            self._views[span] = self._view(span)
-        view = self._views[span]
-        return self._peek(span) if view is None else view
-
     def tally(self, trigger: Trigger) -> Numbers:
         """How often it has happened since it was first asked for."""
         return self.field("host.watcher.tallies")[:, self.tallies.slot(trigger)]
 
-    def _view(self, span: Span) -> Bytes | None:
-        """None where the bytes depend on which bank is mapped, or on a chip."""
-        rom, ram = self._parts[1:3]
+    def locate(self, span: Span) -> tuple[int, int]:
+        """Which memory it is in, and where. It is on the bus if that depends on a bank or a chip."""
         if span.bank is not None:
-            offsets = self.template._addresses.offsets(span)
-            if span.start < 0x8000:
-                return np.broadcast_to(rom[offsets], (self.count, span.stop - span.start))
-            if 0xA000 <= span.start < 0xC000:
-                return ram[:, offsets]
-            return self.field("ppu.vram" if span.start < 0xA000 else "memory.wram")[:, offsets]
+            start = self.template._addresses.offsets(span).start
+            if span.start < 0x8000 or 0xA000 <= span.start < 0xC000:
+                return FROM_ROM if span.start < 0x8000 else FROM_RAM, start
+            name = "ppu.vram" if span.start < 0xA000 else "memory.wram"
+            return FROM_RECORD, offset_of(name) + start
         unbanked_end = 0xD000 if self.template.model == "cgb" else 0xE000
         for name, start, stop in (
             ("memory.wram", 0xC000, unbanked_end),
@@ -78,19 +139,23 @@ class Machines:
             ("memory.hram", 0xFF80, 0xFFFF),
         ):
             if start <= span.start and span.stop <= stop:
-                return self.field(name)[:, span.start - start : span.stop - start]
-        return None
+                return FROM_RECORD, offset_of(name) + span.start - start
+        return FROM_BUS, span.start
 
-    def _peek(self, span: Span) -> Bytes:
-        size = span.stop - span.start
-        if touches_ports(span.start, size):
-            ports = (self[index].memory[span.start : span.stop] for index in range(self.count))
+    def read(self, span: Span) -> Bytes:
+        (memory, start), size = self.locate(span), span.stop - span.start
+        if memory == FROM_ROM:
+            return np.broadcast_to(self.parts[1][start : start + size], (self.count, size))
+        if memory != FROM_BUS:
+            return (self.cartridge_ram if memory == FROM_RAM else self.bytes)[
+                :, start : start + size
+            ]
+        if touches_ports(start, size):
+            ports = (self[index].memory[start : span.stop] for index in range(self.count))
             return np.frombuffer(b"".join(ports), np.uint8).reshape(self.count, size)
         data = np.empty((self.count, size), np.uint8)
-        with self.target._lock:
-            entries.enter(
-                self._parts, entries.PEEK_ALL, span.start, data.reshape(-1), entries.NO_NUMBERS
-            )
+        with self.lock:
+            entries.enter(self.parts, entries.PEEK_ALL, start, data.reshape(-1), entries.NO_NUMBERS)
         return data
 
 
@@ -101,9 +166,9 @@ class BatchMemory:
     """
 
     def __init__(self, machines: Machines) -> None:
-        self._machines, self._lock = machines, machines.target._lock
+        self._machines, self._lock = machines, machines.lock
 
-    @in_turn
+    @synchronized
     def __getitem__(self, key: Address) -> Numbers | Bytes:
         span = self._machines.resolve(key)
         data = self._machines.read(span)

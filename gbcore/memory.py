@@ -6,10 +6,10 @@ from typing import Any, overload
 import numpy as np
 
 from .addresses import Address, Addresses
-from .arguments import checked
 from .console import Console
 from .errors import UsageError
-from .turns import in_turn
+from .support.arguments import checked
+from .support.locks import synchronized
 
 
 class Memory:
@@ -43,7 +43,7 @@ class Memory:
                 data = self._addresses.storage(span)
             return int(data[0]) if span.single else data.tobytes()
 
-    @in_turn
+    @synchronized
     def __setitem__(self, key: Address, value: int | Iterable[int]) -> None:
         span = self._addresses.resolve(key)
         size = span.stop - span.start

@@ -5,12 +5,12 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from .arguments import limit_of, positive
 from .console import Bytes
 from .errors import UsageError, check_choice
 from .hardware import observe
 from .hardware.ppu.state import HEIGHT, WIDTH
-from .workers import Workers
+from .support.arguments import limit_of, positive
+from .support.workers import Workers
 
 KINDS = {"rgb": observe.RGB, "grey": observe.GREY, "ram": observe.RAM}
 OTHER_SPELLINGS = {"gray": "grey", "grayscale": "grey", "greyscale": "grey"}

@@ -1,8 +1,8 @@
 """The CPU's registers, to read and write from Python."""
 
-from .arguments import checked
 from .console import Console
 from .hardware.cpu import state as cpu
+from .support.arguments import checked
 
 
 class _Register:

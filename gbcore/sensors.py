@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from .cartridges.files import MIB, PathLike, as_path, read_limited
 from .cartridges.mappers.kinds import SENSOR_HEIGHT, SENSOR_WIDTH
 from .cartridges.mappers.mbc7 import COUNTS_PER_G
 from .console import Console
 from .errors import UsageError
+from .support.files import MIB, PathLike, as_path, read_limited
 
 Picture = PathLike | Image.Image | NDArray[np.uint8]
 

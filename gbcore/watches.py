@@ -10,8 +10,8 @@ from .addresses import Span
 from .console import Console
 from .errors import UsageError, suggestion
 from .hardware import watch
+from .support.locks import synchronized
 from .tallies import KINDS, Tallies, Trigger, without_echo
-from .turns import in_turn
 
 
 class Hit(NamedTuple):
@@ -61,7 +61,7 @@ class Watches:
         self._queue = console.field("host.watcher.queue")
         tallies.connect(self)
 
-    @in_turn
+    @synchronized
     def add(self, span: Span, callback: Callback, on: str) -> Hook:
         if not isinstance(on, str) or on not in get_args(Kind):
             raise UsageError(f"A watch cannot be on {on!r}. {suggestion(on, get_args(Kind))}")
@@ -77,7 +77,7 @@ class Watches:
         self._rewire()
         return hook
 
-    @in_turn
+    @synchronized
     def remove(self, hook: Hook) -> None:
         self.hooks.pop(hook, None)
         self._rewire()

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from gbcore.errors import UsageError, suggestion
+from gbcore.vm import operations as op
+from gbcore.vm.texts import BREAK
 
+from .nodes import Node, constant, joined, picked
 from .numbers import as_number
 from .specs import Mistake
-from .terms import Values
 
-SPACE = ord(" ")
 LONGEST_ENTRY = 16
-_ROW_END = 256  # no byte, so always a space
 
 
 class Charmap:
@@ -21,10 +21,6 @@ class Charmap:
 
     def __init__(self, entries: Mapping[int, str], ends: tuple[int, ...] = ()) -> None:
         self.entries, self.ends = dict(entries), ends
-        strings = np.array([self.entries.get(byte, " ") for byte in range(_ROW_END + 1)])
-        self._codes = strings[:, None].view(np.uint32)
-        self._is_end = np.isin(np.arange(256), ends)
-        self._has_gaps = bool((self._codes == 0).any())
 
     @classmethod
     def from_table(cls, table: Mapping[str, Any]) -> "Charmap":
@@ -49,33 +45,24 @@ class Charmap:
                 entries.update(enumerate(run, first))
         return cls(entries, ends)
 
-    def rows(self, data: Values) -> Values:
+    def rows(self, data: Node) -> Node:
         """The last axis as a string, every byte of it, with the spaces at its end removed."""
-        return np.strings.rstrip(self._joined(self._spelt(data), self._has_gaps))
+        return self._spelt(data, (), squeezes=False)
 
-    def text(self, data: Values) -> Values:
+    def text(self, data: Node, squeezes: bool = False) -> Node:
         """The same, up to the end mark."""
-        codes = self._codes[data] * ~np.logical_or.accumulate(self._is_end[data], -1)[..., None]
-        return np.strings.rstrip(self._joined(codes.reshape(*data.shape[:-1], -1), self._has_gaps))
+        return self._spelt(data, self.ends, squeezes)
 
-    def paragraph(self, data: Values) -> Values:
-        """The last two axes as one string, with one space between words and between rows."""
-        padded = np.full((*data.shape[:-1], data.shape[-1] + 1), _ROW_END, np.intp)
-        padded[..., :-1] = data
-        codes = self._spelt(padded.reshape(*data.shape[:-2], -1))
-        if self._has_gaps:
-            codes = _packed(codes)
-        is_space = codes == SPACE
-        codes[..., 1:] *= ~(is_space[..., 1:] & is_space[..., :-1])
-        return np.strings.strip(self._joined(codes, has_gaps=True))
+    def paragraph(self, data: Node) -> Node:
+        """Rows of bytes as one string, with one space between words and between rows."""
+        places = np.pad(data.places, [(0, 0), (0, 1)], constant_values=data.size).reshape(-1)
+        return self._spelt(picked(joined([data, constant(BREAK)]), places), (), squeezes=True)
 
-    def _spelt(self, data: Values) -> Values:
-        return self._codes.take(data, 0).reshape(*data.shape[:-1], -1)
-
-    @staticmethod
-    def _joined(codes: Values, has_gaps: bool) -> Values:
-        codes = np.ascontiguousarray(_packed(codes) if has_gaps else codes)
-        return codes.view(f"U{codes.shape[-1]}")[..., 0]
+    def _spelt(self, data: Node, ends: tuple[int, ...], squeezes: bool) -> Node:
+        strings = np.array([self.entries.get(byte, " ") for byte in range(BREAK + 1)])
+        codes, is_end = strings[:, None].view(np.uint32), np.isin(np.arange(BREAK + 1), ends)
+        spelling = np.array([codes.shape[1], squeezes, *np.column_stack([is_end, codes]).flat])
+        return Node(op.SPELL, (data,), data.shape[:-1], spelling)
 
     def encode(self, text: str, size: int) -> bytes:
         longest_first = sorted(self.entries.items(), key=lambda entry: -len(entry[1]))
@@ -93,13 +80,6 @@ class Charmap:
         if len(data) == size:
             return bytes(data)
         return bytes(data).ljust(size, bytes(self.ends[:1]) or self.encode(" ", 1))
-
-
-def _packed(codes: Values) -> Values:
-    """With the zeros moved to the end of the last axis."""
-    kept, packed = codes != 0, np.zeros(codes.shape, np.uint32)
-    packed[np.arange(codes.shape[-1]) < kept.sum(-1, keepdims=True)] = codes[kept]
-    return packed
 
 
 ASCII = Charmap({code: chr(code) for code in range(0x20, 0x7F)}, ends=(0,))

@@ -1,41 +1,36 @@
 """Terms as other kinds of term, and as plain Python values."""
 
-from __future__ import annotations
-
+from collections.abc import Mapping
 from functools import partial, reduce
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from gbcore.errors import ExpressionError, suggestion
+from gbcore.vm import operations as op
 
-from .terms import NUMBER, STRUCT, TEXT, TRUTH, Term, Values, constant, lift, reduced
-
-if TYPE_CHECKING:
-    from .reading import Reading
+from .nodes import Node
+from .terms import NUMBER, STRUCT, TEXT, TRUTH, Term, Values, constant, in_numpy, lift, reduced
 
 
 def truth(term: Term) -> Term:
     if term.kind == TRUTH:
         return term
-    nothing = "" if term.kind == TEXT else 0
     if term.labels:  # an enum's missing item is -1
-        return lift(TRUTH, lambda values: values > 0, term)
-    return lift(TRUTH, lambda values: values != nothing, term)
+        return lift(TRUTH, op.LESS, 0, term)
+    return lift(TRUTH, op.NOT_EQUAL, term, "" if term.kind == TEXT else 0)
 
 
 def number(term: Term) -> Term:
     if term.kind == TEXT:
         raise ExpressionError("text cannot be used as a number. `int(text)` reads its digits.")
-    if term.kind == NUMBER:
-        return term
-    return lift(NUMBER, lambda values: values.astype(np.int64), term)
+    return term if term.kind == NUMBER else lift(NUMBER, op.TO_WHOLE, term)
 
 
 def single(term: Term) -> Term:
     if term.shape:
         raise ExpressionError("this is a list. Pick an item, or use any, all, sum, min or max.")
-    return term if term.kind != STRUCT else lift(STRUCT, np.asarray, term)
+    return term if term.kind != STRUCT else lift(STRUCT, op.TO_WHOLE, term)
 
 
 def named(term: Term) -> Term:
@@ -50,7 +45,7 @@ def named(term: Term) -> Term:
         known = numbers[at] == values
         return names[at] if known.all() else np.where(known, names[at], values.astype("U20"))
 
-    return lift(TEXT, look_up, term)
+    return lift(TEXT, in_numpy(look_up), term)
 
 
 def value_of(name: str, term: Term) -> int:
@@ -70,7 +65,7 @@ def comparable(left: Term, right: Term) -> tuple[Term, Term]:
     elif left.labels and right.kind == TEXT:
         if right.constant is None or right.shape:
             return named(left), right
-        return left, constant(value_of(right.constant[0].item(), left))
+        return left, constant(value_of(right.constant.item(), left))
     elif (left.kind == TEXT) != (right.kind == TEXT) and STRUCT not in (left.kind, right.kind):
         raise ExpressionError("text cannot be compared with a number.")
     return left, right
@@ -83,36 +78,32 @@ def key_member(term: Term) -> Term:
 
 def length(term: Term) -> Term:
     if term.kind == TEXT and not term.shape:
-        return lift(NUMBER, np.strings.str_len, term)
+        return lift(NUMBER, op.LENGTH, term)
     if not term.shape:
         raise ExpressionError("len needs a list or text.")
     outer = [mask for mask in term.present if len(mask.shape) == 1]
     if not outer:
         return constant(term.shape[0])
-    exists = reduce(partial(lift, TRUTH, np.logical_and), outer)
-    return reduced(NUMBER, lambda values: values.sum(-1), exists)
+    exists = reduce(partial(lift, TRUTH, op.AND), outer)
+    return reduced(NUMBER, op.SUM, exists)
 
 
-def plain(term: Term, reading: Reading, machine: int) -> Any:
-    """One machine's value, as numbers, names, lists and dictionaries."""
-    rows: dict[int, Values] = {}
+def plain(term: Term, rows: Mapping[Node, Any], at: tuple[int, ...] = ()) -> Any:
+    """As numbers, names, lists and dictionaries. `rows` has one machine's nodes, as lists."""
 
-    def row(each: Term) -> Values:
-        if id(each) not in rows:
-            values = each.evaluate(reading)
-            rows[id(each)] = values[machine if len(values) > 1 else 0, ...]
-        return rows[id(each)]
+    def item(each: Term) -> Any:
+        found = rows[each.node]
+        for index in at:
+            found = found[index]
+        return found
 
-    def value(each: Term, at: tuple[int, ...]) -> Any:
-        if len(at) < len(each.shape):
-            exists = np.ones(each.shape[len(at)], np.bool_)
-            for mask in each.present:
-                if len(mask.shape) == len(at) + 1:
-                    exists &= row(mask)[at]
-            return [value(each, (*at, index)) for index in np.flatnonzero(exists).tolist()]
-        if each.kind == STRUCT:
-            return {name: value(member, at) for name, member in each.members.items()}
-        found = row(each)[at].item()
-        return each.labels.get(found, found) if each.labels else found
-
-    return value(term, ())
+    if len(at) < len(term.shape):
+        indices: Any = range(term.shape[len(at)])
+        for mask in term.present:
+            if len(mask.shape) == len(at) + 1:
+                exists = item(mask)
+                indices = [index for index in indices if exists[index]]
+        return [plain(term, rows, (*at, index)) for index in indices]
+    if term.kind == STRUCT:
+        return {name: plain(member, rows, at) for name, member in term.members.items()}
+    return term.labels.get(found := item(term), found) if term.labels else item(term)

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from gbcore.errors import ExpressionError, suggestion
+from gbcore.vm import operations as op
 
 from . import functions
 from .conversions import comparable, key_member, named, number, single, truth
@@ -22,10 +23,11 @@ from .terms import (
     TEXT,
     TRUTH,
     Term,
-    Values,
     constant,
+    in_numpy,
     item,
     lift,
+    listed,
     loop_result,
     loop_variable,
 )
@@ -35,37 +37,31 @@ DEEPEST = 60
 LARGEST_NUMBER = 1 << 62
 
 
-def _unless_zero(divide: np.ufunc) -> Callable[[Values, Values], Values]:
-    return lambda left, right: divide(left, right + (right == 0)) * (right != 0)
-
-
-def _whole(operation: np.ufunc) -> Callable[..., Values]:
-    return lambda *values: operation(*(each.astype(np.int64, copy=False) for each in values))
-
-
-_ARITHMETIC: dict[type, Callable[..., Values]] = {
-    ast.Add: np.add,
-    ast.Sub: np.subtract,
-    ast.Mult: np.multiply,
-    ast.Div: _unless_zero(np.true_divide),
-    ast.FloorDiv: _unless_zero(np.floor_divide),
-    ast.Mod: _unless_zero(np.mod),
-    ast.BitAnd: _whole(np.bitwise_and),
-    ast.BitOr: _whole(np.bitwise_or),
-    ast.BitXor: _whole(np.bitwise_xor),
-    ast.LShift: _whole(np.left_shift),
-    ast.RShift: _whole(np.right_shift),
-    ast.USub: np.negative,
-    ast.UAdd: np.positive,
-    ast.Invert: _whole(np.invert),
+_ARITHMETIC: dict[type, int] = {
+    ast.Add: op.ADD,
+    ast.Sub: op.SUBTRACT,
+    ast.Mult: op.MULTIPLY,
+    ast.Div: op.DIVIDE,
+    ast.FloorDiv: op.FLOOR_DIVIDE,
+    ast.Mod: op.MODULO,
+    ast.BitAnd: op.AND,
+    ast.BitOr: op.OR,
+    ast.BitXor: op.XOR,
+    ast.LShift: op.SHIFT_LEFT,
+    ast.RShift: op.SHIFT_RIGHT,
 }
-_COMPARISONS: dict[type, np.ufunc] = {
-    ast.Eq: np.equal,
-    ast.NotEq: np.not_equal,
-    ast.Lt: np.less,
-    ast.LtE: np.less_equal,
-    ast.Gt: np.greater,
-    ast.GtE: np.greater_equal,
+_UNARY: dict[type, tuple[int, int]] = {
+    ast.USub: (op.MULTIPLY, -1),
+    ast.UAdd: (op.MULTIPLY, 1),
+    ast.Invert: (op.XOR, -1),
+}
+_COMPARISONS: dict[type, int] = {
+    ast.Eq: op.EQUAL,
+    ast.NotEq: op.NOT_EQUAL,
+    ast.Lt: op.LESS,
+    ast.LtE: op.AT_MOST,
+    ast.Gt: op.LESS,  # of the two the other way round
+    ast.GtE: op.AT_MOST,
 }
 _TOML_CONSTANTS = {"true": True, "false": False}
 
@@ -131,21 +127,20 @@ class _Compiler:
         return members[node.attr]
 
     def _Subscript(self, node: ast.Subscript) -> Term:
-        listed, index = self.term(node.value), single(number(self.term(node.slice)))
-        if not listed.shape:
+        among, index = self.term(node.value), single(number(self.term(node.slice)))
+        if not among.shape:
             raise ExpressionError(f"`{ast.unparse(node.value)}` is not a list.")
-        count = listed.shape[0]
-        if index.constant is not None and not -count <= index.constant[0] < count:
+        count = among.shape[0]
+        if index.constant is not None and not -count <= index.constant < count:
             raise ExpressionError(f"`{ast.unparse(node)}`: the list has {count} items, from 0.")
-        return item(listed, index)
+        return item(among, index)
 
     def _List(self, node: ast.List | ast.Tuple) -> Term:
         items = [single(self.term(each)) for each in node.elts]
         if len({each.kind == TEXT for each in items}) != 1:
             raise ExpressionError("a list needs items, and either all are text or none is.")
         kind = items[0].kind if all(each.kind == items[0].kind for each in items) else NUMBER
-        stacked = lift(kind, lambda *all: np.stack(np.broadcast_arrays(*all), -1), *items)
-        return replace(stacked, shape=(len(items),))
+        return listed(kind, items)
 
     _Tuple = _List
 
@@ -166,63 +161,70 @@ class _Compiler:
 
     def _UnaryOp(self, node: ast.UnaryOp) -> Term:
         if isinstance(node.op, ast.Not):
-            return lift(TRUTH, np.logical_not, truth(self.term(node.operand)))
-        return lift(NUMBER, _ARITHMETIC[type(node.op)], number(self.term(node.operand)))
+            return lift(TRUTH, op.EQUAL, truth(self.term(node.operand)), False)
+        operation, by = _UNARY[type(node.op)]
+        return lift(NUMBER, operation, number(self.term(node.operand)), by)
 
     def _BinOp(self, node: ast.BinOp) -> Term:
         if type(node.op) not in _ARITHMETIC:
             raise _not_allowed(node)
         left, right = self.term(node.left), self.term(node.right)
         if isinstance(node.op, ast.Add) and TEXT in (left.kind, right.kind):
-            return lift(TEXT, np.strings.add, *comparable(named(left), named(right)))
+            return lift(TEXT, in_numpy(np.strings.add), *comparable(named(left), named(right)))
         return lift(NUMBER, _ARITHMETIC[type(node.op)], number(left), number(right))
 
     def _BoolOp(self, node: ast.BoolOp) -> Term:
         terms, is_and = [self.term(each) for each in node.values], isinstance(node.op, ast.And)
         if all(each.kind == NUMBER and not each.labels for each in terms):
             # As in Python, the result is one of the numbers.
-            def pick(left: Values, right: Values) -> Values:
-                return np.where(left, right, left) if is_and else np.where(left, left, right)
+            def pick(left: Term, right: Term) -> Term:
+                choices = (right, left) if is_and else (left, right)
+                return lift(NUMBER, op.SELECT, truth(left), *choices)
 
-            return reduce(partial(lift, NUMBER, pick), terms)
-        join = np.logical_and if is_and else np.logical_or
+            return reduce(pick, terms)
+        join = op.AND if is_and else op.OR
         return reduce(partial(lift, TRUTH, join), map(truth, terms))
 
     def _IfExp(self, node: ast.IfExp) -> Term:
         yes, no = comparable(self.term(node.body), self.term(node.orelse))
         kind = yes.kind if yes.kind == no.kind else NUMBER
-        chosen = lift(kind, np.where, truth(self.term(node.test)), yes, no)
+        chosen = lift(kind, op.SELECT, truth(self.term(node.test)), yes, no)
         return replace(chosen, labels=yes.labels or no.labels)
 
     def _Compare(self, node: ast.Compare) -> Term:
         sides = [node.left, *node.comparators]
         tests = map(self._comparison, sides, node.ops, sides[1:])
-        return reduce(partial(lift, TRUTH, np.logical_and), tests)
+        return reduce(partial(lift, TRUTH, op.AND), tests)
 
     def _comparison(self, left: ast.expr, operator: ast.cmpop, right: ast.expr) -> Term:
         if isinstance(operator, ast.In | ast.NotIn):
             found = self._membership(self.term(left), right)
-            return found if isinstance(operator, ast.In) else lift(TRUTH, np.logical_not, found)
+            return found if isinstance(operator, ast.In) else lift(TRUTH, op.EQUAL, found, False)
         if type(operator) not in _COMPARISONS:
             raise ExpressionError("`is` is not allowed. Write == or !=.")
         pair = comparable(self.term(left), self.term(right))
-        return lift(TRUTH, _COMPARISONS[type(operator)], *pair)
+        order = -1 if isinstance(operator, ast.Gt | ast.GtE) else 1
+        return lift(TRUTH, _COMPARISONS[type(operator)], *pair[::order])
 
     def _membership(self, wanted: Term, node: ast.expr) -> Term:
         def equals(other: Term) -> Term:
-            return lift(TRUTH, np.equal, *comparable(wanted, other))
+            return lift(TRUTH, op.EQUAL, *comparable(wanted, other))
 
         if isinstance(node, ast.List | ast.Tuple | ast.Set) and node.elts:
             tests = (equals(single(self.term(each))) for each in node.elts)
-            return reduce(partial(lift, TRUTH, np.logical_or), tests)
+            return reduce(partial(lift, TRUTH, op.OR), tests)
         among = self.term(node)
         if among.shape:
+            fixed = comparable(single(wanted), among)[0].constant if among.is_flags else None
+            if fixed is not None and len(among.present) == len(among.shape) == 1:
+                is_flag = fixed.item() in range(among.shape[0])
+                return item(among.present[0], constant(int(fixed))) if is_flag else constant(False)
             single(wanted)
             return functions.any_of(equals(key_member(among)))
         if among.kind != TEXT:
             raise ExpressionError(f"`{ast.unparse(node)}` is neither a list nor text.")
         pair = comparable(among, named(wanted))
-        return lift(TRUTH, lambda text, part: np.strings.find(text, part) >= 0, *pair)
+        return lift(TRUTH, op.CONTAINS, *pair)
 
     def _Call(self, node: ast.Call) -> Term:
         if not isinstance(node.func, ast.Name) or node.keywords:

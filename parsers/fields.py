@@ -4,24 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from gbcore.cartridges.symbols import Location
+from gbcore.console import touches_ports
 from gbcore.errors import suggestion
-from gbcore.symbols import Location
 
 from . import layouts, screen
 from .charmaps import Charmap
 from .conversions import number, single
 from .layouts import Layout, Source
+from .nodes import READ, Bytes, Node, from_python, picked
 from .numbers import labels_of, locate
 from .regions import Area
 from .specs import FieldSpec, Mistake, under
-from .terms import NUMBER, Term, Values, once
-
-if TYPE_CHECKING:
-    from .reading import Reading
+from .terms import NUMBER, TEXT, Term
 
 _ANY_FIELD = {"hidden", "about", "when"}
 _IN_MEMORY = {"at", "bank", "type", "count", "stride", "length", "until"}
@@ -50,6 +49,12 @@ class Place(NamedTuple):
     def key(self) -> tuple[int | None, range]:
         return self.bank, range(self.address, self.address + self.layout.size)
 
+    def term(self) -> Term:
+        key, size = self.key, self.layout.size
+        if touches_ports(self.address, size):  # which wakes a chip, and so needs a copy
+            return self.layout.term(Source(from_python(lambda it: it.bytes_at(key), shape=(size,))))
+        return self.layout.term(Source(Node(READ, (), (size,), Bytes(key, np.arange(size)))))
+
 
 def _only(spec: FieldSpec, allowed: set[str], what: str) -> None:
     for name in sorted(spec.model_fields_set - allowed - _ANY_FIELD):
@@ -76,8 +81,7 @@ class FieldBuilder:
         if spec.at is None:
             return self._on_screen(spec) if spec.area else self._computed(spec), None
         place = self.place(spec.at, spec.bank, self._layout(spec))
-        key = place.key
-        return place.layout.term(Source(once(lambda reading: reading.bytes_at(key)))), place
+        return place.term(), place
 
     def place(self, at: int | str, bank: int | None, layout: Layout) -> Place:
         with under("at"):
@@ -124,23 +128,20 @@ class FieldBuilder:
         bounds = (screen.COLUMNS, screen.ROWS) if spec.layer == "screen" else (screen.MAP_SIDE,) * 2
         with under("area"):
             area = Area(*spec.area or ()).checked(*bounds)
-
-        def read(reading: Reading) -> Values:
-            return screen.tiles(reading, area, spec.layer)
-
+        tiles = screen.tiles(area, spec.layer)
         if kind == "tiles":
-            source = Source(read, (area.height, area.width))
-            return source.term(NUMBER, lambda data: data.astype(np.int64), limits=(0, 255))
+            return Term(NUMBER, tiles, tiles.shape, limits=(0, 255))
         if kind == "digits":
             if area.height != 1 or area.width > layouts.LONGEST_NUMBER[kind]:
                 raise Mistake("digits are in one row, of at most 18 tiles.", "area")
             digits = layouts.Number(
                 kind, area.width, "big", None, spec.zero, None, self._range(spec)
             )
-            return digits.term(Source(lambda reading: read(reading)[:, 0]))
-        if spec.lines:
-            return Source(read, (area.height,)).term("text", self._charmap(spec).rows)
-        return Source(read).term("text", self._charmap(spec).paragraph)
+            return digits.term(Source(picked(tiles, tiles.places[0])))
+        text = (
+            self._charmap(spec).rows(tiles) if spec.lines else self._charmap(spec).paragraph(tiles)
+        )
+        return Term(TEXT, text, text.shape)
 
     def _layout(self, spec: FieldSpec) -> Layout:
         item = self._item_layout(spec)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -10,8 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gbcore.hardware import hash_sets
+from gbcore.jit import unchecked
+from gbcore.vm import hash_sets
 
+from .nodes import RECALL, Node
 from .terms import Term, Values
 
 Mask = NDArray[np.bool_]
@@ -30,6 +31,13 @@ class Record:
 
     def advance(self, now: Values) -> None:
         pass
+
+    def advance_some(self, now: Values, which: Mask) -> None:
+        before = dict(vars(self))
+        self.advance(now)
+        vars(self).update(
+            {name: _merged(which, vars(self)[name], it) for name, it in before.items()}
+        )
 
     def past(self) -> dict[str, Any]:
         """As plain data. Runs store it, so a change needs a migration."""
@@ -109,69 +117,67 @@ class Happenings(Total):
 
 
 class Novelty(Record):
-    """A hash set for each machine."""
+    """A hash set for each machine, of keys that are never 0."""
 
     def __init__(self, now: Values) -> None:
-        count, width = now.shape
-        digest = hashlib.shake_128(b"novelty").digest(8 * width)
-        self._weights = np.frombuffer(digest, np.uint64) | np.uint64(1)
-        self._table = np.zeros((count, FIRST_CAPACITY), np.uint64)
-        self._sizes = np.zeros(count, np.int64)
-        self._rows = np.arange(count)
-        self.current = np.zeros(count, np.bool_)
-        self.begin(now, np.ones(count, np.bool_))
+        self._rows, self.current = np.arange(len(now)), np.zeros(len(now), np.bool_)
+        self._fill(list(now[:, None]))
 
     def begin(self, now: Values, which: Mask) -> None:
-        self._table[which], self._sizes[which] = 0, 1
-        self._insert(self._rows[which], self._keys(now)[which])
+        self._table[which] = 0
+        self._insert(self._rows[which], now[which])
         self.current = self.current & ~which
 
     def advance(self, now: Values) -> None:
-        self.current = self._insert(self._rows, self._keys(now))
-        self._sizes += self.current
-        if 4 * self._sizes.max() > self._table.shape[1]:
-            self._fill([row[row != 0] for row in self._table])
+        self._make_room()
+        self.current = self._insert(self._rows, now)
+
+    def advance_some(self, now: Values, which: Mask) -> None:
+        self._make_room()
+        self.current = self.current.copy()
+        self.current[which] = self._insert(self._rows[which], now[which])
 
     def past(self) -> dict[str, Any]:
-        return super().past() | {"seen": [row[row != 0].tolist() for row in self._table]}
+        return super().past() | {"seen": [it.view(np.uint64).tolist() for it in self._seen()]}
 
     def resume(self, past: dict[str, Any]) -> None:
         super().resume(past)
         rows = zip(self._rows, past["seen"], strict=True)
-        self._fill([np.array(keys, np.uint64).reshape(-1) for _, keys in rows])
+        self._fill([np.array(keys, np.uint64).reshape(-1).view(np.int64) for _, keys in rows])
 
-    def _keys(self, now: Values) -> Values:
-        keys: Values = now.astype(np.uint64) @ self._weights
-        return keys | np.uint64(1 << 63)  # 0 marks an empty place
+    def _seen(self) -> list[Values]:
+        return [row[row != 0] for row in self._table]
 
     def _insert(self, rows: Values, keys: Values) -> Mask:
         """Returns which were new."""
         are_new = np.empty(len(rows), np.bool_)
-        hash_sets.insert(self._table.view(np.int64), rows, keys.view(np.int64), are_new)
+        unchecked(hash_sets.insert)(self._table, rows, np.ascontiguousarray(keys), are_new)
         return are_new
+
+    def _make_room(self) -> None:
+        """A step adds at most one key to a row, so the rows are counted only now and then."""
+        self._steps_left -= 1
+        if self._steps_left < 0:
+            capacity, most = self._table.shape[1], np.count_nonzero(self._table, 1).max()
+            self._steps_left = capacity // 4
+            if 4 * most > capacity:
+                self._fill(self._seen())
 
     def _fill(self, seen: list[Values]) -> None:
         """A new table with these keys for each machine, and room to grow."""
-        self._sizes = np.array([len(keys) for keys in seen], np.int64)
-        capacity = max(FIRST_CAPACITY, 8 << int(self._sizes.max()).bit_length())
-        self._table = np.zeros((len(seen), capacity), np.uint64)
-        self._insert(self._rows.repeat(self._sizes), np.concatenate(seen))
+        sizes = [len(keys) for keys in seen]
+        capacity = max(FIRST_CAPACITY, 8 << max(sizes).bit_length())
+        self._table, self._steps_left = np.zeros((len(seen), capacity), np.int64), capacity // 4
+        self._insert(self._rows.repeat(sizes), np.concatenate(seen))
 
 
 @dataclass(frozen=True, eq=False)
 class Memory:
     key: str  # the same wherever the same thing is remembered
     record: Callable[[Values], Record]
-    source: Term
+    source: Node
 
 
 def remembered(key: str, record: Callable[[Values], Record], source: Term) -> Term:
-    memory = Memory(key, record, source)
-    return Term(
-        source.kind,
-        lambda reading: reading.recall(memory),
-        source.shape,
-        labels=source.labels,
-        parts=(source,),
-        memory=memory,
-    )
+    node = Node(RECALL, (source.node,), source.shape, Memory(key, record, source.node))
+    return Term(source.kind, node, source.shape, labels=source.labels, has_fractions=True)

@@ -4,26 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any, Literal
 
 import numpy as np
 
 from gbcore.errors import UsageError
+from gbcore.vm import operations as op
 
+from . import nodes
 from .charmaps import Charmap
 from .conversions import value_of
-from .terms import (
-    NUMBER,
-    STRUCT,
-    TEXT,
-    TRUTH,
-    Evaluate,
-    Term,
-    Values,
-    constant,
-    lift,
-    unless_unchanged,
-)
+from .nodes import Node, apply, picked
+from .terms import NUMBER, STRUCT, TEXT, TRUTH, Term, constant, lift
 
 _BASES = {"uint": 256, "int": 256, "bool": 256, "bcd": 100, "digits": 10}
 LONGEST_NUMBER = {"uint": 7, "int": 7, "bool": 7, "bcd": 9, "digits": 18}  # bytes, within 64 bits
@@ -33,18 +26,14 @@ LONGEST_NUMBER = {"uint": 7, "int": 7, "bool": 7, "bcd": 9, "digits": 18}  # byt
 class Source:
     """Bytes along the last axis, for a value or for each item of a list."""
 
-    read: Evaluate
-    shape: tuple[int, ...] = ()
+    data: Node
     present: tuple[Term, ...] = ()
 
-    def term(self, kind: str, decode: Any, **details: Any) -> Term:
-        read, decode = self.read, unless_unchanged(decode) if kind == TEXT else decode
-        details = {"shape": self.shape, "present": self.present, **details}
-        return Term(kind, lambda reading: decode(read(reading)), **details)
+    def term(self, kind: str, node: Node, **details: Any) -> Term:
+        return Term(kind, node, node.shape, present=self.present, **details)
 
-    def part(self, start: int, size: int) -> Source:
-        read = self.read
-        return replace(self, read=lambda reading: read(reading)[..., start : start + size])
+    def part(self, index: Any) -> Source:
+        return replace(self, data=picked(self.data, self.data.places[..., index]))
 
 
 @dataclass(frozen=True)
@@ -63,24 +52,29 @@ class Number:
         return (-values // 2, values // 2 - 1) if self.type == "int" else (0, values - 1)
 
     def term(self, source: Source) -> Term:
-        weights = _BASES[self.type] ** np.arange(self.size)[:: -1 if self.order == "big" else 1]
-        lowest = self.limits[0]
-
-        def decode(data: Values) -> Values:
-            if self.type == "bcd":
-                data = (data >> 4) * 10 + (data & 15)
-            elif self.type == "digits":
-                data = data - self.zero
-                data = data * (data < 10)  # anything else is a blank
-            values = data[..., 0].astype(np.int64) if self.size == 1 else data @ weights
-            if self.bits:
-                values = values >> self.bits[0] & (1 << self.bits[1]) - 1
-            if lowest:
-                values = (values ^ -lowest) + lowest
-            return values != 0 if self.type == "bool" else values
-
+        digits = (self._digit(source.part(at).data) for at in range(self.size))
+        values = reduce(
+            lambda high, low: apply(op.ADD, apply(op.MULTIPLY, high, _BASES[self.type]), low),
+            list(digits)[:: 1 if self.order == "big" else -1],
+        )
+        if self.bits:
+            values = apply(
+                op.AND, apply(op.SHIFT_RIGHT, values, self.bits[0]), (1 << self.bits[1]) - 1
+            )
+        if lowest := self.limits[0]:
+            values = apply(op.ADD, apply(op.XOR, values, -lowest), lowest)
+        if self.type == "bool":
+            values = apply(op.NOT_EQUAL, values, 0)
         kind = TRUTH if self.type == "bool" else NUMBER
-        return source.term(kind, decode, labels=self.labels, limits=self.range or self.limits)
+        return source.term(kind, values, labels=self.labels, limits=self.range or self.limits)
+
+    def _digit(self, byte: Node) -> Node:
+        if self.type == "bcd":
+            return apply(op.SUBTRACT, byte, apply(op.MULTIPLY, apply(op.SHIFT_RIGHT, byte, 4), 6))
+        if self.type != "digits":
+            return byte
+        digit = apply(op.AND, apply(op.SUBTRACT, byte, self.zero), 0xFF)
+        return apply(op.SELECT, apply(op.LESS, digit, 10), digit, 0)  # anything else is a blank
 
     def encode(self, value: Any, old: bytes) -> bytes:
         if isinstance(value, str) and self.labels:
@@ -107,16 +101,11 @@ class Flags:
     labels: Mapping[int, str] | None
 
     def term(self, source: Source) -> Term:
-        shape, numbers = (*source.shape, 8 * self.size), np.arange(8 * self.size)
-
-        def are_set(data: Values) -> Values:
-            return np.unpackbits(data, -1, bitorder="little").view(np.bool_)
-
-        mask = source.term(TRUTH, are_set, shape=shape, present=())
-        every = np.broadcast_to(numbers, (1, *shape))
+        shape = (*source.data.shape[:-1], 8 * self.size)
+        mask = Term(TRUTH, Node(op.UNPACK, (source.data,), shape), shape)
+        every = nodes.constant(np.broadcast_to(np.arange(shape[-1]), shape))
         present = (*source.present, mask)
-        numbered = Term(NUMBER, lambda reading: every, shape, present=present, labels=self.labels)
-        return replace(numbered, is_flags=True)
+        return Term(NUMBER, every, shape, present=present, labels=self.labels, is_flags=True)
 
     def encode(self, value: Any, old: bytes) -> bytes:
         if not isinstance(value, list):
@@ -134,7 +123,7 @@ class Text:
     charmap: Charmap
 
     def term(self, source: Source) -> Term:
-        return source.term(TEXT, self.charmap.text)
+        return source.term(TEXT, self.charmap.text(source.data))
 
     def encode(self, value: Any, old: bytes) -> bytes:
         return self.charmap.encode(str(value), self.size)
@@ -153,19 +142,17 @@ class Array:
         return self.stride * (self.count - 1) + self.item.size
 
     def term(self, source: Source) -> Term:
-        read, shape = source.read, (*source.shape, self.count)
-        places = self.stride * np.arange(self.count)[:, None] + np.arange(self.item.size)
-        items = Source(lambda reading: read(reading)[..., places], shape, source.present)
-        masks = []
+        items = source.part(
+            self.stride * np.arange(self.count)[:, None] + np.arange(self.item.size)
+        )
+        shape, masks = items.data.shape[:-1], []
+        numbers = constant(np.broadcast_to(np.arange(self.count), shape))
         if self.length:
-            numbers = constant(np.broadcast_to(np.arange(self.count), shape))
-            masks.append(lift(TRUTH, np.less, numbers, self.length))
+            masks.append(lift(TRUTH, op.LESS, numbers, self.length))
         if self.until is not None:
-
-            def before_end(data: Values) -> Values:
-                return np.logical_and.accumulate(data[..., 0] != self.until, -1)
-
-            masks.append(items.term(TRUTH, before_end, present=()))
+            goes_on = apply(op.NOT_EQUAL, items.part(0).data, self.until)
+            length = nodes.reduced(op.LEADING, goes_on, len(shape) - 1)
+            masks.append(Term(TRUTH, apply(op.LESS, numbers.node, length), shape))
         return self.item.term(replace(items, present=(*items.present, *masks)))
 
     def encode(self, value: Any, old: bytes) -> bytes:
@@ -190,10 +177,10 @@ class Struct:
 
     def term(self, source: Source) -> Term:
         members = {
-            name: layout.term(source.part(offset, layout.size))
+            name: layout.term(source.part(slice(offset, offset + layout.size)))
             for name, (offset, layout) in self.members.items()
         }
-        return Term(STRUCT, shape=source.shape, present=source.present, members=members)
+        return Term(STRUCT, shape=source.data.shape[:-1], present=source.present, members=members)
 
     def encode(self, value: Any, old: bytes) -> bytes:
         raise UsageError(f"a struct is set one member at a time: {', '.join(self.members)}.")

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import heapq
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import tee
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-Tile = tuple[int, int]  # x, y
+from .routes import Graph, Routes
+from .routes import Tile as Tile
 
 DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 
@@ -18,6 +17,7 @@ FLOOR, WALL, GRASS, WATER, COUNTER = '.#"~='
 LEDGES = {"down": "v", "left": "<", "right": ">"}  # a map's `jumps` say where they can be jumped
 
 GRASS_COST = 4  # a path goes a little way round, to meet fewer wild creatures
+MOST_SEARCHES = 4  # that a map keeps
 PERSON, SIGN, ITEM = "person", "sign", "item"
 _MARKS = {PERSON: "P", SIGN: "S", ITEM: "I"}
 
@@ -73,38 +73,36 @@ class Map:
         is_free = self[target] in (FLOOR, GRASS) and target not in self._occupied
         return target if is_free and (tile, target) not in self.barriers else None
 
-    def _search(self, start: Tile) -> Iterator[tuple[Tile, tuple[str, ...]]]:
-        """Each tile that can be reached, nearest first, and the steps to it."""
-        frontier: list[tuple[int, tuple[str, ...], Tile]] = [(0, (), start)]
-        reached = set()
-        while frontier:
-            cost, steps, tile = heapq.heappop(frontier)
-            if tile in reached:
-                continue
-            reached.add(tile)
-            yield tile, steps
-            if tile in self._trapdoors and steps:
-                continue
-            for direction in DIRECTIONS:
-                if (target := self.step(tile, direction)) and target not in reached:
-                    price = GRASS_COST if self[target] == GRASS else 1
-                    heapq.heappush(frontier, (cost + price, (*steps, direction), target))
+    def _graph_from(self, *more: Tile) -> Graph:
+        tiles = [(x, y) for y, row in enumerate(self.terrain) for x in range(len(row))]
+        return Graph([*tiles, *more], self.step, lambda it: GRASS_COST if self[it] == GRASS else 1)
 
     @cached_property
-    def _searches(self) -> dict[Tile, Iterator[tuple[Tile, tuple[str, ...]]]]:
+    def _graph(self) -> Graph:
+        if type(self) is not Map:  # it may step by rules of its own
+            return self._graph_from()
+        return _ground(tuple(self.terrain), frozenset(self.barriers), tuple(self.jumps.items()))
+
+    @cached_property
+    def _searches(self) -> dict[Tile, Routes]:
         return {}
 
-    def _routes(self, start: Tile) -> Iterator[tuple[Tile, tuple[str, ...]]]:
-        """The search, with none of it done twice."""
-        self._searches[start], routes = tee(self._searches.get(start) or self._search(start))
-        return routes
+    def routes(self, start: Tile) -> Routes:
+        """It goes through no door on the way."""
+        if (found := self._searches.get(start)) is None:
+            if len(self._searches) >= MOST_SEARCHES:
+                self._searches.clear()
+            graph = self._graph if start in self._graph.numbers else self._graph_from(start)
+            closed = self._occupied if type(self) is Map else ()
+            found = self._searches[start] = Routes(graph, start, closed, self._trapdoors)
+        return found
 
     def reachable(self, start: Tile) -> set[Tile]:
-        return {tile for tile, _ in self._routes(start)}
+        return self.routes(start).tiles()
 
     def path(self, start: Tile, goals: Collection[Tile]) -> tuple[str, ...] | None:
         """The steps to the nearest goal. It goes through no door on the way."""
-        return next((steps for tile, steps in self._routes(start) if tile in goals), None)
+        return self.routes(start).path(goals)
 
     def spots(self, thing: Thing) -> dict[Tile, str]:
         """The tiles from which a thing can be used, and the way to face on each."""
@@ -117,7 +115,7 @@ class Map:
         return found
 
     def spots_in_reach(self, thing: Thing, start: Tile) -> dict[Tile, str]:
-        reachable = self.reachable(start)
+        reachable = self.routes(start)
         return {tile: way for tile, way in self.spots(thing).items() if tile in reachable}
 
     def around(self, player: Tile, radius: tuple[int, int]) -> tuple[range, range]:
@@ -134,3 +132,13 @@ class Map:
         marks |= {thing.tile: _MARKS[thing.kind] for thing in self.things} | {player: "@"}
         columns, rows = self.around(player, radius)
         return ["".join(marks.get((x, y), self[x, y]) for x in columns) for y in rows]
+
+
+@lru_cache(64)
+def _ground(
+    terrain: tuple[str, ...],
+    barriers: frozenset[tuple[Tile, Tile]],
+    jumps: tuple[tuple[tuple[Tile, str], Tile], ...],
+) -> Graph:
+    """A map with nobody on it, so that it is worked out once however people move."""
+    return Map("", terrain, barriers=barriers, jumps=dict(jumps))._graph_from()

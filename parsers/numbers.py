@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from gbcore.cartridges.symbols import Location, Symbols
 from gbcore.errors import suggestion
-from gbcore.symbols import Location, Symbols
 
 from .specs import Mistake
 

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from gbcore.cartridges.symbols import Location
 from gbcore.errors import Error, ExpressionError, UsageError, check_choice, suggestion
 from gbcore.hardware.watch import ANY_VALUE
-from gbcore.symbols import Location
 from gbcore.tallies import Trigger
 
 from . import history, layouts, screen
@@ -23,10 +23,11 @@ from .charmaps import ASCII, Charmap
 from .conversions import single, truth
 from .expressions import compile_expression, syntax_tree
 from .fields import FieldBuilder, Place
+from .nodes import PYTHON, Function, Node, from_python
 from .numbers import labels_of, locate
 from .regions import Region
 from .specs import EventSpec, FieldSpec, Keys, Mistake, ParserSpec, noting, under
-from .terms import NUMBER, TEXT, TRUTH, Term, Values, cached, constant
+from .terms import NUMBER, TEXT, TRUTH, Term, Values, constant
 
 if TYPE_CHECKING:
     from .reading import Reading
@@ -36,6 +37,10 @@ MOST_EXPRESSIONS = 4096
 
 _BYTE = layouts.Number("uint", 1, "little")
 _WHOLE_SCREEN = {"area": [0, 0, screen.COLUMNS, screen.ROWS], "type": "tiles"}
+
+
+def _as_condition(term: Term) -> Term:
+    return truth(single(term))
 
 
 class DependsOnMistake(ExpressionError):
@@ -68,16 +73,17 @@ class Parser:
         self.hidden |= {name for name, region in spec.regions.items() if region.hidden}
         self.terms: dict[str, Term] = {}
         self.relevance: dict[str, Term] = {}  # when a field is worth putting into words
+        self.memos: dict[object, object] = {}
         self._read_tables()
         self._builder = FieldBuilder(self.symbols, self.enums, self.charmaps, self.compile)
         self._built_in = {
-            "frame": Term(NUMBER, lambda reading: reading.machines.field("clock.frame").copy()),
+            "frame": Term(NUMBER, from_python(lambda it: it.machines.field("clock.frame").copy())),
             "steps": history.remembered("steps", history.Total, constant(1)),
             "objects": screen.objects(),
-            "tiles": cached(self._builder.build(FieldSpec.model_validate(_WHOLE_SCREEN))[0]),
+            "tiles": self._builder.build(FieldSpec.model_validate(_WHOLE_SCREEN))[0],
         }
         self._places: dict[str, Place] = {}
-        self._compiled: dict[str, Term] = {}
+        self._compiled: dict[object, Term] = {}
         self._building: list[str] = []
         self._sections: dict[str, str] = {}
         self._failed: set[str] = set()
@@ -133,7 +139,7 @@ class Parser:
 
     def add(self, name: str, term: Term, hidden: bool = False) -> None:
         self._check_name(name)
-        self.terms[name] = cached(term)
+        self.terms[name] = term
         self._compiled.clear()
         if hidden:
             self.hidden.add(name)
@@ -141,14 +147,21 @@ class Parser:
     def compile(self, text: str) -> Term:
         if not isinstance(text, str):
             raise ExpressionError(f"expected an expression as a string, not {text!r:.40}.")
-        if text not in self._compiled:
+        if (term := self._compiled.get(text)) is None:
             if len(self._compiled) >= MOST_EXPRESSIONS:
                 self._compiled.clear()
-            self._compiled[text] = compile_expression(text, self._look_up)
-        return self._compiled[text]
+            term = self._compiled[text] = compile_expression(text, self._look_up)
+        return term
+
+    def compile_as(self, convert: Callable[[Term], Term], text: str) -> Term:
+        """The same term each time, so that it is lowered once."""
+        term = self.compile(text)
+        if (found := self._compiled.get((convert, text))) is None:
+            found = self._compiled[convert, text] = convert(term)
+        return found
 
     def condition(self, text: str) -> Term:
-        return truth(single(self.compile(text)))
+        return self.compile_as(_as_condition, text)
 
     def _look_up(self, name: str) -> Term:
         if name in self._failed:
@@ -171,7 +184,7 @@ class Parser:
         self._building.append(name)
         with self.noting(section, name):
             build = {"fields": self._field, "regions": self._region, "events": self._event}[section]
-            self.terms[name] = cached(build(name))
+            self.terms[name] = build(name)
         self._building.pop()
         if name not in self.terms:
             self._failed.add(name)
@@ -197,10 +210,12 @@ class Parser:
 
         def tally(reading: Reading) -> Values:
             return reading.tally(
-                name, lambda: Trigger(reading.span(place.key), spec.on, mask, value)
+                name, lambda: Trigger(reading.machines.resolve(place.key), spec.on, mask, value)
             )
 
-        return history.remembered(f"event {name}", history.Happenings, Term(NUMBER, tally))
+        return history.remembered(
+            f"event {name}", history.Happenings, Term(NUMBER, from_python(tally))
+        )
 
     def _watched(self, spec: EventSpec) -> tuple[Place, int, int]:
         """The bytes of an event, the bits in them that matter, and the value that it needs."""
@@ -268,5 +283,10 @@ def python_field(
         return found.astype(wanted).reshape(-1)  # type: ignore[call-overload, no-any-return]
 
     has_fractions = any(isinstance(limit, float) for limit in limits or ())
-    term = Term(kinds[kind], evaluate, limits=limits, has_fractions=has_fractions)
+    term = Term(
+        kinds[kind],
+        Node(PYTHON, detail=Function(evaluate, is_opaque=True)),
+        limits=limits,
+        has_fractions=has_fractions,
+    )
     return term if values is None else replace(term, labels=labels_of(values))

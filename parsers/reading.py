@@ -2,23 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gbcore.addresses import Address, Span
+from gbcore.addresses import Address
 from gbcore.errors import ExpressionError
 from gbcore.gameboy import GameBoy
 from gbcore.machines import Machines
 from gbcore.tallies import Trigger
+from gbcore.vm import entries
 
+from . import nodes
 from .conversions import named, plain
 from .history import Happenings, Mask, Memory, Record
+from .nodes import FROM_PYTHON, PYTHON, RECALL, Node
+from .programs import plan_for
 from .terms import STRUCT, TEXT, TRUTH, Term, Values, or_else, within
 
 if TYPE_CHECKING:
     from .parser import Parser
+
+
+def _filled_in(term: Term) -> Term:
+    if term.kind == STRUCT:
+        return replace(term, members={name: _filled_in(it) for name, it in term.members.items()})
+    term = named(term)
+    return or_else(term, {TEXT: "", TRUTH: False}.get(term.kind, 0))
 
 
 class Reading:
@@ -34,8 +46,8 @@ class Reading:
         self.rows = np.arange(machines.count)
         self.cache: dict[object, Any] = {}
         self.records: dict[str, Record] = {}
-        self._followed: dict[str, Memory] = {}
-        self._spans: dict[Any, Span] = {}
+        self._stages: list[tuple[list[str], tuple[Node, ...]]] = []  # records' keys and sources
+        self._stage_of: dict[str, int] = {}
         self._tallies: dict[str, Values] = {}
         self._has_advanced = False
 
@@ -46,19 +58,45 @@ class Reading:
         """An enum is its names, a struct is a dictionary, and a list's missing items are empty."""
         if self.live:
             self.refresh()
-        return self._arrays(self.parser.compile(expression))
+        return self._arrays(self.parser.compile_as(_filled_in, expression))
 
     def _arrays(self, term: Term) -> Any:
         if term.kind == STRUCT:
             return {name: self._arrays(member) for name, member in term.members.items()}
-        term = named(term)
-        return np.array(self.array(or_else(term, {TEXT: "", TRUTH: False}.get(term.kind, 0))))
+        return np.array(self.array(term))
 
     def array(self, term: Term) -> Values:
         """Not a copy, so not to be changed."""
-        values = term.evaluate(self)
-        count = len(self.rows)
-        return values if len(values) == count else np.broadcast_to(values, (count, *term.shape))
+        return self.at(term.node)
+
+    def at(self, node: Node) -> Values:
+        if node.operation == RECALL:
+            return self.recall(node.detail)
+        found: Values | None = self.cache.get(node)
+        if found is None:
+            if node.operation == PYTHON:
+                found = node.detail.call(self, *map(self.at, node.arguments))
+                if len(found) != len(self.rows):
+                    found = np.broadcast_to(found, (len(self.rows), *node.shape))
+            else:
+                (found,) = self.evaluate((node,))
+            self.cache[node] = found
+        return found
+
+    def evaluate(self, wanted: tuple[Node, ...]) -> list[Values]:
+        """New arrays, from one call to compiled code."""
+        plan = plan_for(wanted)
+        given = [self.at(node) for node in plan.given]
+        return plan.program(self.machines, given)(self.machines, given)
+
+    def arrays(self, wanted: Sequence[Node]) -> list[Values]:
+        """As `array`, with any that are not at hand evaluated together."""
+        cache = self.cache
+        if missing := tuple(
+            it for it in wanted if it not in cache and it.operation not in FROM_PYTHON
+        ):
+            cache.update(zip(missing, self.evaluate(missing), strict=True))
+        return [self.at(node) for node in wanted]
 
     def of(self, machine: int) -> Facts:
         return Facts(self, machine)
@@ -68,52 +106,70 @@ class Reading:
 
     def follow(self, terms: Iterable[Term]) -> None:
         """Keeps whatever past these terms need, from now on."""
-        for term in within(list(terms)):
-            if (memory := term.memory) and memory.key not in self._followed:
-                self._followed[memory.key] = memory
-                self.records[memory.key] = memory.record(self.array(memory.source))
+        for node in within(list(terms)):
+            if node.operation == RECALL:
+                self._follow(node.detail)
+
+    def _follow(self, memory: Memory) -> None:
+        """Records that do not depend on each other share a stage, and so one evaluation."""
+        if memory.key in self._stage_of:
+            return
+        entries.load()
+        stage = 0
+        for node in nodes.within([memory.source]):
+            if node.operation == RECALL:
+                self._follow(node.detail)
+                stage = max(stage, self._stage_of[node.detail.key] + 1)
+        self.records[memory.key] = memory.record(self.at(memory.source))
+        if any(
+            it.operation == PYTHON and it.detail.is_opaque for it in nodes.within([memory.source])
+        ):
+            stage = len(self._stages)
+        if stage == len(self._stages):
+            self._stages.append(([], ()))
+        keys, sources = self._stages[stage]
+        self._stages[stage] = [*keys, memory.key], (*sources, memory.source)
+        self._stage_of[memory.key] = stage
+
+    def _now(self) -> Iterator[tuple[Record, Values]]:
+        """Each record with its source's values, given that those before it have been updated."""
+        self.refresh()
+        for keys, sources in self._stages:
+            yield from zip(map(self.records.__getitem__, keys), self.arrays(sources), strict=True)
 
     def begin(self, which: Mask | None = None) -> None:
         """The chosen machines, or all, are at the start of an episode."""
         which = np.ones(len(self), np.bool_) if which is None else which
         self._has_advanced = self._has_advanced and not which.all()
-        self.refresh()
-        for key, memory in self._followed.items():
-            self.records[key].begin(self.array(memory.source), which)
+        for record, now in self._now():
+            record.begin(now, which)
 
-    def advance(self) -> None:
-        """Every machine has taken a step."""
+    def advance(self, which: Mask | None = None) -> None:
+        """The chosen machines, or all, have taken a step."""
         self._has_advanced = True
-        self.refresh()
-        for key, memory in self._followed.items():
-            self.records[key].advance(self.array(memory.source))
+        for record, now in self._now():
+            record.advance(now) if which is None else record.advance_some(now, which)
 
     def resume(self, records: Mapping[str, Record]) -> None:
         """Takes over another reading's past, on machines that are copies of its own."""
         self.records |= records
         self._has_advanced = True
-        self.refresh()
-        for key, memory in self._followed.items():
-            if isinstance(record := self.records[key], Happenings):
-                record.latest = self.array(memory.source).copy()
+        for record, now in self._now():
+            if isinstance(record, Happenings):
+                record.latest = now.copy()
 
     def recall(self, memory: Memory) -> Values:
-        if memory.key not in self._followed:
+        if memory.key not in self._stage_of:
             if self._has_advanced:
                 raise ExpressionError(
                     f"`{memory.key.rsplit('/', 1)[0]}` needs the past, but was first used in the "
                     "middle of an episode. Make it a field, or read it in `reset` too."
                 )
-            self.follow([Term(memory.source.kind, parts=(memory.source,), memory=memory)])
+            self._follow(memory)
         return self.records[memory.key].current
 
-    def span(self, address: Address) -> Span:
-        if address not in self._spans:
-            self._spans[address] = self.machines.resolve(address)
-        return self._spans[address]
-
     def bytes_at(self, address: Address) -> Values:
-        return self.machines.read(self.span(address))
+        return self.machines.read(self.machines.resolve(address))
 
     def tally(self, name: str, trigger: Callable[[], Trigger]) -> Values:
         if name not in self._tallies:
@@ -138,9 +194,13 @@ class Facts(Mapping[str, Any]):
         if self.reading.live:
             self.reading.refresh()
         if term.shape or term.kind == STRUCT:
-            return plain(term, self.reading, self.machine)
+            rows = (it[self.machine].tolist() for it in self.reading.arrays(term.nodes))
+            return plain(term, dict(zip(term.nodes, rows, strict=True)))
         found = self.reading.array(term).item(self.machine)
         return term.labels.get(found, found) if term.labels else found
+
+    def depends_on(self, node: Node) -> None:
+        """Tells a `Memo` of bytes that were read in some other way."""
 
     def __iter__(self) -> Iterator[str]:
         parser = self.reading.parser

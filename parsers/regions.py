@@ -7,23 +7,24 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
-from gbcore.cartridges.files import MIB, read_limited
 from gbcore.errors import PackError, UsageError
-from gbcore.hardware import fingerprint, observe
+from gbcore.hardware import observe
 from gbcore.hardware.ppu.state import HEIGHT, WIDTH
 from gbcore.machines import Machines
+from gbcore.support.files import MIB, read_limited
+from gbcore.vm import operations as op
 
+from .nodes import PYTHON, Function, Node, apply, constant
+from .programs import plan_for
 from .specs import Mistake, RegionSpec, under
 from .terms import NUMBER, Term, Values
-
-if TYPE_CHECKING:
-    from .reading import Reading
 
 NO_MATCH = "none"
 PICTURE_LIMIT = 4 * MIB
@@ -50,10 +51,14 @@ class Area(NamedTuple):
         return pictures[:, self.y : self.y + self.height, self.x : self.x + self.width]
 
 
+@lru_cache
+def _fingerprint(area: Area) -> Node:
+    return Node(op.FINGERPRINT, detail=area.checked())
+
+
 def hashes(machines: Machines, area: Area) -> Values:
-    out, seen = np.empty(machines.count, np.int64), np.empty(fingerprint.MOST_COLORS, np.uint16)
-    fingerprint.fingerprint(machines.records, *area.checked(), seen, out)
-    return out.view(np.uint64)
+    (found,) = plan_for((_fingerprint(area),)).program(machines)(machines, ())
+    return found.view(np.uint64)
 
 
 def hash_text(machines: Machines, area: Area, index: int = 0) -> str:
@@ -146,14 +151,14 @@ class Region:
 
     def term(self) -> Term:
         """An enum: the first capture that matches."""
+        first = constant(0)
+        for number, forms in reversed(list(enumerate(self.captures.values(), 1))):
+            for form in forms:
+                first = apply(op.SELECT, self._shows(form), number, first)
+        return Term(NUMBER, first, labels=dict(enumerate([NO_MATCH, *self.captures])))
 
-        def evaluate(reading: Reading) -> Values:
-            first = np.zeros(len(reading), np.int64)
-            for number, matching in reversed(
-                list(enumerate(self.matches(reading.machines).values(), 1))
-            ):
-                first[matching] = number
-            return first
-
-        labels = dict(enumerate([NO_MATCH, *self.captures]))
-        return Term(NUMBER, evaluate, labels=labels, reads_picture=True)
+    def _shows(self, form: int | Picture) -> Node:
+        if not isinstance(form, Picture):
+            return apply(op.EQUAL, _fingerprint(self.area), np.uint64(form).view(np.int64))
+        shows = Function(lambda it: form.matches(it.machines, self.area), reads_picture=True)
+        return Node(PYTHON, detail=shows)

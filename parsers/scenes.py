@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from .maps import Map, Tile
 from .reading import Facts
+from .terms import Term
 
 # What the game is waiting for.
 STEP, TEXT, CHOICE, LETTER = "step", "text", "choice", "letter"
@@ -43,13 +44,17 @@ class Engine(ABC):
     most_things = 8
     tap_frames = 2  # how long the game needs to notice a button
     step_frames = 2  # how long it needs to begin a step
+    # An expression for the scene's text. With one, a batch needs no Python between frames.
+    text_expression: str | Term | None = None
 
     @abstractmethod
     def scene(self, facts: Facts) -> Scene: ...
 
     def text(self, facts: Facts) -> str:
         """The scene's text alone. It is asked for at every frame, so make it quick."""
-        return self.scene(facts).text
+        if (given := self.text_expression) is None:
+            return self.scene(facts).text
+        return str(facts[given] if isinstance(given, str) else facts.value(given))
 
     @abstractmethod
     def map(self, facts: Facts) -> Map: ...

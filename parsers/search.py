@@ -13,7 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from gbcore.errors import UsageError, check_choice
 from gbcore.gameboy import GameBoy
 from gbcore.machines import Machines
-from gbcore.public import public
+from gbcore.support.public import public
 
 from .terms import Values
 

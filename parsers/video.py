@@ -6,6 +6,7 @@ from gbcore.gameboy import GameBoy
 from gbcore.hardware import observe
 from gbcore.hardware.ppu import state as ppu
 from gbcore.hardware.ppu.palettes import SHADE
+from gbcore.machines import Machines
 
 from .terms import Values
 
@@ -29,25 +30,28 @@ class VideoMemory:
     """As it is at one moment."""
 
     def __init__(self, gb: GameBoy) -> None:
-        self._console = console = gb._console
-        self.is_color = bool(console.field("color_mode")[0])
+        self._machines = Machines(gb)
+        self.is_color = bool(self._field("color_mode")[0])
         self.lcdc = self.register("lcdc")
-        self._banks = console.field("ppu.vram").reshape(2, -1).astype(np.int64)
-        self.oam = console.field("ppu.oam").reshape(-1, 4).astype(np.int64)
-        planes = console.field("ppu.vram").reshape(2, -1)[:, : 16 * TILES_IN_A_BANK]
+        self._banks = self._field("ppu.vram").reshape(2, -1).astype(np.int64)
+        self.oam = self._field("ppu.oam").reshape(-1, 4).astype(np.int64)
+        planes = self._field("ppu.vram").reshape(2, -1)[:, : 16 * TILES_IN_A_BANK]
         bits = np.unpackbits(planes.reshape(2, TILES_IN_A_BANK, 8, 2, 1), -1)
         self._pixels = bits[..., 0, :] | bits[..., 1, :] << 1  # bank, tile, row, column
 
+    def _field(self, name: str) -> Values:
+        return self._machines.field(name).reshape(-1)
+
     def register(self, name: str) -> int:
-        return int(self._console.field(f"ppu.controls.{name}")[0])
+        return int(self._field(f"ppu.controls.{name}")[0])
 
     def palettes(self) -> Values:
         """Red, green and blue, by layer (background, objects), palette and colour."""
-        stored = self._console.field("ppu.palettes").view("<u2").reshape(2, 8, 4) & 0x7FFF
+        stored = self._field("ppu.palettes").view("<u2").reshape(2, 8, 4) & 0x7FFF
         if not self.is_color:
             registers = np.array([[self.register(it)] for it in ("bgp", "bgp", "obp0", "obp1")])
             shades = (registers >> 2 * np.arange(4) & 3).reshape(2, 2, 4)
-            is_grey = not self._console.field("color_hardware")[0]
+            is_grey = not self._field("color_hardware")[0]
             stored = SHADE | shades if is_grey else np.take_along_axis(stored[:, :2], shades, -1)
         colors: Values = observe.COLORS.astype("<u4")[stored, None].view(np.uint8)[..., :3]
         return colors

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from gbcore.cartridges import outputs
-from gbcore.cartridges.files import reason, write_atomically
 from gbcore.errors import Error
+from gbcore.support.files import reason, write_atomically
 
 from . import pictures
 from .result import FAIL, NOT_RUN, PASS, Picture, Result

@@ -9,7 +9,7 @@ from typing import TypeVar
 from gbcore.buttons import BUTTONS
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.gameboy import GameBoy
-from gbcore.snapshot import Snapshot
+from gbcore.state.snapshot import Snapshot
 
 from .emulators import STEP_FRAMES, Step, agent_step
 

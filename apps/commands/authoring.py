@@ -70,7 +70,7 @@ def states(
     as_json: Json = False,
 ) -> None:
     """List a pack's states and its saved state files."""
-    from gbcore.recording import save_picture
+    from gbcore.media.recording import save_picture
 
     bench, rows = _bench(pack, rom), []
     if pictures and not pictures.is_dir():

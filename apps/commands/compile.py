@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from gbcore.cartridges.cartridge import load_cartridge
-from gbcore.cartridges.files import home
 from gbcore.errors import UsageError
+from gbcore.support.files import home
 
 from .shared import progress_bar, say
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from gbcore.errors import UsageError
-from gbcore.text import read_text
+from gbcore.support.text import read_text
 
 from .option_groups import option
 from .shared import named_values

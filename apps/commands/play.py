@@ -67,7 +67,7 @@ def play(
 ) -> None:
     """Play in a window. With no ROM, the demo game. F1 shows the keys."""
     from gbcore.cartridges.cartridge import load_cartridge
-    from gbcore.display import is_visible
+    from gbcore.media.display import is_visible
 
     from ..window.look import Look
 

@@ -18,7 +18,7 @@ from .shared import BootRom, Camera, Json, Mapper, Model, Patches, State, print_
 
 if TYPE_CHECKING:
     from gbcore.gameboy import GameBoy
-    from gbcore.movie import Movie
+    from gbcore.media.movie import Movie
 
 TAP_FRAMES = 8
 
@@ -100,8 +100,8 @@ def run(
 ) -> None:
     """Run without a window, as fast as possible."""
     from gbcore.gameboy import GameBoy
-    from gbcore.movie import SUFFIX, Movie, Recorder
-    from gbcore.recording import GifRecording, picture_format, save_picture, start_recording
+    from gbcore.media.movie import SUFFIX, Movie, Recorder
+    from gbcore.media.recording import GifRecording, picture_format, save_picture, start_recording
 
     presses, movies = [_parse_press(text) for text in press or ()], []
     replay = Movie.load(movie) if movie else None

@@ -108,7 +108,7 @@ def verify(
     as_json: Json = False,
 ) -> None:
     """Check that each task's solution succeeds, and that doing nothing does not."""
-    from gbcore.envs.tasks.verify import verify as verify_task
+    from gbcore.envs.authoring.verify import verify as verify_task
 
     asked = chosen(game, task, category, task_list)
     entries, results = playable(asked, rom, bool(game)), []

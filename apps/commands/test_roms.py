@@ -70,7 +70,7 @@ def run_test_roms(
 
 def _run(jobs: list[Job]) -> Iterator[Result]:
     from gbcore.hardware import entries
-    from gbcore.workers import available_cores
+    from gbcore.support.workers import available_cores
 
     if len(jobs) <= MOST_IN_ONE_PROCESS:
         yield from map(call, jobs)

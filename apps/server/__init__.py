@@ -1,6 +1,6 @@
 """A run's doors: HTTP, MCP and the dashboard. They need the `agents` extra."""
 
-from gbcore.extras import extra
+from gbcore.support.extras import extra
 
 for _library in ("fastapi", "uvicorn", "mcp"):
     extra(_library, "agents")

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 
 import uvicorn
 
-from gbcore.cartridges.files import reason
 from gbcore.envs.agents import Run
 from gbcore.errors import Error, UsageError
+from gbcore.support.files import reason
 
 from .guard import Access
 from .http import http_app

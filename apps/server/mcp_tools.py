@@ -15,7 +15,7 @@ from gbcore.envs.agents import Action, Observation, Reply, Run
 from gbcore.envs.agents.messages import Offer
 from gbcore.envs.agents.rendering import enlarged
 from gbcore.errors import Error
-from gbcore.workers import POLL_SECONDS
+from gbcore.support.workers import POLL_SECONDS
 
 _OBSERVE = types.Tool(
     name="observe",

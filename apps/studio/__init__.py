@@ -1,3 +1,3 @@
 """The studio: a window in which a pack is built beside its running game."""
 
-import gbcore.display  # noqa: F401 (before the widget library, so that pygame does not greet)
+import gbcore.media.display  # noqa: F401 (before the widget library, so that pygame does not greet)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from gbcore.display import pygame
+from gbcore.media.display import pygame
 
 from .drawing import ACCENT, BAD, FAINT, INFO, TEXT
 from .memory_panel import place_named

@@ -6,7 +6,7 @@ from importlib.resources import files
 import numpy as np
 from numpy.typing import NDArray
 
-from gbcore.display import pygame
+from gbcore.media.display import pygame
 
 Color = tuple[int, int, int]
 

@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from gbcore.display import pygame
+from gbcore.cartridges.symbols import Location
 from gbcore.errors import UsageError
+from gbcore.media.display import pygame
 from gbcore.parsers.numbers import locate
 from gbcore.parsers.search import Candidate, Encoding
-from gbcore.symbols import Location
 
 from .drawing import ACCENT, BAD, FAINT, INFO, TEXT, write
 from .panel import Button, Entry, Panel

@@ -9,8 +9,8 @@ from pygame_gui import UI_BUTTON_PRESSED, UI_TEXT_ENTRY_FINISHED
 from pygame_gui.core import UIContainer
 from pygame_gui.elements import UIButton, UITextEntryLine, UITooltip
 
-from gbcore.display import pygame
 from gbcore.errors import UsageError
+from gbcore.media.display import pygame
 from gbcore.parsers.numbers import as_number
 
 from .drawing import FAINT, font, write

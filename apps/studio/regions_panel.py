@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from gbcore.display import pygame
 from gbcore.errors import UsageError
 from gbcore.machines import Machines
+from gbcore.media.display import pygame
 from gbcore.parsers.regions import NO_MATCH
 
 from .drawing import ACCENT, BAD, FAINT, GOOD, INFO, TEXT, surface_of, well, write

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from gbcore.display import pygame
+from gbcore.media.display import pygame
 
 from .drawing import FAINT, LINE, RAISED, TEXT, Color, font, well, write
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from functools import cached_property, partial
 
-from gbcore.display import SIZE, pygame
-from gbcore.movie import SUFFIX
+from gbcore.media.display import SIZE, pygame
+from gbcore.media.movie import SUFFIX
+from gbcore.media.recording import save_picture
 from gbcore.parsers.regions import Area
-from gbcore.recording import save_picture
 
 from .drawing import ACCENT, BAD, FAINT, GOOD, WELL, Color, font, surface_of, write
 from .panel import Button, Panel

@@ -3,9 +3,9 @@
 from functools import partial
 from itertools import islice
 
-from gbcore.display import pygame
 from gbcore.envs.authoring import find_position
 from gbcore.errors import UsageError
+from gbcore.media.display import pygame
 from gbcore.parsers.search import KINDS, TESTS, Candidate, Image, Search, find_number
 
 from .drawing import ACCENT, FAINT, GOOD, INFO, write

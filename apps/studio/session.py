@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from gbcore.cartridges.files import unused_path
 from gbcore.cartridges.outputs import RECORDING
-from gbcore.debugger import Break, Debugger
+from gbcore.cartridges.symbols import Location
+from gbcore.debug.debugger import Break, Debugger
 from gbcore.envs.authoring.attempts import Attempt
 from gbcore.envs.authoring.takes import Change, Take
 from gbcore.envs.authoring.workbench import Workbench
@@ -14,10 +14,10 @@ from gbcore.envs.packs.pack import Pack
 from gbcore.envs.skills import Call, Control, Report
 from gbcore.envs.tasks.task import POWER_ON
 from gbcore.errors import UsageError
-from gbcore.movie import SUFFIX, Recorder
-from gbcore.recording import LONGEST_RECORDING, Recording, start_recording
-from gbcore.snapshot import Snapshot
-from gbcore.symbols import Location
+from gbcore.media.movie import SUFFIX, Recorder
+from gbcore.media.recording import LONGEST_RECORDING, Recording, start_recording
+from gbcore.state.snapshot import Snapshot
+from gbcore.support.files import unused_path
 
 from ..window.rewind import Rewind
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from pygame_gui import UI_FILE_DIALOG_PATH_PICKED
 from pygame_gui.windows import UIFileDialog
 
-from gbcore.display import pygame
 from gbcore.errors import Error
+from gbcore.media.display import pygame
 
 from .drawing import ACCENT, FAINT, TEXT, surface_of, well, write
 from .panel import Button, Entry, Panel

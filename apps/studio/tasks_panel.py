@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from gbcore.display import pygame
 from gbcore.envs.authoring.attempts import Attempt
-from gbcore.envs.description import field_lines, in_words
+from gbcore.envs.authoring.verify import verify
 from gbcore.envs.skills.skill import split_call
-from gbcore.envs.tasks.verify import verify
+from gbcore.envs.tasks.description import field_lines, in_words
 from gbcore.errors import Error, UsageError
+from gbcore.media.display import pygame
 
 from .drawing import ACCENT, BAD, FAINT, GOOD, INFO, TEXT
 from .panel import Button, Entry, Panel

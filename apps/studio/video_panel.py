@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from gbcore.display import SIZE, pygame
+from gbcore.media.display import SIZE, pygame
 from gbcore.parsers.regions import Area
 from gbcore.parsers.video import SHEET_COLUMNS, VideoMemory
 

@@ -12,11 +12,11 @@ from pygame_gui.elements import UITextEntryLine, UIWindow
 
 from gbcore.buttons import BUTTONS
 from gbcore.cartridges.sniff import SAVE_SUFFIXES
-from gbcore.display import pygame
 from gbcore.errors import DisplayError, Error, UsageError
 from gbcore.gameboy import FRAME_RATE, GameBoy
-from gbcore.pacer import Pacer
-from gbcore.speaker import Speaker
+from gbcore.media.display import pygame
+from gbcore.media.pacer import Pacer
+from gbcore.media.speaker import Speaker
 
 from ..window.bindings import Bindings
 from ..window.controls import Controls

@@ -9,10 +9,10 @@ from platformdirs import user_config_path
 from tomlkit.exceptions import TOMLKitError
 
 from gbcore.buttons import BUTTONS
-from gbcore.cartridges.files import MIB, reason, write_atomically
-from gbcore.display import pygame
 from gbcore.errors import UsageError, suggestion
-from gbcore.text import read_text
+from gbcore.media.display import pygame
+from gbcore.support.files import MIB, reason, write_atomically
+from gbcore.support.text import read_text
 
 VERSION = 1
 KEYBOARD, GAMEPAD = "keyboard", "gamepad"

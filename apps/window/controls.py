@@ -6,7 +6,7 @@ from contextlib import suppress
 from pygame._sdl2 import controller
 
 from gbcore.buttons import BUTTONS, button_mask
-from gbcore.display import pygame
+from gbcore.media.display import pygame
 
 from .bindings import GAMEPAD, KEYBOARD, SECOND, Bindings
 

@@ -9,12 +9,12 @@ from platformdirs import user_data_path
 from gbcore.cartridges.archives import unpacked_path
 from gbcore.cartridges.battery import SAVE_LIMIT
 from gbcore.cartridges.cartridge import Cartridge, load_cartridge
-from gbcore.cartridges.files import read_limited, reason, unused_path, write_atomically
 from gbcore.console import Bytes
 from gbcore.errors import SaveError, StateError, UsageError
 from gbcore.gameboy import GameBoy
 from gbcore.link import Link
-from gbcore.recording import save_picture
+from gbcore.media.recording import save_picture
+from gbcore.support.files import read_limited, reason, unused_path, write_atomically
 
 from .cheats import Cheats
 from .controls import Controls

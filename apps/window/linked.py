@@ -5,10 +5,10 @@ from pathlib import Path
 
 from gbcore.cartridges.cartridge import load_cartridge
 from gbcore.envs.matches import HumanPlayer, find_player
-from gbcore.envs.matches.match import Match
 from gbcore.envs.matches.pilot import Pilot
 from gbcore.envs.packs.matching import pack_of
 from gbcore.envs.packs.pack import load_pack
+from gbcore.envs.tasks.match import Match
 from gbcore.errors import UsageError
 from gbcore.gameboy import GameBoy
 from gbcore.link import Link

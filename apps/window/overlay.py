@@ -3,7 +3,7 @@
 import time
 from functools import cache
 
-from gbcore.display import pygame
+from gbcore.media.display import pygame
 
 from .bindings import SECOND, Bindings
 

@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gbcore.buttons import BUTTONS
-from gbcore.display import Display, pygame
 from gbcore.errors import CartridgeWarning, Error, UsageError
-from gbcore.foreign import bess
 from gbcore.gameboy import FRAME_RATE, GameBoy
-from gbcore.pacer import Pacer
-from gbcore.speaker import Speaker
+from gbcore.media.display import Display, pygame
+from gbcore.media.pacer import Pacer
+from gbcore.media.speaker import Speaker
+from gbcore.state.foreign import bess
 
 from . import overlay
 from .bindings import KEYBOARD, Bindings

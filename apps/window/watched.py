@@ -8,7 +8,7 @@ from gbcore.envs.benchmark.agents import find_agent, game_of, make_agent
 from gbcore.envs.pack_env import PackEnv
 from gbcore.envs.packs.matching import pack_of
 from gbcore.errors import UsageError
-from gbcore.movie import ButtonLog, by_frame
+from gbcore.media.movie import ButtonLog, by_frame
 
 from .controls import Controls
 from .game import Game, Launch

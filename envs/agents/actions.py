@@ -12,9 +12,9 @@ from gbcore.errors import UsageError, suggestion
 from ..skills import Call, Control, Free, Skill
 from ..skills.buttons import combination
 from ..skills.skill import Argument, Parameter, split_call
-from .game import Game
 from .messages import Action, Level, Offer
 from .notebook import NOTE_SKILLS, ROOM
+from .playthrough import Game
 from .texts import cleaned
 
 MOST_FRAMES = 3600  # of one press, hold or wait
@@ -52,7 +52,7 @@ def _can_press(game: Game, buttons: str) -> bool | str:
 
 def save_state(game: Game, slot: str = "1") -> None:
     """Keeps the game as it is now, under a name."""
-    game.slots[slot] = game.gameboy._encoded()
+    game.slots[slot] = game.gameboy.state_bytes()
 
 
 def _can_save(game: Game, slot: str) -> bool | str:
@@ -61,7 +61,7 @@ def _can_save(game: Game, slot: str) -> bool | str:
 
 def load_state(game: Game, slot: str = "1") -> None:
     """Goes back to a kept state. The run is then not comparable with others."""
-    game.gameboy._load(game.slots[slot], f"The slot {slot!r}")
+    game.gameboy.load_state_bytes(game.slots[slot], f"The slot {slot!r}")
 
 
 def _can_load(game: Game, slot: str) -> bool | str:

@@ -11,8 +11,8 @@ from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from gbcore.errors import UsageError
-from gbcore.extras import extra
-from gbcore.public import public
+from gbcore.support.extras import extra
+from gbcore.support.public import public
 
 from .messages import Action, Observation, Offer
 from .rendering import enlarged

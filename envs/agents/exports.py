@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from gbcore.cartridges.files import write_atomically
-from gbcore.movie import SUFFIX, Inputs, Movie
-from gbcore.snapshot import Snapshot
+from gbcore.media.movie import SUFFIX, Inputs, Movie
+from gbcore.state.snapshot import Snapshot
+from gbcore.support.files import write_atomically
+from gbcore.support.spreadsheets import as_csv
 
-from ..spreadsheets import as_csv
 from .actions import JUMPS
 from .folder import START, Folder, RunError
-from .game import Game
 from .history import Line
+from .playthrough import Game
 from .resuming import cheat_again, stored_state
 
 TABLE = "steps.csv"
@@ -90,4 +90,4 @@ def write(folder: Folder, game: Game) -> None:
         path = folder.path / part.name
         if part.is_whole or not path.exists():  # the release that played it could write it all
             editor.gb.restore(part.start)
-            Movie.of_play(editor.gb, editor.gb._encoded(), part.inputs, **notes).save(path)
+            Movie.of_play(editor.gb, editor.gb.state_bytes(), part.inputs, **notes).save(path)

@@ -10,9 +10,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from gbcore.arguments import plain
-from gbcore.cartridges.files import MIB, read_limited, reason, write_atomically
 from gbcore.errors import Error
+from gbcore.support.arguments import plain
+from gbcore.support.files import MIB, read_limited, reason, write_atomically
 
 from .history import Line
 

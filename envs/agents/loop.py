@@ -7,7 +7,7 @@ from typing import Any
 from uuid import uuid4
 
 from gbcore.errors import UsageError
-from gbcore.public import public
+from gbcore.support.public import public
 
 from .messages import INVALID, STALE, Action, Level, Reply
 from .notebook import NOTE_SKILLS

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from gbcore.parsers.scenes import Scene
 
-from ..description import LocalMap
+from ..tasks.description import LocalMap
 
 Level = Literal["pixels", "player", "everything"]
 Driver = Literal["agent", "human", "nobody"]

@@ -13,9 +13,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from gbcore.cartridges.files import reason
 from gbcore.errors import UsageError
-from gbcore.public import public
+from gbcore.support.files import reason
+from gbcore.support.public import public
 
 from .messages import Observation
 from .rendering import enlarged

@@ -8,7 +8,7 @@ from PIL import Image
 
 from gbcore.gameboy import GameBoy
 
-from ..description import in_words, scene_lines
+from ..tasks.description import in_words, scene_lines
 from .actions import offer_in_words
 from .messages import Level, Notes, Offer, Sight
 from .metrics import STUCK_AFTER

@@ -6,8 +6,8 @@ from contextlib import suppress
 from . import states
 from .actions import CHEATS
 from .folder import START, Folder
-from .game import Game
 from .history import Line
+from .playthrough import Game
 
 
 def stored_state(folder: Folder, game: Game, step: int) -> states.StoredState | None:

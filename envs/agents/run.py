@@ -10,12 +10,12 @@ from collections import deque
 from dataclasses import dataclass
 from typing import Any, Self, get_args
 
-from gbcore.arguments import limit_of
 from gbcore.cartridges.cartridge import Cartridge
-from gbcore.cartridges.files import PathLike, as_path
 from gbcore.cartridges.rom_file import RomSource
 from gbcore.errors import UsageError, check_choice
-from gbcore.public import public
+from gbcore.support.arguments import limit_of
+from gbcore.support.files import PathLike, as_path
+from gbcore.support.public import public
 
 from ..packs.pack import Pack
 from ..skills import Call
@@ -23,11 +23,11 @@ from ..skills.control import DONE, INTERRUPTED
 from . import exports, rendering, resuming, states
 from .actions import CHEATS, PRESS, Actions
 from .folder import LOG, SETTINGS, START, STEP_KINDS, Folder, RunError, stored_settings
-from .game import Game, Trail
 from .history import History, Line
 from .messages import INVALID, OVER, PAUSED, STALE, Action, Driver, Notes, Observation, Reply
 from .metrics import Metrics
 from .notebook import NOTE_SKILLS
+from .playthrough import Game, Trail
 from .settings import Settings, find_game, pack_or_bare, summary, versions
 from .texts import cleaned
 

@@ -12,18 +12,18 @@ from pydantic import BaseModel, ConfigDict, Field
 from gbcore import __version__
 from gbcore.cartridges import library
 from gbcore.cartridges.cartridge import Cartridge, load_cartridge
-from gbcore.cartridges.files import PathLike
 from gbcore.cartridges.rom_file import RomSource
 from gbcore.errors import RomError, UsageError, check_choice
+from gbcore.support.files import PathLike
 
+from ..format.specs import validated
 from ..packs import catalog
 from ..packs.matching import packs_for
 from ..packs.pack import Pack, load_pack
-from ..packs.specs import validated
 from .folder import SETTINGS, VERSION, RunError
-from .game import bare_pack
 from .history import SMALLEST_BUDGET
 from .messages import Level
+from .playthrough import bare_pack
 
 ENVIRONMENT_OPTIONS = ("max_steps", "random_wait", "frame_skip", "hold", "model")
 NO_PACK = "none"

@@ -6,15 +6,15 @@ import zipfile
 from dataclasses import dataclass
 from typing import Any
 
-from gbcore import state_file
 from gbcore.cartridges.archives import ZIP_ERRORS
 from gbcore.errors import StateError
 from gbcore.gameboy import GameBoy
-from gbcore.snapshot import Snapshot
+from gbcore.state import state_file
+from gbcore.state.snapshot import Snapshot
 
 from .actions import MOST_SLOTS
-from .game import Game
 from .history import Line
+from .playthrough import Game
 
 VERSION = 1
 SUMMARY, CONSOLE = "gbcore-run-state.json", "console.state"
@@ -24,7 +24,7 @@ def encode(game: Game, line: Line) -> bytes:
     """`line` is the step's in the log."""
     summary = {"version": VERSION, "check": line["check"], "slots": [*game.slots]}
     summary |= {"in_battle": game.control.is_in_battle, "task": game.referee.past()}
-    members = {SUMMARY: json.dumps(summary).encode(), CONSOLE: game.gameboy._encoded()}
+    members = {SUMMARY: json.dumps(summary).encode(), CONSOLE: game.gameboy.state_bytes()}
     members |= {f"slot-{index}.state": data for index, data in enumerate(game.slots.values())}
     return state_file.zipped(members)
 

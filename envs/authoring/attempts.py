@@ -8,9 +8,9 @@ from itertools import groupby
 from gbcore.gameboy import GameBoy
 from gbcore.machines import Machines
 from gbcore.parsers.reading import Reading
-from gbcore.snapshot import Snapshot
+from gbcore.state.snapshot import Snapshot
 
-from ..actions import action_name
+from ..format.buttons import action_name
 from ..skills import Call, Control, Report
 from ..tasks.referee import Referee
 from ..tasks.task import Task

@@ -11,10 +11,10 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable, Integer, Trivia
 
-from gbcore.cartridges.files import read_limited, write_atomically
 from gbcore.errors import PackError
 from gbcore.parsers.numbers import with_plain_hex
-from gbcore.text import read_text
+from gbcore.support.files import read_limited, write_atomically
+from gbcore.support.text import read_text
 
 from ..packs.catalog import PACK_FILE
 from ..packs.document import PACK_LIMIT

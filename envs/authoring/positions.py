@@ -8,7 +8,7 @@ from gbcore.gameboy import GameBoy
 from gbcore.machines import Machines
 from gbcore.parsers.search import Candidate, Encoding, Image, is_on_stack
 from gbcore.parsers.terms import Values
-from gbcore.public import public
+from gbcore.support.public import public
 
 PLACES = 24  # from which to try, in case the first is against a wall
 PUSHES = (1, 3)  # how many times a direction is pressed

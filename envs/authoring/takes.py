@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gbcore.gameboy import GameBoy
-from gbcore.snapshot import Snapshot
+from gbcore.state.snapshot import Snapshot
 
-from ..actions import action_name
+from ..format.buttons import action_name
 from ..skills.control import LONGEST_SKILL
 
 

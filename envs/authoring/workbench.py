@@ -8,19 +8,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from gbcore import state_file
-from gbcore.arguments import checked, listed
 from gbcore.cartridges.cartridge import Cartridge
-from gbcore.cartridges.files import PathLike, as_path, reason, unused_path, write_atomically
 from gbcore.cartridges.rom_file import RomSource
 from gbcore.errors import Error, PackError, UsageError, check_choice, suggestion
 from gbcore.gameboy import GameBoy
 from gbcore.machines import Machines
+from gbcore.media.recording import save_picture
 from gbcore.parsers.regions import Area, hash_text
 from gbcore.parsers.search import Candidate
-from gbcore.public import public
-from gbcore.recording import save_picture
-from gbcore.snapshot import Snapshot
+from gbcore.state import state_file
+from gbcore.state.snapshot import Snapshot
+from gbcore.support.arguments import checked, listed
+from gbcore.support.files import PathLike, as_path, reason, unused_path, write_atomically
+from gbcore.support.public import public
 
 from ..packs import catalog
 from ..packs.pack import MistakesError, Pack

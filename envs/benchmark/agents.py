@@ -12,11 +12,11 @@ from typing import Any, cast
 import numpy as np
 
 from gbcore.errors import UsageError, suggestion
+from gbcore.support.user_code import instance_of, load_callable
 
-from ..loading import instance_of, load_callable
+from ..authoring.verify import Solver
 from ..pack_env import PackEnv
 from ..packs import catalog
-from ..tasks.verify import Solver
 
 Agent = Callable[[Any, dict[str, Any]], Any]
 

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gbcore.cartridges.cartridge import Cartridge
-from gbcore.cartridges.files import write_atomically
 from gbcore.errors import Error
 from gbcore.gameboy import GameBoy
-from gbcore.movie import SUFFIX, Movie, Recorder
-from gbcore.recording import GifRecording
+from gbcore.media.movie import SUFFIX, Movie, Recorder
+from gbcore.media.recording import GifRecording
+from gbcore.support.files import write_atomically
 
 from ..agents import LanguageAgent, Run
 from ..agents.exports import movie_name

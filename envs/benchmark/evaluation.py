@@ -18,12 +18,12 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from gbcore.arguments import LARGEST, checked, listed, of_type, options_in
-from gbcore.cartridges.files import PathLike, as_path
 from gbcore.cartridges.rom_file import RomSource
 from gbcore.errors import Error, UsageError
-from gbcore.public import public
-from gbcore.workers import available_cores
+from gbcore.support.arguments import LARGEST, checked, listed, of_type, options_in
+from gbcore.support.files import PathLike, as_path
+from gbcore.support.public import public
+from gbcore.support.workers import available_cores
 
 from ..agents import LanguageAgent
 from ..agents.settings import Settings
@@ -80,7 +80,7 @@ def _played(
     player: Player, jobs: Sequence[Job], processes: int, ray: str | None
 ) -> Generator[Record, None, None]:
     if ray and jobs:
-        from ..cluster.episodes import played
+        from .on_cluster import played
 
         yield from played(player, jobs, ray)
         return

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..loading import is_the_users
+from gbcore.support.user_code import is_the_users
 
 MOST_OBJECTS = 2_000_000
 WEIGHTS = (".pt", ".pth", ".npy", ".npz", ".safetensors", ".onnx", ".ckpt", ".pkl", ".zip", ".h5")

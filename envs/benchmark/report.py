@@ -7,10 +7,10 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
-from gbcore.cartridges.files import write_atomically
 from gbcore.errors import Error
+from gbcore.support.files import write_atomically
+from gbcore.support.spreadsheets import as_csv
 
-from ..spreadsheets import as_csv
 from .episode import ERROR, Record
 from .statistics import Summary, grouped, summaries
 

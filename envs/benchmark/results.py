@@ -11,10 +11,10 @@ from typing import Any, Self
 import numpy as np
 
 from gbcore import __version__
-from gbcore.cartridges.files import MIB, read_limited, reason, write_atomically
 from gbcore.errors import Error
+from gbcore.support.files import MIB, read_limited, reason, write_atomically
+from gbcore.support.folders import held
 
-from ..folders import held
 from .episode import ERROR, Record
 from .identity import Identity, identity_of
 

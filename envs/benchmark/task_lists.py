@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 
-from gbcore.cartridges.files import MIB
 from gbcore.errors import Error, PackWarning, UsageError, suggestion
-from gbcore.public import public
-from gbcore.text import read_text
+from gbcore.support.files import MIB
+from gbcore.support.public import public
+from gbcore.support.spreadsheets import as_csv, from_cell
+from gbcore.support.text import read_text
 
 from ..packs import catalog
 from ..packs.pack import Pack, load_pack
-from ..spreadsheets import as_csv, from_cell
 from ..tasks.task import Task
 
 COLUMNS = (

@@ -1,6 +1,6 @@
 """Environments and evaluations on a Ray cluster. It needs the `ray` extra. See docs/training.md."""
 
-from gbcore.extras import extra
+from gbcore.support.extras import extra
 
 extra("ray", "ray")
 

@@ -6,7 +6,7 @@ import ray
 from ray.exceptions import ObjectLostError, OutOfMemoryError, RayActorError
 
 from .connection import ATTEMPTS, ClusterError, result_of
-from .parcels import unwrap, wrap
+from .payloads import unwrap, wrap
 
 CALLS_BETWEEN_COPIES = 512
 

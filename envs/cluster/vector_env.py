@@ -11,14 +11,14 @@ import numpy as np
 import ray
 from gymnasium.vector import VectorEnv
 
-from gbcore.arguments import as_array, positive
 from gbcore.errors import UsageError
-from gbcore.public import public
-from gbcore.turns import Lock, in_turn
+from gbcore.support.arguments import as_array, positive
+from gbcore.support.locks import Lock, synchronized
+from gbcore.support.public import public
 
-from ..resets import Seeds, chosen_to_reset, reset_options, seeds_for
-from ..spaces import batched
-from ..vector_env import GameBoyVectorEnv
+from ..adapters.resets import Seeds, chosen_to_reset, reset_options, seeds_for
+from ..adapters.vector import GameBoyVectorEnv
+from ..tasks.spaces import batched
 from .connection import connected
 from .shards import Call, Shard
 
@@ -90,7 +90,7 @@ class ClusterVectorEnv(VectorEnv[Any, Any, Any]):
     def _each_joined(self, answers: Sequence[Any]) -> Any:
         return tuple(_joined(parts, self._sizes) for parts in zip(*answers, strict=True))
 
-    @in_turn
+    @synchronized
     def reset(
         self,
         *,
@@ -106,7 +106,7 @@ class ClusterVectorEnv(VectorEnv[Any, Any, Any]):
         ]
         return self._each_joined(self._ask(calls))
 
-    @in_turn
+    @synchronized
     def step(self, actions: Any) -> Any:
         given, highest = as_array(actions, "The actions"), len(self.action_names) - 1
         if given.shape != (self.num_envs,) or (
@@ -115,7 +115,7 @@ class ClusterVectorEnv(VectorEnv[Any, Any, Any]):
             raise UsageError(f"Expected {self.num_envs} actions: names, or from 0 to {highest}.")
         return self._each_joined(self._ask([("step", (actions[it],), {}) for it in self._rows]))
 
-    @in_turn
+    @synchronized
     def render(self) -> Any:
         if not self.render_mode:
             return None

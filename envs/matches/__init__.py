@@ -1,9 +1,9 @@
 """Games for two linked consoles: their rules, environments and players. See docs/link.md."""
 
-from .arena import Arena
+from ..stepping.arena import Arena
+from ..stepping.seats import Seats
 from .neural import NeuralPlayer
 from .players import HumanPlayer, Player, Pool, RandomPlayer, ScriptedPlayer, find_player
-from .sight import Seats
 from .tournament import Standings, play
 
 __all__ = [

@@ -13,12 +13,12 @@ import numpy as np
 
 from gbcore.cartridges import outputs
 from gbcore.cartridges.archives import ZIP_ERRORS
-from gbcore.cartridges.files import MIB, PathLike, as_path, read_limited
 from gbcore.errors import Error, UsageError, check_choice
 from gbcore.parsers.terms import Values
-from gbcore.public import public
+from gbcore.support.files import MIB, PathLike, as_path, read_limited
+from gbcore.support.public import public
 
-from .sight import Numbers, Seats
+from ..stepping.seats import Numbers, Seats
 
 VERSION = 1
 SUFFIX = ".npz"

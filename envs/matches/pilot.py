@@ -9,11 +9,11 @@ import numpy as np
 from gbcore.gameboy import GameBoy
 from gbcore.machines import Machines
 
+from ..stepping.seats import Numbers, Seats, Sight
 from .players import Player, actions_of
-from .sight import Numbers, Seats, Sight
 
 if TYPE_CHECKING:
-    from .match import Match
+    from ..tasks.match import Match
 
 
 class Pilot:

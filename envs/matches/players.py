@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gbcore.cartridges.files import PathLike, as_path
 from gbcore.errors import UsageError, check_choice, suggestion
-from gbcore.public import public
+from gbcore.support.files import PathLike, as_path
+from gbcore.support.public import public
+from gbcore.support.user_code import instance_of, load_callable
 
-from ..description import field_lines
-from ..loading import instance_of, load_callable
+from ..stepping.seats import Numbers, Seats
+from ..tasks.description import field_lines
 from .neural import SUFFIX, NeuralPlayer
-from .sight import Numbers, Seats
 
 if TYPE_CHECKING:
-    from .match import Match
+    from ..tasks.match import Match
 
 Player = Callable[[Seats], ArrayLike]
 
@@ -57,7 +57,7 @@ class HumanPlayer:
 
     @staticmethod
     def _ask(seats: Seats, seat: int) -> int:
-        from gbcore.terminal_picture import show
+        from gbcore.media.terminal_picture import show
 
         names, facts = seats.match.actions, seats.facts(seat)
         if not show(facts.gameboy.screen):

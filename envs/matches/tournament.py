@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gbcore.arguments import checked, positive, seed_of
 from gbcore.errors import UsageError, check_choice
 from gbcore.parsers.terms import Values
-from gbcore.public import public
+from gbcore.support.arguments import checked, positive, seed_of
+from gbcore.support.public import public
 
-from .arena import Arena
+from ..stepping.arena import Arena
+from ..stepping.seats import Numbers
 from .players import HumanPlayer, Player, actions_of, find_player
-from .sight import Numbers
 
 if TYPE_CHECKING:
-    from .match import Match
+    from ..tasks.match import Match
 
 GAMES_AT_ONCE = 128
 AVERAGE_RATING = 1000

@@ -11,22 +11,22 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from numpy.typing import ArrayLike
 
-from gbcore.arguments import as_array, checked, seed_of
 from gbcore.errors import UsageError, check_choice
 from gbcore.gameboy import FRAME_RATE
 from gbcore.parsers.history import Mask
-from gbcore.public import public
-from gbcore.turns import Lock, in_turn
+from gbcore.support.arguments import as_array, checked, seed_of
+from gbcore.support.locks import Lock, synchronized
+from gbcore.support.public import public
 
-from ..episodes import Infos, add_infos, info_of
+from ..adapters.resets import Seeds, chosen_to_reset, reset_options, seeds_for
 from ..packs.pack import load_pack
-from ..resets import Seeds, chosen_to_reset, reset_options, seeds_for
-from ..settings import row_of
-from ..spaces import batched
-from .arena import Arena, Rewards
-from .chances import RowGenerators
-from .match import Match
+from ..stepping.arena import Arena, Rewards
+from ..stepping.episodes import Infos, add_infos, info_of
+from ..stepping.options import row_of
+from ..tasks.match import Match
+from ..tasks.spaces import batched
 from .players import Pool, actions_of, find_player
+from .row_generators import RowGenerators
 
 _THE_ONE = np.ones(1, np.bool_)
 
@@ -153,7 +153,7 @@ class VersusEnv(gymnasium.Env[Any, Any]):
     def _observe(self) -> Any:
         return row_of(self.versus.arena.observe(self.versus.rows), 0)
 
-    @in_turn
+    @synchronized
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, Infos]:
@@ -163,17 +163,17 @@ class VersusEnv(gymnasium.Env[Any, Any]):
         self.versus.begin(_THE_ONE)
         return self._observe(), info_of(self.versus.infos(_THE_ONE), 0)
 
-    @in_turn
+    @synchronized
     def step(self, action: Any) -> tuple[Any, float, bool, bool, Infos]:
         reward, terminated, truncated = (it.item() for it in self.versus.step([action], _THE_ONE))
         info = info_of(self.versus.infos(_THE_ONE), 0)
         return self._observe(), reward, bool(terminated), bool(truncated), info
 
-    @in_turn
+    @synchronized
     def action_masks(self) -> Mask:
         return self.versus.action_masks()[0]  # type: ignore[no-any-return]
 
-    @in_turn
+    @synchronized
     def render(self) -> Any:
         return self.versus.arena.batch[self.versus.rows[0]].screen if self.render_mode else None
 
@@ -204,7 +204,7 @@ class VersusVectorEnv(VectorEnv[Any, Any, Any]):
     def _observe(self) -> Any:
         return self.versus.arena.observe(self.versus.rows)
 
-    @in_turn
+    @synchronized
     def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, Infos]:
@@ -217,7 +217,7 @@ class VersusVectorEnv(VectorEnv[Any, Any, Any]):
         self._resetting, self._started = self._resetting & ~which, self._everyone
         return self._observe(), self.versus.infos(which)
 
-    @in_turn
+    @synchronized
     def step(self, actions: ArrayLike) -> tuple[Any, Rewards, Mask, Mask, Infos]:
         versus, final = self.versus, Infos()
         rewards, terminated, truncated = versus.step(actions, ~self._resetting)
@@ -234,11 +234,11 @@ class VersusVectorEnv(VectorEnv[Any, Any, Any]):
             versus.begin(ended)
         return self._observe(), rewards, terminated, truncated, versus.infos(self._everyone) | final
 
-    @in_turn
+    @synchronized
     def action_masks(self) -> Mask:
         return self.versus.action_masks()
 
-    @in_turn
+    @synchronized
     def render(self) -> Any:
         return (
             tuple(self.versus.arena.batch.screens[self.versus.rows]) if self.render_mode else None

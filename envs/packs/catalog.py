@@ -10,8 +10,8 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from gbcore.cartridges.files import PathLike, as_path
 from gbcore.errors import PackError, suggestion
+from gbcore.support.files import PathLike, as_path
 
 PACK_FILE = "game.toml"
 ENTRY_POINTS = "gbcore.packs"

@@ -10,8 +10,8 @@ from importlib.util import module_from_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gbcore.cartridges.files import MIB, read_limited
 from gbcore.errors import PackError
+from gbcore.support.files import MIB, read_limited
 
 from . import consent
 

@@ -5,8 +5,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from gbcore.cartridges.files import write_atomically
 from gbcore.errors import PackError
+from gbcore.support.files import write_atomically
 
 ORIGIN_FILE = ".gbcore-origin.json"  # written here by `pull`, never taken from the Hub
 VERSION = 1

@@ -7,11 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from gbcore.cartridges.files import MIB
 from gbcore.errors import PackError
 from gbcore.parsers.numbers import with_plain_hex
 from gbcore.parsers.specs import Keys
-from gbcore.text import read_text
+from gbcore.support.files import MIB
+from gbcore.support.text import read_text
 
 from . import catalog, consent
 

@@ -12,11 +12,11 @@ from pathlib import Path, PurePosixPath
 from types import ModuleType
 
 from gbcore.cartridges.archives import ZIP_ERRORS
-from gbcore.cartridges.files import MIB, read_limited, reason
 from gbcore.cartridges.header import holds_logo
 from gbcore.cartridges.sniff import SAVE_SUFFIXES
 from gbcore.errors import Error, PackError
-from gbcore.extras import extra
+from gbcore.support.extras import extra
+from gbcore.support.files import MIB, read_limited, reason
 
 from . import catalog, consent
 from .document import Document

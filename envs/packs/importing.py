@@ -9,9 +9,9 @@ import tomlkit
 from pydantic import BaseModel, ValidationError
 
 from gbcore.cartridges.cartridge import Cartridge
-from gbcore.cartridges.files import MIB
 from gbcore.errors import PackError, RomError
-from gbcore.text import read_text
+from gbcore.support.files import MIB
+from gbcore.support.text import read_text
 
 from . import catalog
 from .document import FORMAT

@@ -7,8 +7,8 @@ import tomlkit
 
 from gbcore.cartridges import library
 from gbcore.cartridges.cartridge import Cartridge
-from gbcore.cartridges.files import reason, write_atomically
 from gbcore.errors import PackError
+from gbcore.support.files import reason, write_atomically
 
 from . import catalog
 from .document import FORMAT

@@ -13,8 +13,8 @@ from typing import Any, TypeVar, overload
 from gbcore.batch import Batch
 from gbcore.cartridges import library
 from gbcore.cartridges.cartridge import Cartridge
-from gbcore.cartridges.files import PathLike
 from gbcore.cartridges.rom_file import RomSource
+from gbcore.cartridges.symbols import Symbols
 from gbcore.errors import Error, PackError, UsageError, check_choice, suggestion
 from gbcore.gameboy import GameBoy
 from gbcore.machines import Machines
@@ -24,20 +24,20 @@ from gbcore.parsers.regions import Region
 from gbcore.parsers.scenes import Engine
 from gbcore.parsers.specs import Mistake
 from gbcore.parsers.terms import Term
-from gbcore.public import public
-from gbcore.symbols import Symbols
+from gbcore.support.files import PathLike
+from gbcore.support.public import public
 
-from ..matches.match import Match
-from ..observations import feature_term
+from ..format.specs import PackSpec, TaskSpec, validated
 from ..skills import Legality, Skill, adventure_skills, button_skills
 from ..skills.scripted import scripted_skill
+from ..tasks.match import Match
+from ..tasks.observations import feature_term
 from ..tasks.starts import Recipe, Starts, recipes_of
 from ..tasks.task import Pace, Task
 from ..tasks.trackers import Tracker
 from . import catalog, code
 from .document import Document
 from .roms import WantedRom
-from .specs import PackSpec, TaskSpec, validated
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -241,7 +241,7 @@ class Pack:
     def add_field(
         self,
         name: str,
-        value: str | Callable[[Reading], Any],
+        value: str | Term | Callable[[Reading], Any],
         type: str = "number",
         values: Any = None,
         range: tuple[float, float] | None = None,
@@ -253,8 +253,8 @@ class Pack:
             type: What the function gives: "number", "bool" or "text".
             values: Names for its numbers, which make it an enum.
         """
-        if isinstance(value, str):
-            term = self.parser.compile(value)
+        if isinstance(value, str | Term):
+            term = self.parser.compile(value) if isinstance(value, str) else value
         else:
             term = python_field(name, value, type, values, range)
         self.parser.add(name, term, hidden)

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from gbcore.buttons import BUTTONS, button_mask
 
-from ..actions import action_name
+from ..format.buttons import action_name
 
 FRAMES_IN_AN_HOUR = 215_000
 

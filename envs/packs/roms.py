@@ -13,8 +13,8 @@ from gbcore.cartridges.rom_file import RomSource
 from gbcore.errors import CartridgeWarning, PackError, RomError, check_choice
 from gbcore.parsers.specs import Mistake, under
 
+from ..format.specs import RomSpec, validated
 from .document import Document, Layer
-from .specs import RomSpec, validated
 
 
 class MissingRomError(RomError):

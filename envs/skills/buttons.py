@@ -1,6 +1,6 @@
 """The skills that every game has: buttons, and time."""
 
-from ..actions import NOTHING, action_masks, action_name
+from ..format.buttons import NOTHING, action_masks, action_name
 from .control import Control
 from .skill import Free, Skill
 

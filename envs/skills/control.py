@@ -11,8 +11,8 @@ from gbcore.link import Link
 from gbcore.machines import Machines
 from gbcore.parsers.reading import Reading
 from gbcore.parsers.terms import needs_picture
-from gbcore.public import public
-from gbcore.turns import in_turn
+from gbcore.support.locks import synchronized
+from gbcore.support.public import public
 
 if TYPE_CHECKING:
     from ..packs.pack import Pack
@@ -150,7 +150,7 @@ class Control:
         self.hold(buttons, frames)
         self.settle()
 
-    @in_turn
+    @synchronized
     def use(self, call: Call) -> Report:
         """An illegal call changes nothing."""
         self.reading.refresh()

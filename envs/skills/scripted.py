@@ -14,8 +14,8 @@ from .script import ScriptCompiler, ScriptError, Step, filled, play, watching
 from .skill import Argument, Call, Parameter, Skill
 
 if TYPE_CHECKING:
+    from ..format.specs import SkillSpec
     from ..packs.pack import Pack
-    from ..packs.specs import SkillSpec
 
 MOST_CALLS = 1024
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from gbcore.errors import UsageError, suggestion
 from gbcore.parsers.numbers import as_number
-from gbcore.public import public
+from gbcore.support.public import public
 
 if TYPE_CHECKING:
     from .control import Control

@@ -7,11 +7,11 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from gbcore.cartridges.files import home
 from gbcore.errors import Error
 from gbcore.gameboy import GameBoy
+from gbcore.media.recording import save_picture
 from gbcore.parsers.scenes import CHOICE, STEP, Menu
-from gbcore.recording import save_picture
+from gbcore.support.files import home
 
 from ..skills import Call, Control, Report
 from ..skills.script import ScriptCompiler, ScriptError, Step, play

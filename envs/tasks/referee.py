@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gbcore.arguments import as_array
 from gbcore.errors import UsageError
 from gbcore.parsers.conversions import number, single
 from gbcore.parsers.history import Mask, shaped_like
 from gbcore.parsers.reading import Reading
 from gbcore.parsers.terms import Values
+from gbcore.support.arguments import as_array
 
 from .task import Task
 from .trackers import Tracker
@@ -106,11 +106,11 @@ class Referee:
         progress.steps += 1
         rewards = self._for_a_step.copy()
         for term, weight in self._terms:
-            rewards += term.evaluate(reading) * weight
+            rewards += reading.array(term) * weight
         for function in self._functions:
             rewards += self._for_each(function(reading), "A reward")
         self._check_subgoals(rewards)
-        succeeded = task.success.evaluate(reading)
+        succeeded = reading.array(task.success)
         if task.requires_subgoals:
             succeeded = succeeded & progress.reached.all(0)
         if np.count_nonzero(succeeded):
@@ -140,7 +140,7 @@ class Referee:
         allowed: Mask | bool = True
         rows = zip(self.task.subgoals, self.progress.reached, self._bonuses, strict=True)
         for subgoal, reached, bonus in rows:
-            fresh = (subgoal.evaluate(self.reading) > reached) & allowed
+            fresh = (self.reading.array(subgoal) > reached) & allowed
             if np.count_nonzero(fresh):
                 reached |= fresh
                 rewards += fresh * bonus

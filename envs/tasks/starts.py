@@ -12,22 +12,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import gbcore
-from gbcore import cartridges, envs, parsers, saves
-from gbcore.cartridges.files import home
+from gbcore import cartridges, envs, parsers
 from gbcore.cartridges.sniff import SAVE_SUFFIXES
 from gbcore.errors import CartridgeWarning, Error, StateError, suggestion
 from gbcore.gameboy import GameBoy
 from gbcore.jit.folders import source_key
 from gbcore.parsers.specs import Mistake, under
-from gbcore.snapshot import Identity, Snapshot
+from gbcore.state import saves
+from gbcore.state.snapshot import Identity, Snapshot
+from gbcore.support.files import home
 
 from ..skills.script import ScriptCompiler, Step
 from .building import CONTINUE_MACRO, Builder
 from .task import POWER_ON
 
 if TYPE_CHECKING:
+    from ..format.specs import StateSpec
     from ..packs.pack import Pack
-    from ..packs.specs import StateSpec
 
 
 @dataclass(frozen=True)

@@ -12,13 +12,13 @@ from gbcore.parsers.conversions import number, single
 from gbcore.parsers.specs import Keys, Mistake, noting, under
 from gbcore.parsers.terms import Term, constant
 
-from ..actions import NOTHING, action_masks, action_name
+from ..format.buttons import NOTHING, action_masks, action_name
 from ..packs import catalog
 from ..skills.script import ScriptCompiler
 
 if TYPE_CHECKING:
+    from ..format.specs import StepSpec, TaskSpec
     from ..packs.pack import Pack
-    from ..packs.specs import StepSpec, TaskSpec
 
 POWER_ON = "power_on"  # the state that every pack has
 

@@ -1,6 +1,6 @@
 """Learning, with other people's libraries. It needs the `train` extra. See docs/training.md."""
 
-from gbcore.extras import extra
+from gbcore.support.extras import extra
 
 for _library in ("torch", "stable_baselines3", "sb3_contrib"):
     extra(_library, "train")

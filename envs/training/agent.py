@@ -11,9 +11,9 @@ from gymnasium import spaces
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.preprocessing import maybe_transpose
 
-from gbcore.cartridges.files import PathLike, as_path
 from gbcore.errors import UsageError
-from gbcore.public import public
+from gbcore.support.files import PathLike, as_path
+from gbcore.support.public import public
 
 from ..matches.neural import CheckpointError
 from ..pack_env import PackEnv

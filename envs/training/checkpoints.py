@@ -10,7 +10,7 @@ from typing import Any
 import torch
 
 from gbcore import __version__
-from gbcore.cartridges.files import read_limited, write_atomically
+from gbcore.support.files import read_limited, write_atomically
 
 from ..matches.neural import LIMIT, CheckpointError
 from .networks import Layout

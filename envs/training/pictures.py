@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from gbcore.cartridges.rom_file import RomSource
-from gbcore.extras import extra
-from gbcore.movie import Recorder
+from gbcore.media.movie import Recorder
+from gbcore.support.extras import extra
 
 from ..benchmark.episode import video_of
 from ..pack_env import PackEnv

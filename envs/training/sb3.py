@@ -12,11 +12,11 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
 from gbcore.errors import UsageError
-from gbcore.public import public
-from gbcore.turns import Lock, in_turn
+from gbcore.support.locks import Lock, synchronized
+from gbcore.support.public import public
 
-from ..episodes import info_of
-from ..settings import row_of
+from ..stepping.episodes import info_of
+from ..stepping.options import row_of
 
 _READERS = ("action_masks", "render")
 
@@ -68,7 +68,7 @@ class BatchVecEnv(VecEnv):
         self._reset_options()
         return observations
 
-    @in_turn
+    @synchronized
     def _reset(self, indices: Iterable[int], seeds: Any, options: Any) -> Any:
         which = np.zeros(self.num_envs, np.bool_)
         which[list(indices)] = True
@@ -83,7 +83,7 @@ class BatchVecEnv(VecEnv):
     def step_async(self, actions: Any) -> None:
         self._actions = actions
 
-    @in_turn
+    @synchronized
     def step_wait(self) -> tuple[Any, Any, Any, list[dict[str, Any]]]:
         began = time.perf_counter()
         observations, rewards, terminated, truncated, infos = self.envs.step(self._actions)

@@ -9,7 +9,7 @@ from pydantic import Field
 from gbcore.errors import UsageError, check_choice
 from gbcore.parsers.specs import Spec
 
-from ..packs.specs import validated
+from ..format.specs import validated
 
 PICTURES = {"image": "grey", "downscale": 4, "frame_stack": 4}
 OBSERVATIONS = ("grey", "rgb", "features", "dict", "ram")

@@ -12,14 +12,14 @@ from typing import Any
 
 from stable_baselines3.common.logger import configure
 
-from gbcore.arguments import positive, real
-from gbcore.cartridges.files import PathLike, as_path, write_atomically
 from gbcore.cartridges.rom_file import RomSource
 from gbcore.errors import Error, UsageError
-from gbcore.extras import extra
-from gbcore.public import public
+from gbcore.support.arguments import positive, real
+from gbcore.support.extras import extra
+from gbcore.support.files import PathLike, as_path, write_atomically
+from gbcore.support.folders import held
+from gbcore.support.public import public
 
-from ..folders import held
 from ..packs.pack import Pack, load_pack
 from . import pictures
 from .checkpoints import LATEST, Checkpoint, Point

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import apart, inline, rarely
+from gbcore.jit import inline, noinline, rarely
 
 from . import debug, events, io, memory, oam_dma, places, waiting, watch
 from .cpu.core import Core
@@ -67,14 +67,14 @@ def write(gb: Machine, wires: Wires, core: Core, address: int, value: int) -> No
     idle(gb, core)
 
 
-@apart
+@noinline
 def disturb_oam(gb: Machine) -> None:
     gb.host.poll.undisturbed = False
     events.catch_up(gb)
     oam_bug.on_step(gb)
 
 
-@apart
+@noinline
 def read_trapped(gb: Machine, wires: Wires, address: int) -> int:
     places.note_trap(gb, wires)
     is_watched = wires.traps[address] & WATCH_READ
@@ -87,14 +87,14 @@ def read_trapped(gb: Machine, wires: Wires, address: int) -> int:
     return read_contested(gb, wires, address)
 
 
-@apart
+@noinline
 def read_watched(gb: Machine, wires: Wires, address: int) -> int:
     value = read_contested(gb, wires, address)
     watch.report(gb, wires, watch.READ, address, value, value)
     return value
 
 
-@apart
+@noinline
 def read_contested(gb: Machine, wires: Wires, address: int) -> int:
     events.catch_up(gb)
     if address >= 0xFF00:
@@ -115,7 +115,7 @@ def read_contested(gb: Machine, wires: Wires, address: int) -> int:
     return memory.read_unlocked(gb, wires, oam_dma.steered(gb, address))
 
 
-@apart
+@noinline
 def write_trapped(gb: Machine, wires: Wires, address: int, value: int) -> None:
     places.note_trap(gb, wires)
     write_any(gb, wires, address, value)
@@ -130,7 +130,7 @@ def write_any(gb: Machine, wires: Wires, address: int, value: int) -> None:
         write_contested(gb, wires, address, value)
 
 
-@apart
+@noinline
 def write_watched(gb: Machine, wires: Wires, address: int, value: int) -> None:
     old = debug.peek(gb, wires, address)
     write_contested(gb, wires, address, value)
@@ -148,7 +148,7 @@ def write_contested(gb: Machine, wires: Wires, address: int, value: int) -> None
         write_memory(gb, wires, address, value)
 
 
-@apart
+@noinline
 def write_memory(gb: Machine, wires: Wires, address: int, value: int) -> None:
     if address >= 0xFF00:
         memory.write_plain(gb, address, value)
@@ -165,7 +165,7 @@ def write_memory(gb: Machine, wires: Wires, address: int, value: int) -> None:
         gb.ppu.vram[memory.vram_index(gb, address)] = value
 
 
-@apart
+@noinline
 def write_oam(gb: Machine, index: int, value: int) -> None:
     if oam_dma.holds_oam(gb):
         return

@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from gbcore.jit import Array, apart, copy_record, inline, kernel
+from gbcore.jit import Array, copy_record, inline, kernel, noinline
 
 from . import joypad, serial
 from .clock import NEVER, cartridge_time
@@ -118,7 +118,7 @@ def limit(pair: Pair, is_first: bool) -> int:
     return time_of(gb) + min(max(soonest, 0), VBLANK_START - SWITCH_ON_DOT)
 
 
-@apart
+@noinline
 def take_turn(pair: Pair, is_first: bool, until: int) -> bool:
     """Returns whether the side could run at all."""
     gb, wires, _ = pair.first if is_first else pair.second
@@ -141,7 +141,7 @@ def copy_bytes(to: Array, source: Array, count: int) -> None:
         to[index] = source[index]
 
 
-@apart
+@noinline
 def run_on_a_guess(pair: Pair) -> bool:
     """Many games listen all the time. One runs ahead, and goes back if the other then clocks."""
     first, second = pair.first.gb, pair.second.gb
@@ -178,7 +178,7 @@ def is_waiting(gb: Machine) -> bool:
     return gb.host.turn.is_live and serial.is_listening(gb) and gb.host.cable.sent == 0
 
 
-@apart
+@noinline
 def finish_leg(pair: Pair) -> bool:
     """Runs to the first console's `goal` and returns true, or pauses with news for Python."""
     first, second = pair.first.gb, pair.second.gb

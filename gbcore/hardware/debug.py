@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from gbcore.cartridges.mappers import dispatch as mappers
-from gbcore.jit import apart, inline, kernel
+from gbcore.jit import inline, kernel, noinline
 
 from . import events, io, memory
 from .clock import cartridge_time
@@ -21,7 +21,7 @@ def is_port(address: int) -> bool:
     return address >> 7 == 0x1FE or address == 0xFFFF
 
 
-@apart
+@noinline
 def peek_memory(gb: Machine, wires: Wires, address: int) -> int:
     if address >> 13 == 5:
         return mappers.peek_ram(gb.mapper, wires.ram, address, cartridge_time(gb))
@@ -37,7 +37,7 @@ def read_past_oam(gb: Machine, address: int) -> int:
     return (address >> 4 & 0x0F) * 0x11 if gb.color_hardware else 0
 
 
-@apart
+@noinline
 def peek(gb: Machine, wires: Wires, address: int) -> int:
     """Reading a port wakes its chip, so do that to a copy of the machine."""
     if is_port(address):

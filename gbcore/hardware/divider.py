@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import apart
+from gbcore.jit import noinline
 
 from . import memory, serial, timer
 from .apu import sequencer
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .machine import Machine
 
 
-@apart
+@noinline
 def reset(gb: Machine, double_speed: int) -> None:
     """Zeroes the divider, which then counts at the given speed."""
     timer.before_divider_reset(gb)

@@ -12,19 +12,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbcore.cartridges import mappers
-from gbcore.cartridges.files import home
-from gbcore.jit import address_of, entry, kernel, pointer, prepare, take_ticket, unchecked
+from gbcore.jit import address_of, callback, entry, kernel, pointer, prepare, take_ticket, unchecked
+from gbcore.support.files import home
 
 from . import (
     cable,
     debug,
-    fingerprint,
-    hash_sets,
     joypad,
     memory,
     observe,
     places,
-    tile_grid,
     watch,
 )
 from .apu import mixer
@@ -44,17 +41,17 @@ Cables = tuple[Parts, NDArray[np.uint16], Any, Bytes]
 
 SOURCES = [Path(__file__).parent, Path(mappers.__file__).parent]
 
-RUN, PEEK, POKE, RUN_ALL, PEEK_ALL, RUN_PAIRS = range(6)
+RUN, PEEK, POKE, RUN_ALL, PEEK_ALL, RUN_PAIRS, FIND_PLAY_FRAME = range(7)
 DRAW_LAST, MIX, MIX_SECOND, ALONE, HEARD, RESUME = (0x10 << bit for bit in range(6))  # added to it
 
-# The threads of a RUN_ALL share an array of these. For RUN_PAIRS, the pairs' numbers follow.
+# The threads of a RUN_ALL share an array of these. The numbers of the machines or pairs follow.
 NEXT_MACHINE, CANCELLED, HOLD, JOB_SIZE = range(4)
 
 NO_DATA, NO_NUMBERS = np.zeros(0, np.uint8), np.zeros(0, np.int64)
 UNTRANSLATED = np.zeros(places.TRACES + places.BANK, np.int64), np.zeros(places.BANK, np.uint16)
 _NO_RAM = np.zeros((1, 1), np.uint8)
-_NO_PARTS: Parts = np.zeros(1, MACHINE), NO_DATA, _NO_RAM, NO_DATA, NO_NUMBERS, *UNTRANSLATED
-_NO_CABLES = _NO_PARTS, np.zeros((1, 1), np.uint16), _NO_PARTS[0], NO_DATA
+NO_PARTS: Parts = np.zeros(1, MACHINE), NO_DATA, _NO_RAM, NO_DATA, NO_NUMBERS, *UNTRANSLATED
+_NO_CABLES = NO_PARTS, np.zeros((1, 1), np.uint16), NO_PARTS[0], NO_DATA
 
 
 @kernel
@@ -88,25 +85,32 @@ def run_frames(gb: Machine, wires: Wires, frames: int, draw_last: bool) -> int:
 
 
 @kernel
+def play_frame(gb: Machine, wires: Wires, held: int, draw: int, unused: int) -> int:
+    """One frame of a machine in a batch. It has the arguments that a `callback` needs."""
+    joypad.update(gb, held, gb.joypad.select)
+    gb.host.mixing, gb.host.drawing = False, draw != 0
+    while not run_frame(gb, wires):
+        gb.host.serial_log.count = gb.host.watcher.queued = 0  # news for nobody
+    return 0
+
+
+@kernel
 def run_all(parts: Parts, frames: int, draw_last: bool, buttons: Bytes, job: Numbers) -> None:
     """Each thread takes the next machine that nobody has, so uneven work balances itself."""
     machines, _, _, _, _, _, _ = parts
     while True:
-        index = take_ticket(job)
-        if index >= len(machines):
+        ticket = JOB_SIZE + take_ticket(job)
+        if ticket >= len(job):
             return
+        index = job[ticket]
         gb, wires = machines[index], connect(parts, index)
-        gb.host.mixing = False
         if len(buttons):
             joypad.update(gb, buttons[index], gb.joypad.select)
         for frame in range(frames):
             if job[CANCELLED]:
                 return
-            if frame == job[HOLD]:
-                joypad.update(gb, 0, gb.joypad.select)
-            gb.host.drawing = draw_last and frame == frames - 1
-            while not run_frame(gb, wires):
-                gb.host.serial_log.count = gb.host.watcher.queued = 0  # news for nobody
+            held = 0 if frame == job[HOLD] else gb.joypad.held
+            play_frame(gb, wires, held, draw_last and frame == frames - 1, 0)
 
 
 @kernel
@@ -180,6 +184,7 @@ def dispatch(
 
     PEEK fills `data` from address `number` on, and POKE writes it there. These three take the
     first machine. RUN_ALL has the buttons in `data`, and PEEK_ALL shares `data` out evenly.
+    FIND_PLAY_FRAME gives an address at which code that is compiled apart can call `play_frame`.
     """
     machines, _, _, _, _, _, _ = parts
     action, draw_last = request & 0x0F, request & DRAW_LAST != 0
@@ -192,6 +197,8 @@ def dispatch(
     size = len(data) // count
     for index in range(count):
         gb, wires = machines[index], connect(parts, index)
+        if action == FIND_PLAY_FRAME:
+            return callback(play_frame, gb, wires)
         if action == RUN:
             gb.host.mixing = request & MIX != 0
             return run_frames(gb, wires, number, draw_last)
@@ -213,13 +220,10 @@ def hold_buttons(machines: Any, held: int) -> None:
 @cache
 def load() -> None:
     """Makes the entries ready to call, from the cache if it can."""
-    machines, rows = _NO_PARTS[0], _NO_RAM
+    machines, rows = NO_PARTS[0], _NO_RAM
     samples: dict[Any, tuple[Any, ...]] = {
-        dispatch: (_NO_PARTS, 0, 0, NO_DATA, NO_NUMBERS, _NO_CABLES),
+        dispatch: (NO_PARTS, 0, 0, NO_DATA, NO_NUMBERS, _NO_CABLES),
         hold_buttons: (machines, 0),
-        fingerprint.fingerprint: (machines, 0, 0, 0, 0, np.zeros(0, np.uint16), NO_NUMBERS),
-        hash_sets.insert: (NO_NUMBERS[None], NO_NUMBERS, NO_NUMBERS, np.zeros(0, np.bool_)),
-        tile_grid.tile_numbers: (machines, 0, 0, 0, rows[None].copy()),
         observe.convert: (np.zeros(1, np.uint16), NO_DATA, 0),
         observe.observe: (NO_NUMBERS, machines, observe.COLORS, NO_DATA, rows, 0, rows, 0, 0),
     }

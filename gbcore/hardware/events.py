@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import apart, inline, kernel
+from gbcore.jit import inline, kernel, noinline
 
 from . import hdma, oam_dma, serial, timer
 from .ppu import frame, stat
@@ -19,7 +19,7 @@ def earliest(gb: Machine) -> int:
     return min(video, min(gb.timer.due, gb.serial.due))
 
 
-@apart
+@noinline
 def run_due(gb: Machine) -> int:
     """Returns the time of the next event."""
     while True:

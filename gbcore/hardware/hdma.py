@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import apart, inline, kernel
+from gbcore.jit import inline, kernel, noinline
 
 from .clock import NEVER, leave_inner_loop, schedule
 from .cpu.state import RUNNING
@@ -63,7 +63,7 @@ def request(gb: Machine) -> None:
     leave_inner_loop(gb)
 
 
-@apart
+@noinline
 def write_control(gb: Machine, value: int) -> None:
     hdma = gb.hdma
     cancelled = hdma.active and not value & EACH_HBLANK
@@ -80,7 +80,7 @@ def awaits_hblank(gb: Machine) -> bool:
     return gb.hdma.active and gb.hdma.each_hblank
 
 
-@apart
+@noinline
 def plan(gb: Machine, after: int) -> None:
     gb.hdma.due = NEVER
     if awaits_hblank(gb):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import apart, get_lanes, inline, kernel, put_lanes
+from gbcore.jit import get_lanes, inline, kernel, noinline, put_lanes
 
 from . import events, memory, oam_dma
 from .clock import NEVER, cycle
@@ -20,7 +20,7 @@ BLOCK_BYTES, BYTE_DOTS = 16, 2
 BLOCK_DOTS = BLOCK_BYTES * BYTE_DOTS
 
 
-@apart
+@noinline
 def copy_block(gb: Machine, wires: Wires) -> None:
     hdma = gb.hdma
     source, first = hdma.source & 0xFFF0, memory.vram_index(gb, hdma.destination & 0xFFF0)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import apart, kernel
+from gbcore.jit import kernel, noinline
 
 from . import divider, events, hdma, interrupts, joypad, memory, oam_dma, serial, timer
 from .apu import registers as apu
@@ -64,7 +64,7 @@ def read(gb: Machine, port: int) -> int:
     return read_color_port(gb, port) if gb.color_hardware else 0xFF
 
 
-@apart
+@noinline
 def read_color_port(gb: Machine, port: int) -> int:
     if port == VBK:
         return gb.ppu.vram_bank | 0xFE

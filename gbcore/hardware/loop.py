@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from gbcore.cartridges.mappers import dispatch as mappers
-from gbcore.jit import apart, inline, kernel, rarely, switch
+from gbcore.jit import inline, kernel, noinline, rarely, switch
 
 from . import bus, debug, events, hdma_copy, interrupts, joypad, native, places, serial, watch
 from .apu import mixer, sequencer
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 FRAME_OVER, PAUSED, PLAIN = -1, -2, 0x100
 
 
-@apart
+@noinline
 def run_frame(gb: Machine, wires: Wires) -> bool:
     """Runs to the end of the frame and returns true, or pauses with news for Python."""
     host, core = gb.host, new_core()
@@ -56,10 +56,10 @@ def run_frame(gb: Machine, wires: Wires) -> bool:
             opcode, core.operands = code & 0xFF, code >> 8
             core.instruction, core.pc = pc, pc + 1
             bus.idle(gb, core)
-        switch(execute, (gb, wires, core), opcode & 0xFF)
+        switch(execute, (gb, wires, core), opcode & 0xFF, 256)
 
 
-@apart
+@noinline
 def next_opcode(gb: Machine, wires: Wires) -> int:
     """Does all that comes before the next instruction, then fetches its opcode."""
     cpu, host = gb.cpu, gb.host

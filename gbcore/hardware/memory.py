@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 
 from gbcore.cartridges.mappers import dispatch as mappers
-from gbcore.jit import Array, address_of, apart, inline, kernel, rarely
+from gbcore.jit import Array, address_of, inline, kernel, noinline, rarely
 
 from .clock import cartridge_time, cycle
 from .places import BANK
@@ -70,7 +70,7 @@ def map_places(gb: Machine, window: int, offset: int) -> None:
     banks.traces[window] = banks.traces_address + 8 * offset
 
 
-@apart
+@noinline
 def map_cartridge(gb: Machine) -> None:
     banks, mapper = gb.host.banks, gb.mapper
     low, high = mappers.rom_offset(mapper, 0), mappers.rom_offset(mapper, 2) - 0x4000
@@ -91,7 +91,7 @@ def map_cartridge(gb: Machine) -> None:
     banks.write_traps = NOT_PLAIN_WRITE | WATCH_WRITE | contested
 
 
-@apart
+@noinline
 def remap(gb: Machine) -> None:
     banks, wram = gb.host.banks, address_of(gb.memory.wram)
     map_cartridge(gb)
@@ -180,7 +180,7 @@ def write_mapper(gb: Machine, wires: Wires, address: int, value: int) -> None:
     map_cartridge(gb)
 
 
-@apart
+@noinline
 def write_cartridge(gb: Machine, wires: Wires, address: int, value: int) -> None:
     if address < 0x8000:
         write_mapper(gb, wires, address, value)

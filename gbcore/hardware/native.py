@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import address_of, apart, call_address, callback, inline, kernel, rarely
+from gbcore.jit import address_of, call_address, callback, inline, kernel, noinline, rarely
 
 from . import bus, io, memory, places
 from .clock import NEVER, leave_inner_loop
@@ -69,7 +69,7 @@ def translate_if_new(gb: Machine, wires: Wires) -> bool:
     if not rarely(gb.host.native.eager) or place < places.BANK or wires.heat[place]:
         return False
     wires.heat[place] = 1
-    call_address(wires.code[places.TRANSLATE], place - places.BANK, 0)
+    call_address(wires.code[places.TRANSLATE], (place - places.BANK, 0))
     return True
 
 
@@ -78,7 +78,7 @@ def run(gb: Machine, wires: Wires) -> None:
     """Runs traces from PC for as long as one leads to another."""
     translate_if_new(gb, wires)
     while has_trace(gb, wires, gb.cpu.pc & 0xFFFF) and wires.code[places.ENTER]:
-        set_time(gb, call_address(wires.code[places.ENTER], address_of(gb), cycles_left(gb)))
+        set_time(gb, call_address(wires.code[places.ENTER], (address_of(gb), cycles_left(gb))))
         if not translate_if_new(gb, wires):
             return
 
@@ -141,7 +141,7 @@ def serve_write(gb: Machine, wires: Wires, left: int, address: int, source: int)
     return write_any(gb, wires, address, source)
 
 
-@apart
+@noinline
 def write_any(gb: Machine, wires: Wires, address: int, source: int) -> int:
     instruction = gb.host.watcher.instruction = source & 0xFFFF
     place = places.place_of(gb, instruction)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
-from gbcore.jit import Array, apart, inline, kernel
+from gbcore.jit import Array, inline, kernel, noinline
 
 from . import memory
 from .clock import NEVER, cycle, schedule
@@ -49,7 +49,7 @@ def store(gb: Machine, count: int, time: int) -> None:
         gb.ppu.oam[index] = gb.oam_dma.data[index]
 
 
-@apart
+@noinline
 def begin(gb: Machine, wires: Wires, value: int) -> None:
     dma = gb.oam_dma
     start = gb.now + 2 * cycle(gb)
@@ -79,7 +79,7 @@ def begin(gb: Machine, wires: Wires, value: int) -> None:
             dma.data[index] = memory.read_unlocked(gb, wires, value << 8 | index)
 
 
-@apart
+@noinline
 def finish(gb: Machine) -> None:
     dma = gb.oam_dma
     store(gb, LENGTH, dma.due)

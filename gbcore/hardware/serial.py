@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
-from gbcore.jit import Array, apart, inline, kernel
+from gbcore.jit import Array, inline, kernel, noinline
 
 from . import interrupts
 from .clock import (
@@ -126,7 +126,7 @@ def count_edges(gb: Machine, edges: int, time: int) -> None:
         interrupts.request(gb, interrupts.SERIAL, time)
 
 
-@apart
+@noinline
 def catch_up(gb: Machine, time: int) -> None:
     count_edges(gb, divider_edges(gb, clock_bit(gb), gb.serial.synced, time), time)
     gb.serial.synced = time
@@ -167,7 +167,7 @@ def read_control(gb: Machine) -> int:
     return gb.serial.control | (0x7C if gb.color_mode else 0x7E)
 
 
-@apart
+@noinline
 def write_control(gb: Machine, value: int) -> None:
     serial, end = gb.serial, gb.host.cable
     catch_up(gb, gb.now)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import apart, inline, kernel
+from gbcore.jit import inline, kernel, noinline
 
 from . import interrupts
 from .clock import NEVER, cycle, divider, divider_edge_time, divider_edges, schedule
@@ -44,7 +44,7 @@ def catch_up(gb: Machine) -> None:
     timer.synced = gb.now
 
 
-@apart
+@noinline
 def plan(gb: Machine) -> None:
     timer = gb.timer
     if timer.tima >= OVERFLOWED:
@@ -72,7 +72,7 @@ def read_tima(gb: Machine) -> int:
     return gb.timer.tima & 0xFF
 
 
-@apart
+@noinline
 def write_tima(gb: Machine, value: int) -> None:
     catch_up(gb)
     # A write in the cycle of the overflow cancels it; in the cycle of the reload, TMA wins.
@@ -81,7 +81,7 @@ def write_tima(gb: Machine, value: int) -> None:
     plan(gb)
 
 
-@apart
+@noinline
 def write_tma(gb: Machine, value: int) -> None:
     catch_up(gb)
     gb.timer.tma = value
@@ -90,7 +90,7 @@ def write_tma(gb: Machine, value: int) -> None:
     plan(gb)
 
 
-@apart
+@noinline
 def write_tac(gb: Machine, value: int) -> None:
     catch_up(gb)
     was_high = input_high(gb)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
-from gbcore.jit import Array, apart, inline
+from gbcore.jit import Array, inline, noinline
 
 from .clock import leave_inner_loop
 from .memory import bank_at
@@ -55,7 +55,7 @@ def is_wanted(wanted: int, kind: int, old: int, new: int) -> bool:
     return kind == wanted
 
 
-@apart
+@noinline
 def report(gb: Machine, wires: Wires, kind: int, address: int, old: int, new: int) -> None:
     watcher = gb.host.watcher
     if 0xE000 <= address < 0xFE00:

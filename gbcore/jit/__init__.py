@@ -3,10 +3,12 @@
 from . import folders
 from .cache import prepare
 from .calls import BOUNDS_CHECKED
-from .decorators import apart, entry, inline, kernel, unchecked
+from .decorators import entry, inline, kernel, noinline, unchecked
 from .folders import target_cpu
 from .foreign import address_of, call_address, callback
 from .intrinsics import (
+    as_bits,
+    as_real,
     copy_record,
     local_record,
     pointer,
@@ -14,6 +16,7 @@ from .intrinsics import (
     switch,
     take_ticket,
     trailing_zeros,
+    truncated,
 )
 from .lanes import (
     WIDE,
@@ -34,7 +37,8 @@ __all__ = [
     "Array",
     "Lanes",
     "address_of",
-    "apart",
+    "as_bits",
+    "as_real",
     "call_address",
     "callback",
     "copy_record",
@@ -46,6 +50,7 @@ __all__ = [
     "inline",
     "kernel",
     "local_record",
+    "noinline",
     "pointer",
     "prepare",
     "put_lanes",
@@ -57,6 +62,7 @@ __all__ = [
     "take_ticket",
     "target_cpu",
     "trailing_zeros",
+    "truncated",
     "unchecked",
     "where",
 ]

@@ -37,11 +37,11 @@ def _load(entries: Samples, root: Path, key: str) -> bool:
     return False
 
 
-def _compile(entries: Samples, folder: Path | None) -> None:
+def _compile(entries: Samples, folder: Path | None, what: str) -> None:
     from .shortcuts import quick_compiler
 
     print(
-        "gbcore: compiling the emulator for this computer. Later starts will not need to.",
+        f"gbcore: compiling {what} for this computer. Later starts will not need to.",
         file=sys.stderr,
         flush=True,
     )
@@ -55,7 +55,7 @@ def _compile(entries: Samples, folder: Path | None) -> None:
             trim(folder.parent, DISK_LIMIT)
 
 
-def prepare(entries: Samples, folders: list[Path], root: Path) -> None:
+def prepare(entries: Samples, folders: list[Path], root: Path, what: str = "the emulator") -> None:
     """Loads or compiles each entry for the types of its sample arguments.
 
     `folders` hold all the source that the entries reach. `root` is where to keep the cache.
@@ -68,6 +68,6 @@ def prepare(entries: Samples, folders: list[Path], root: Path) -> None:
             folder = writable_folder(root, key)
             with FileLock(folder / "lock") if folder else nullcontext():
                 if not _load(entries, root, key):
-                    _compile(entries, folder)
+                    _compile(entries, folder, what)
         for dispatcher in entries:
             dispatcher.disable_compile()

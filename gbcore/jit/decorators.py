@@ -87,7 +87,7 @@ class _Program(JITCodeLibrary):  # type: ignore[misc]
         builder.getModulePassManager().run(self._final_module, builder)
 
 
-class _ApartFragment(_Fragment):
+class _NoinlineFragment(_Fragment):
     def finalize(self) -> None:
         for function in self.get_defined_functions():
             function.add_function_attribute("noinline")
@@ -150,9 +150,9 @@ def inline(function: Function) -> Function:
     return _kernel(function, forceinline=True)
 
 
-def apart(function: Function) -> Function:
+def noinline(function: Function) -> Function:
     """A kernel that is never copied into its caller, whose hot loop it would crowd."""
-    return _kernel(function, _ApartFragment, forceinline=False)
+    return _kernel(function, _NoinlineFragment, forceinline=False)
 
 
 def entry(function: Function) -> Function:

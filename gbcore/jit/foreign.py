@@ -27,12 +27,14 @@ def _address_of(typing_context: Any, thing: Any) -> Any:
     return types.int64(thing), generate
 
 
-def _call_address(typing_context: Any, address: Any, first: Any, second: Any) -> Any:
+def _call_address(typing_context: Any, address: Any, numbers: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        function = builder.inttoptr(args[0], ir.FunctionType(WORD, [WORD] * 2).as_pointer())
-        return builder.call(function, args[1:])
+        function = builder.inttoptr(
+            args[0], ir.FunctionType(WORD, [WORD] * len(numbers)).as_pointer()
+        )
+        return builder.call(function, cgutils.unpack_tuple(builder, args[1]))
 
-    return types.int64(types.int64, types.int64, types.int64), generate
+    return types.int64(types.int64, types.UniTuple(types.int64, len(numbers))), generate
 
 
 def _callback(typing_context: Any, function: Any, record: Any, group: Any) -> Any:
@@ -58,5 +60,5 @@ def _callback(typing_context: Any, function: Any, record: Any, group: Any) -> An
 
 
 address_of: Callable[[Any], int] = intrinsic(_address_of)
-call_address: Callable[[int, int, int], int] = intrinsic(_call_address)
+call_address: Callable[[int, tuple[int, ...]], int] = intrinsic(_call_address)
 callback: Callable[[Callable[..., int], Any, Any], int] = intrinsic(_callback)

@@ -27,8 +27,8 @@ def _pointer(typing_context: Any, array: Any) -> Any:
     return types.CPointer(array.dtype)(array), generate
 
 
-def _switch(typing_context: Any, function: Any, leading: Any, byte: Any) -> Any:
-    """Calls `function(*leading, byte)` through a jump table with one case per value.
+def _switch(typing_context: Any, function: Any, leading: Any, number: Any, cases: Any) -> Any:
+    """Calls `function(*leading, number)` through a jump table, if `number` is below `cases`.
 
     The function must be `inline`: each case then keeps only the code for its own constant.
     """
@@ -39,7 +39,7 @@ def _switch(typing_context: Any, function: Any, leading: Any, byte: Any) -> Any:
         values = cgutils.unpack_tuple(builder, args[1])
         done = builder.append_basic_block("done")
         table = builder.switch(args[2], done)
-        for value in range(256):
+        for value in range(cases.literal_value):
             constant = ir.Constant(ir.IntType(64), value)
             case = builder.append_basic_block(f"case.{value}")
             table.add_case(constant, case)
@@ -49,7 +49,7 @@ def _switch(typing_context: Any, function: Any, leading: Any, byte: Any) -> Any:
         builder.position_at_end(done)
         return context.get_dummy_value()
 
-    return types.none(function, leading, types.int64), generate
+    return types.none(function, leading, types.int64, cases), generate
 
 
 def _rarely(typing_context: Any, condition: Any) -> Any:
@@ -75,6 +75,29 @@ def _take_ticket(typing_context: Any, counter: Any) -> Any:
     return types.int64(counter), generate
 
 
+def _as_real(typing_context: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.bitcast(args[0], ir.DoubleType())
+
+    return types.float64(types.int64), generate
+
+
+def _as_bits(typing_context: Any, real: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.bitcast(args[0], ir.IntType(64))
+
+    return types.int64(types.float64), generate
+
+
+def _truncated(typing_context: Any, real: Any) -> Any:
+    """A float's whole part, which must fit in 64 bits."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.fptosi(args[0], ir.IntType(64))
+
+    return types.int64(types.float64), generate
+
+
 def _copy_record(typing_context: Any, to: Any, source: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         cgutils.raw_memcpy(builder, args[0], args[1], ir.Constant(ir.IntType(64), to.size), 1)
@@ -85,7 +108,10 @@ def _copy_record(typing_context: Any, to: Any, source: Any) -> Any:
 
 copy_record: Callable[[Any, Any], None] = intrinsic(_copy_record)
 pointer: Callable[[Any], Array] = intrinsic(_pointer)
-switch: Callable[[Callable[..., None], tuple[Any, ...], int], None] = intrinsic(_switch)
+switch: Callable[..., None] = intrinsic(prefer_literal=True)(_switch)
+as_real: Callable[[int], float] = intrinsic(_as_real)
+truncated: Callable[[float], int] = intrinsic(_truncated)
+as_bits: Callable[[float], int] = intrinsic(_as_bits)
 rarely: Callable[[object], bool] = intrinsic(_rarely)
 trailing_zeros: Callable[[int], int] = unsafe_numbers.trailing_zeros
 take_ticket: Callable[[Any], int] = intrinsic(_take_ticket)

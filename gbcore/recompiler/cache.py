@@ -8,9 +8,9 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from ..cartridges.files import home
 from ..hardware.entries import SOURCES
 from ..jit import folders
+from ..support.files import home
 from .chunks import Chunk
 
 DISK_LIMIT = 512 << 20  # for all ROMs

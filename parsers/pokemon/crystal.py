@@ -1,10 +1,11 @@
 """Pokémon Crystal: what the game is doing, and its menus."""
 
-from ..maps import Map
+from ..maps import Map, Thing
 from ..scenes import CHOICE, LETTER, STEP, TEXT, Menu
-from .crystal_maps import MapReader, map_name
+from .crystal_maps import MapReader, map_name, things
 from .game import KEYBOARD_COLUMNS, Moment, PokemonEngine, Tables, countdown
 from .memory import SCREEN_WIDTH
+from .signs import Clues
 
 WITH_QUANTITIES, STANDING, EVENTS_OFF = 2, 0xFF, 1
 KEYBOARD_CURSOR = 12  # its column and row, in the cursor's animation
@@ -49,34 +50,38 @@ _MODES = {
     "title": ("StartTitleScreen", "RunTitleScreen"),
     "list": ("ScrollingMenuJoyAction", "ScrollingMenu_GetCursorPosition"),
 }
-_SAME_MODES = {"home_pc": "pc", "battle_bag": "bag", "list": "choice"}
+_CLUES = Clues(
+    _WAITS,
+    _MODES,
+    same_modes={"home_pc": "pc", "battle_bag": "bag", "list": "choice"},
+    printing=("TextCommand_START", "TextCommand_FAR"),
+    stack_top="wStackTop",
+    tile_map="wTilemap",
+    in_battle="wBattleMode",
+    has_begun="wMapGroup",
+    is_scripted="wScriptRunning",
+    is_walking=f"wMapEventStatus == {EVENTS_OFF} or wPlayerWalking != {STANDING}",
+)
 
 
 class CrystalTables(Tables):
-    waits, modes = _WAITS, _MODES
-    printing, stack_top = ("TextCommand_START", "TextCommand_FAR"), "wStackTop"
     species_table, move_count, item_count = ("PokemonNames", 251), 251, 255
 
 
 class CrystalMoment(Moment):
-    tables, tile_map, party_nicknames = CrystalTables, "wTilemap", "wPartyMonNicknames"
-    direction, battle, same_modes = "wPlayerDirection", "wBattleMode", _SAME_MODES
-
-    @property
-    def is_scripted(self) -> bool:
-        return bool(self.ram["wScriptRunning"])
-
-    @property
-    def is_walking(self) -> bool:
-        return self.ram["wMapEventStatus"] == EVENTS_OFF or self.ram["wPlayerWalking"] != STANDING
+    tables, clues, party_nicknames = CrystalTables, _CLUES, "wPartyMonNicknames"
+    direction = "wPlayerDirection"
 
     @property
     def place(self) -> str | None:
         group, number = self.ram.bytes_of("wMapGroup", 2)
         return map_name(self.rom, group, number) if group else None
 
-    def map(self) -> Map:
+    def ground(self) -> Map:
         return MapReader(self.rom, self.ram).read()
+
+    def things(self) -> list[Thing]:
+        return list(things(self.rom, self.ram))
 
     def _list(self) -> Menu | None:
         """All of a list of items that scrolls."""
@@ -101,7 +106,7 @@ class CrystalMoment(Moment):
         return Menu(labels, (ram["wMenuCursorY"] - 1) * columns + ram["wMenuCursorX"] - 1, columns)
 
     def menu(self) -> Menu | None:
-        ram, running = self.ram, self.running
+        ram = self.ram
         if self.waiting == LETTER:
             column, row = ram.read(
                 ram.word("wNamingScreenCursorObjectPointer") + KEYBOARD_CURSOR, 2
@@ -109,7 +114,7 @@ class CrystalMoment(Moment):
             return Menu(self.keys(8, 4), row * KEYBOARD_COLUMNS + column, KEYBOARD_COLUMNS)
         if self.waiting != CHOICE:
             return None
-        if "a menu" in running:
+        if "a menu" in (running := self.running):
             return ("list" in running and self._list()) or self._grid()
         if "a quantity" in running:
             return countdown(ram["wItemQuantity"], ram["wItemQuantityChange"])

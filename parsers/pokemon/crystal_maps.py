@@ -1,10 +1,11 @@
 """Crystal's maps, in which each step of a block has a byte that says what it is."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
-from gbcore.symbols import Location
+from gbcore.cartridges.symbols import Location
 
 from .. import maps
 from ..maps import Door, Map, Thing, Tile, beside
@@ -29,12 +30,36 @@ _NEIGHBOURS = (
 )
 
 
+@lru_cache(1024)
 def map_name(rom: Rom, group: int, number: int) -> str:
     """Its landmark, and 100 times its group plus its number, since the game names no rooms."""
     headers = rom.pointed(rom.at("MapGroupPointers") + 2 * (group - 1), "MapGroupPointers")
     landmark = rom.read(headers + MAP_HEADER * (number - 1) + 5, 1)[0]
     name = rom.string(rom.pointed(rom.at("Landmarks") + 4 * landmark + 2, "Landmarks"))
     return f"{name} #{100 * group + number}"
+
+
+def _events(rom: Rom, ram: Ram, count: str, pointer: str) -> Iterator[bytes]:
+    start = rom_offset(Location(ram["wMapScriptsBank"], ram.word(pointer)))
+    return (rom.read(start + 5 * index, 5) for index in range(ram[count]))
+
+
+def things(rom: Rom, ram: Ram) -> Iterator[Thing]:
+    masks = ram.bytes_of("wObjectMasks", MAP_OBJECTS)
+    placed = ram.records("wMapObjects", MAP_OBJECT, MAP_OBJECTS)
+    for number in range(1, min(ram["wCurMapObjectEventCount"] + 1, MAP_OBJECTS)):
+        struct, sprite, y, x = placed[number][:4]
+        if struct < OBJECT_STRUCTS:  # it is near enough to be moving
+            x, y = ram.bytes_of("wObjectStructs", 2, OBJECT_STRUCT * struct + 16)
+        elif masks[number] or not sprite:
+            continue
+        is_still = FIRST_STILL_SPRITE <= sprite < FIRST_CREATURE_SPRITE
+        kind = maps.ITEM if is_still else maps.PERSON
+        yield Thing(f"{kind} #{number}", kind, (x - SPRITE_OFFSET, y - SPRITE_OFFSET))
+    signs = _events(rom, ram, "wCurMapBGEventCount", "wCurMapBGEventsPointer")
+    for number, (y, x, kind_of_event, _, _) in enumerate(signs, MAP_OBJECTS):
+        if kind_of_event != HIDDEN_ITEM:
+            yield Thing(f"{maps.SIGN} #{number}", maps.SIGN, (x, y))
 
 
 class MapReader(Grid):
@@ -52,10 +77,10 @@ class MapReader(Grid):
         ram, land = self.ram, np.flatnonzero(self._permissions == LAND).tolist()
         names = [map_name(self.rom, *ram.bytes_of(symbol, 2)) for symbol in _NEIGHBOURS]
         doors = [*self._warps(), *self.edges(ram["wMapConnections"], names, set(land))]
-        name, things = map_name(self.rom, *ram.bytes_of("wMapGroup", 2)), list(self._things())
+        name = map_name(self.rom, *ram.bytes_of("wMapGroup", 2))
         barriers = {pair for here, way in self._sides(SIDE_WALLS) for pair in self._both(here, way)}
         jumps = {(here, way): beside(here, way, 2) for here, way in self._sides(LEDGES)}
-        return Map(name, self._terrain(), things, doors, barriers, jumps)
+        return Map(name, self._terrain(), (), doors, barriers, jumps)
 
     @staticmethod
     def _both(here: Tile, way: str) -> list[tuple[Tile, Tile]]:
@@ -77,31 +102,8 @@ class MapReader(Grid):
                 drawn[y, x] = ord(maps.LEDGES[way])
         return [row.tobytes().decode() for row in drawn]
 
-    def _events(self, count: str, pointer: str) -> Iterator[bytes]:
-        start = rom_offset(Location(self.ram["wMapScriptsBank"], self.ram.word(pointer)))
-        return (self.rom.read(start + 5 * index, 5) for index in range(self.ram[count]))
-
     def _warps(self) -> Iterator[Door]:
-        for y, x, _, group, number in self._events(
-            "wCurMapWarpEventCount", "wCurMapWarpEventsPointer"
-        ):
+        warps = _events(self.rom, self.ram, "wCurMapWarpEventCount", "wCurMapWarpEventsPointer")
+        for y, x, _, group, number in warps:
             if (kind := self.tile((x, y))) & 0xF0 == WARPS or kind in PITS:
                 yield Door(map_name(self.rom, group, number), (x, y), CARPETS.get(kind))
-
-    def _things(self) -> Iterator[Thing]:
-        """Each is named by its number on the map, which never changes."""
-        ram, masks = self.ram, self.ram.bytes_of("wObjectMasks", MAP_OBJECTS)
-        placed = ram.records("wMapObjects", MAP_OBJECT, MAP_OBJECTS)
-        for number in range(1, min(ram["wCurMapObjectEventCount"] + 1, MAP_OBJECTS)):
-            struct, sprite, y, x = placed[number][:4]
-            if struct < OBJECT_STRUCTS:  # it is near enough to be moving
-                x, y = ram.bytes_of("wObjectStructs", 2, OBJECT_STRUCT * struct + 16)
-            elif masks[number] or not sprite:
-                continue
-            is_still = FIRST_STILL_SPRITE <= sprite < FIRST_CREATURE_SPRITE
-            kind = maps.ITEM if is_still else maps.PERSON
-            yield Thing(f"{kind} #{number}", kind, (x - SPRITE_OFFSET, y - SPRITE_OFFSET))
-        signs = self._events("wCurMapBGEventCount", "wCurMapBGEventsPointer")
-        for number, (y, x, kind_of_event, _, _) in enumerate(signs, MAP_OBJECTS):
-            if kind_of_event != HIDDEN_ITEM:
-                yield Thing(f"{maps.SIGN} #{number}", maps.SIGN, (x, y))

@@ -4,26 +4,24 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import ClassVar
 
-from gbcore.symbols import Location
+from gbcore.cartridges.symbols import Location
 
 from ..charmaps import Charmap
-from ..maps import Map, Tile
+from ..maps import Map, Thing, Tile
+from ..memo import memoized
 from ..reading import Facts
-from ..routines import Routines
-from ..scenes import CHOICE, STEP, Engine, Menu, Scene
-from .memory import BOX_CORNER, BOX_SIDE, SCREEN_HEIGHT, SCREEN_WIDTH, Ram, Rom
+from ..scenes import Engine, Menu, Scene
+from .memory import BOX_SIDE, SCREEN_HEIGHT, SCREEN_WIDTH, Ram, Rom
+from .signs import Clues, Signs
 
 FACINGS = {0x0: "down", 0x4: "up", 0x8: "left", 0xC: "right"}
 PARTY_SIZE = 6
 SPECIES_NAME, NICKNAME = 10, 11  # bytes
 KEYBOARD_COLUMNS = 9
-PLAIN_MODES = ("battle", "choice", "dialogue", "roaming", "cutscene")
-SPACE = b"\x7f"
-
-Extent = tuple[str, str]  # from one symbol up to another; either may end in +N
 
 
 def countdown(most: int, value: int, least: int = 1) -> Menu:
@@ -34,25 +32,9 @@ def countdown(most: int, value: int, least: int = 1) -> Menu:
 class Tables(Rom):
     """What is read once from a ROM."""
 
-    waits: ClassVar[Mapping[str, tuple[str, str, str]]]  # for what, and where; the innermost last
-    modes: ClassVar[Mapping[str, Extent]]  # the first that is in progress names the mode
-    printing: ClassVar[Extent]
-    stack_top: ClassVar[str]
     species_table: ClassVar[tuple[str, int]]
     move_count: ClassVar[int]
     item_count: ClassVar[int]
-
-    @cached_property
-    def routines(self) -> Routines:
-        def place(name: str) -> Location:
-            symbol, _, offset = name.partition("+")
-            bank, address = self.symbols[symbol]
-            return Location(bank, address + int(offset or 0))
-
-        named = {**self.modes, **{name: wait[1:] for name, wait in self.waits.items()}}
-        named["printing"] = self.printing
-        extents = {name: (place(start), place(end)) for name, (start, end) in named.items()}
-        return Routines(self.data, extents, at_home={"printing"})
 
     @cached_property
     def items(self) -> dict[int, str]:
@@ -73,23 +55,12 @@ class Moment(ABC):
     """The game at the end of one frame."""
 
     tables: ClassVar[type[Tables]]
-    tile_map: ClassVar[str]
+    clues: ClassVar[Clues]
     party_nicknames: ClassVar[str]
     direction: ClassVar[str]
-    battle: ClassVar[str]
-    same_modes: ClassVar[Mapping[str, str]] = {}  # for those that the game has two routines for
 
-    def __init__(self, rom: Tables, ram: Ram, running: set[str]) -> None:
-        self.rom, self.ram, self.running = rom, ram, running
-
-    @property
-    @abstractmethod
-    def is_scripted(self) -> bool:
-        """Whether the game has taken the controls on the map."""
-
-    @property
-    @abstractmethod
-    def is_walking(self) -> bool: ...
+    def __init__(self, rom: Tables, facts: Facts, signs: Signs) -> None:
+        self.rom, self.ram, self._facts, self._signs = rom, Ram(facts, rom.symbols), facts, signs
 
     @property
     @abstractmethod
@@ -100,24 +71,32 @@ class Moment(ABC):
     def menu(self) -> Menu | None: ...
 
     @abstractmethod
-    def map(self) -> Map: ...
+    def ground(self) -> Map:
+        """The map, with nothing on it."""
+
+    @abstractmethod
+    def things(self) -> list[Thing]:
+        """Each is named by its number on the map, which never changes."""
+
+    def map(self) -> Map:
+        return replace(self.ground(), things=self.things())
 
     @cached_property
+    def running(self) -> set[str]:
+        return self._signs.routines.names(self._facts.value(self._signs.running))
+
+    @property
     def waiting(self) -> str | None:
-        waits = self.rom.waits
-        found = next((waits[name][0] for name in reversed([*waits]) if name in self.running), None)
-        return None if found == STEP and (self.is_scripted or self.is_walking) else found
+        found: str = self._facts.value(self._signs.waiting)
+        return None if found == "nothing" else found
 
-    @cached_property
+    @property
     def mode(self) -> str:
-        mode = next((name for name in self.rom.modes if name in self.running), None)
-        if mode and (mode != "battle_menu" or self.waiting == CHOICE):
-            return self.same_modes.get(mode, mode)
-        if self.ram[self.battle]:
-            return "battle"
-        if self.waiting not in (None, STEP) or self.text:
-            return "choice" if self.waiting == CHOICE else "dialogue"
-        return "roaming" if self.place and not self.is_scripted else "cutscene"
+        return str(self._facts.value(self._signs.mode))
+
+    @property
+    def text(self) -> str:
+        return str(self._facts.value(self._signs.text))
 
     @property
     def position(self) -> Tile:
@@ -129,14 +108,7 @@ class Moment(ABC):
 
     @cached_property
     def screen(self) -> list[bytes]:
-        return self.ram.records(self.tile_map, SCREEN_WIDTH, SCREEN_HEIGHT)
-
-    @cached_property
-    def text(self) -> str:
-        top, _, first, _, second, _ = self.ram.records(self.tile_map, SCREEN_WIDTH, 6, 12)
-        if top[0] != BOX_CORNER or BOX_SIDE in first[1:-1] + second[1:-1]:
-            return ""
-        return self.rom.spell(first[1:-1] + SPACE + second[1:-1])
+        return self.ram.records(self.clues.tile_map, SCREEN_WIDTH, SCREEN_HEIGHT)
 
     def label(self, x: int, y: int, width: int = SCREEN_WIDTH) -> str:
         """What stands to the right of a cursor."""
@@ -168,28 +140,25 @@ class PokemonEngine(Engine):
     def __init__(self, symbols: Mapping[str, Location], charmap: Charmap) -> None:
         self._symbols, self._charmap = symbols, charmap
         self._tables: dict[str, Tables] = {}
-        own = (mode for mode in self.kind.tables.modes if mode not in self.kind.same_modes)
-        self.modes = (*own, *PLAIN_MODES)
+        self.signs = Signs(self.kind.clues, symbols, charmap)
+        self.modes, self.text_expression = self.signs.modes, self.signs.text
 
     def moment(self, facts: Facts) -> Moment:
-        reading, gb, key = facts.reading, facts.gameboy, (self, facts.machine)
-        if reading.live or key not in reading.cache:
-            if (sha256 := gb.cartridge.sha256) not in self._tables:
-                made = self.kind.tables(gb.cartridge.data, self._symbols, self._charmap)
-                self._tables[sha256] = made
-            rom, (work, high) = self._tables[sha256], gb._work_ram
-            ram = Ram(work[:0x2000].tobytes(), high.tobytes(), self._symbols)
-            running = rom.routines.running(gb, self._symbols[rom.stack_top].address)
-            reading.cache[key] = self.kind(rom, ram, running)
-        found: Moment = reading.cache[key]
-        return found
-
-    def text(self, facts: Facts) -> str:
-        return self.moment(facts).text
+        cartridge = facts.reading.machines.template.cartridge
+        if cartridge.sha256 not in self._tables:
+            made = self.kind.tables(cartridge.data, self._symbols, self._charmap)
+            self._tables[cartridge.sha256] = made
+        return self.kind(self._tables[cartridge.sha256], facts, self.signs)
 
     def scene(self, facts: Facts) -> Scene:
+        facts.reading.arrays(self.signs.nodes)  # in one call
         it = self.moment(facts)
         return Scene(it.mode, it.waiting, it.text, it.menu(), it.place, it.position, it.facing)
 
+    @memoized
+    def _ground(self, facts: Facts) -> Map:
+        return self.moment(facts).ground()
+
+    @memoized
     def map(self, facts: Facts) -> Map:
-        return self.moment(facts).map()
+        return replace(self._ground(facts), things=self.moment(facts).things())

@@ -1,12 +1,18 @@
 """A Pokémon game's memory and ROM, by the names that its disassembly gives things."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
-from gbcore.symbols import Location
+import numpy as np
+
+from gbcore.cartridges.symbols import Location
 
 from ..charmaps import Charmap
+from ..nodes import READ, Bytes, Node, joined
+from ..reading import Facts
 from ..routines import rom_offset
 
+WORK, WORK_BANK, WORK_END, HIGH = 0xC000, 0xD000, 0xE000, 0xFF80
 END = 0x50  # of a string
 LIST_END = 0xFF
 LONGEST_NAME = 24
@@ -51,15 +57,28 @@ class Rom:
         return [self.spell(each[:LONGEST_NAME]) for each in table[:count]]
 
 
+@lru_cache(4096)
+def node_at(address: int, size: int) -> Node:
+    """Bytes of work RAM's first two banks, or of high RAM."""
+    if address < WORK_BANK < address + size:
+        first = WORK_BANK - address
+        return joined([node_at(address, first), node_at(WORK_BANK, size - first)])
+    where = 1 if WORK_BANK <= address < WORK_END else None, range(address, address + size)
+    return Node(READ, (), (size,), Bytes(where, np.arange(size)))
+
+
 class Ram:
     """Work RAM and high RAM at one moment. Reading outside them gives zeros."""
 
-    def __init__(self, work: bytes, high: bytes, symbols: Mapping[str, Location]) -> None:
-        self._work, self._high, self._symbols = work, high, symbols
+    def __init__(self, facts: Facts, symbols: Mapping[str, Location]) -> None:
+        field, self._facts, self._symbols = facts.reading.machines.field, facts, symbols
+        self._work = field("memory.wram")[facts.machine, : WORK_END - WORK].tobytes()
+        self._high = field("memory.hram")[facts.machine].tobytes()
 
     def read(self, address: int, size: int) -> bytes:
-        data, start = (self._high, 0xFF80) if address >= 0xFF80 else (self._work, 0xC000)
-        found = data[address - start : address - start + size] if address >= start else b""
+        data, start = (self._high, HIGH) if address >= HIGH else (self._work, WORK)
+        if found := data[address - start : address - start + size] if address >= start else b"":
+            self._facts.depends_on(node_at(address, len(found)))
         return found.ljust(size, b"\0")
 
     def bytes_of(self, symbol: str, size: int, offset: int = 0) -> bytes:

@@ -2,11 +2,12 @@
 
 from functools import cached_property
 
-from ..maps import Map
+from ..maps import Map, Thing
 from ..scenes import CHOICE, LETTER, STEP, TEXT, Menu
 from .game import KEYBOARD_COLUMNS, Moment, PokemonEngine, Tables, countdown
 from .memory import LIST_END, SCREEN_WIDTH
-from .red_maps import MapReader, map_name
+from .red_maps import MapReader, map_name, things
+from .signs import Clues
 
 FIRST_HM, FIRST_TM = 0xC4, 0xC9
 POKEMON_LIST, MOVE_LIST, PRICED_LIST, ITEM_LIST = range(4)
@@ -53,19 +54,22 @@ _MODES = {
     "title": ("DisplayTitleScreen", "TitleScreenPickNewMon"),
 }
 
-# Any of these bits means that the game has taken the controls.
-_SCRIPTED = {
-    "wJoyIgnore": 0xFF,
-    "wCurOpponent": 0xFF,
-    "wStatusFlags5": 0xA1,
-    "wMiscFlags": 0x01,
-    "wStatusFlags7": 0x08,
-}
+_CLUES = Clues(
+    _WAITS,
+    _MODES,
+    same_modes={},
+    printing=("TextCommand_START", "TextCommand_BCD"),
+    stack_top="wStack",
+    tile_map="wTileMap",
+    in_battle="wIsInBattle",
+    has_begun="wStatusFlags6 & 1",
+    is_scripted="wJoyIgnore | wCurOpponent | wMiscFlags & 1"
+    " | wStatusFlags5 & 0xA1 | wStatusFlags7 & 8",
+    is_walking="wWalkCounter | wMovementFlags & 0xC3",
+)
 
 
 class RedTables(Tables):
-    waits, modes = _WAITS, _MODES
-    printing, stack_top = ("TextCommand_START", "TextCommand_BCD"), "wStack"
     species_table, move_count, item_count = ("MonsterNames", 190), 165, 97
 
     @cached_property
@@ -76,24 +80,19 @@ class RedTables(Tables):
 
 
 class RedMoment(Moment):
-    tables, tile_map, party_nicknames = RedTables, "wTileMap", "wPartyMonNicks"
-    direction, battle = "wSpritePlayerStateData1FacingDirection", "wIsInBattle"
-
-    @property
-    def is_scripted(self) -> bool:
-        return any(self.ram[name] & bits for name, bits in _SCRIPTED.items())
-
-    @property
-    def is_walking(self) -> bool:
-        return bool(self.ram["wWalkCounter"] or self.ram["wMovementFlags"] & 0xC3)
+    tables, clues, party_nicknames = RedTables, _CLUES, "wPartyMonNicks"
+    direction = "wSpritePlayerStateData1FacingDirection"
 
     @property
     def place(self) -> str | None:
         is_clock_running = self.ram["wStatusFlags6"] & 1
         return map_name(self.rom, self.ram["wCurMap"]) if is_clock_running else None
 
-    def map(self) -> Map:
+    def ground(self) -> Map:
         return MapReader(self.rom, self.ram).read()
+
+    def things(self) -> list[Thing]:
+        return list(things(self.ram))
 
     def _list(self) -> Menu:
         """All of a list that scrolls."""
@@ -110,16 +109,17 @@ class RedMoment(Moment):
         return Menu([*options, "CANCEL"], ram["wListScrollOffset"] + ram["wCurrentMenuItem"])
 
     def menu(self) -> Menu | None:
-        ram, running = self.ram, self.running
-        cursor, x, y = ram["wCurrentMenuItem"], ram["wTopMenuItemX"], ram["wTopMenuItemY"]
-        if self.waiting == LETTER:
+        ram, waiting = self.ram, self.waiting
+        if waiting == LETTER:
             # The icon's animation borrows the usual variable, so go by where the cursor is drawn.
             drawn_at = ram.word("wMenuCursorLocation") - self.rom.symbols["wTileMap"].address
             row, column = divmod(drawn_at, SCREEN_WIDTH)
             key = (row - KEYBOARD_TOP) // 2 * KEYBOARD_COLUMNS + column // 2
             return Menu(self.keys(KEYBOARD_TOP, 5), key, KEYBOARD_COLUMNS)
-        if self.waiting != CHOICE:
+        if waiting != CHOICE:
             return None
+        running = self.running
+        cursor, x, y = ram["wCurrentMenuItem"], ram["wTopMenuItemX"], ram["wTopMenuItemY"]
         if "a quantity" in running:
             return countdown(ram["wMaxItemQuantity"], ram["wItemQuantity"])
         if "the options" in running:

@@ -1,10 +1,11 @@
 """Red and Blue's maps: blocks of 4 by 4 tiles, on which a step is 2 tiles."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
-from gbcore.symbols import Location
+from gbcore.cartridges.symbols import Location
 
 from .. import maps
 from ..maps import DIRECTIONS, Door, Map, Thing, Tile, beside
@@ -24,6 +25,7 @@ _CARPET_TILESETS, _CARPET_MAPS, _EDGE_MAPS = (0, 13, 14, 23), (0x52, 0xC7, 0xC8,
 _NEIGHBOURS = ("wEastConnectedMap", "wWestConnectedMap", "wSouthConnectedMap", "wNorthConnectedMap")
 
 
+@lru_cache(1024)
 def map_name(rom: Rom, number: int) -> str:
     """Its area on the town map, and its number, since the game names no rooms."""
     table, entry = "ExternalMapEntries", rom.at("ExternalMapEntries") + 3 * number
@@ -32,6 +34,26 @@ def map_name(rom: Rom, number: int) -> str:
         starts = range(rom.at(table), rom.at(table) + 4 * LONGEST_TABLE, 4)
         entry = next((at for at in starts if number < rom.read(at, 1)[0]), starts[0]) + 1
     return f"{rom.string(rom.pointed(entry + 1, table))} #{number}"
+
+
+def _is_hidden(ram: Ram, slot: int) -> bool:
+    for sprite, flag in ram.records("wToggleableObjectList", 2, MOST_SPRITES + 1):
+        if sprite in (slot, LIST_END):
+            byte = ram.bytes_of("wToggleableObjectFlags", 1, flag >> 3)[0]
+            return sprite == slot and bool(byte >> (flag & 7) & 1)
+    return False
+
+
+def things(ram: Ram) -> Iterator[Thing]:
+    for slot in range(1, min(ram["wNumSprites"], MOST_SPRITES) + 1):
+        picture = ram.bytes_of("wSpriteStateData1", 1, 16 * slot)[0]
+        y, x = ram.bytes_of("wSpriteStateData2", 2, 16 * slot + 4)
+        if picture and not _is_hidden(ram, slot):
+            kind = maps.ITEM if picture >= FIRST_STILL_SPRITE else maps.PERSON
+            yield Thing(f"{kind} #{slot}", kind, (x - SPRITE_OFFSET, y - SPRITE_OFFSET))
+    signs = ram.records("wSignCoords", 2, min(ram["wNumSigns"], MOST_SIGNS))
+    for number, (y, x) in enumerate(signs, MOST_SPRITES + 1):
+        yield Thing(f"{maps.SIGN} #{number}", maps.SIGN, (x, y))
 
 
 class MapReader(Grid):
@@ -47,9 +69,7 @@ class MapReader(Grid):
     def read(self) -> Map:
         name, terrain = map_name(self.rom, self.ram["wCurMap"]), self._terrain()
         doors = [*self._warps(), *self._edges()]
-        return Map(
-            name, terrain, list(self._things()), doors, set(self._barriers()), dict(self._jumps())
-        )
+        return Map(name, terrain, (), doors, set(self._barriers()), dict(self._jumps()))
 
     def _ledges(self) -> list[bytes]:
         is_outdoors = self.tileset == OVERWORLD_TILESET
@@ -81,26 +101,6 @@ class MapReader(Grid):
             for place in self.places_of(ledge):
                 if self.tile(start := beside(place, way, -1)) == ground:
                     yield (start, way), beside(place, way)
-
-    def _is_hidden(self, slot: int) -> bool:
-        for sprite, flag in self.ram.records("wToggleableObjectList", 2, MOST_SPRITES + 1):
-            if sprite in (slot, LIST_END):
-                byte = self.ram.bytes_of("wToggleableObjectFlags", 1, flag >> 3)[0]
-                return sprite == slot and bool(byte >> (flag & 7) & 1)
-        return False
-
-    def _things(self) -> Iterator[Thing]:
-        """Each is named by its number on the map, which never changes."""
-        ram = self.ram
-        for slot in range(1, min(ram["wNumSprites"], MOST_SPRITES) + 1):
-            picture = ram.bytes_of("wSpriteStateData1", 1, 16 * slot)[0]
-            y, x = ram.bytes_of("wSpriteStateData2", 2, 16 * slot + 4)
-            if picture and not self._is_hidden(slot):
-                kind = maps.ITEM if picture >= FIRST_STILL_SPRITE else maps.PERSON
-                yield Thing(f"{kind} #{slot}", kind, (x - SPRITE_OFFSET, y - SPRITE_OFFSET))
-        signs = ram.records("wSignCoords", 2, min(ram["wNumSigns"], MOST_SIGNS))
-        for number, (y, x) in enumerate(signs, MOST_SPRITES + 1):
-            yield Thing(f"{maps.SIGN} #{number}", maps.SIGN, (x, y))
 
     def _listed(self, table: str, index: int) -> set[int]:
         start = self.rom.pointed(self.rom.at(table) + 2 * index, table)

@@ -7,8 +7,8 @@ from gbcore.apps.window.game import Launch
 from gbcore.apps.window.linked import LinkedGame
 from gbcore.apps.window.player import Player
 from gbcore.cartridges.library import DEMO_ROM
-from gbcore.display import pygame
 from gbcore.envs import load_pack
+from gbcore.media.display import pygame
 
 DEMO = load_pack("demo")
 

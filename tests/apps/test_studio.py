@@ -8,9 +8,9 @@ from PIL import Image
 from gbcore import GameBoy, Movie
 from gbcore.apps.studio import window
 from gbcore.apps.studio.opening import open_bench
-from gbcore.display import pygame
 from gbcore.envs import load_pack
-from gbcore.envs.tasks.verify import verify
+from gbcore.envs.authoring.verify import verify
+from gbcore.media.display import pygame
 from tests.support import needs
 from tests.support.packs import ON_THE_DEMO, write_pack
 from tests.support.roms import make_rom

@@ -4,8 +4,8 @@ from pathlib import Path
 from gbcore.apps.window.bindings import Bindings
 from gbcore.apps.window.player import Player
 from gbcore.apps.window.watched import WatchedGame
-from gbcore.display import pygame
 from gbcore.envs import load_pack
+from gbcore.media.display import pygame
 from tests.support import needs
 
 

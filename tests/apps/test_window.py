@@ -7,12 +7,13 @@ import sys
 import numpy as np
 import pytest
 
-from gbcore import Error, speaker
+from gbcore import Error
 from gbcore.apps.window.bindings import Bindings
 from gbcore.apps.window.game import Game, Launch
 from gbcore.apps.window.player import Player
 from gbcore.cartridges.library import DEMO_ROM
-from gbcore.display import BORDER, pygame
+from gbcore.media import speaker
+from gbcore.media.display import BORDER, pygame
 from tests.support.roms import make_rom
 
 BATTERY_ROM = make_rom("put 0, 10; ld hl, $A000; inc [hl]", kind=3, ram_code=2, title="OTHER")

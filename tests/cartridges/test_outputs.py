@@ -10,7 +10,7 @@ from gbcore import Error, GameBoy, Link, Recorder
 from gbcore.apps.cli import app
 from gbcore.cartridges.library import DEMO_ROM
 from gbcore.envs.matches import NeuralPlayer
-from gbcore.recording import save_picture
+from gbcore.media.recording import save_picture
 from gbcore.test_roms.scoreboard import write_html
 
 

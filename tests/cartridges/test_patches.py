@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from gbcore import Error, GameBoy
 from gbcore.cartridges.patches import apply_patch
-from gbcore.state_file import zipped
+from gbcore.state.state_file import zipped
 from tests.support.roms import START, make_rom
 
 BASE = b"0123456789"

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from gbcore import Error, GameBoy
-from gbcore.foreign import bess, portable
+from gbcore.state.foreign import bess, portable
 from tests.cartridges.test_mappers import banks_after
 from tests.support.roms import boot, fix_checksum, make_rom, result
 
@@ -61,7 +61,7 @@ def test_another_emulators_huc3_clock_loads_and_goes_through_bess(tmp_path, foot
         assert huc3(gb, *get_time)[3:] == [5, 2, 1, 5, 4, 0]  # two minutes on
     shared, other = bess.encode(portable.of_console(gb._console), gb.cartridge, b""), GameBoy(rom)
     assert shared.partition(b"HUC3\x11\0\0\0")[2][8:12] == b"\x25\1\x45\0"
-    other._load(shared, "state")
+    other.load_state_bytes(shared, "state")
     assert huc3(other, *get_time)[3:] == [5, 2, 1, 5, 4, 0]
 
 

@@ -49,7 +49,7 @@ def test_a_console_that_is_dropped_without_closing_still_saves(path):
 
 
 def test_a_long_run_saves_as_it_goes(path, monkeypatch):
-    monkeypatch.setattr("gbcore.saves.CHECK_SECONDS", 0)
+    monkeypatch.setattr("gbcore.state.saves.CHECK_SECONDS", 0)
     with GameBoy(ROM, save=path) as gb:
         gb.run()
         assert path.read_bytes() == b"".join(gb.memory[bank, 0xA000:0xC000] for bank in range(4))

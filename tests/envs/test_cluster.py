@@ -46,7 +46,7 @@ def cluster():
 
 def test_a_parcel_needs_none_of_its_senders_files(tmp_path, monkeypatch):
     needs.module("ray", "ray")
-    from gbcore.envs.cluster.parcels import unwrap, wrap
+    from gbcore.envs.cluster.payloads import unwrap, wrap
 
     home = tmp_path / "home"
     code = "def extend(pack):\n    pack.add_field('seven', '7')"
@@ -124,6 +124,6 @@ def test_an_address_with_no_cluster_is_an_error_at_once(tmp_path):
 
 
 def by_environment(infos):
-    from gbcore.envs.episodes import info_of
+    from gbcore.envs.stepping.episodes import info_of
 
     return [info_of(infos, index) for index in range(5)]

@@ -10,11 +10,11 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 
 from gbcore.cartridges import library
 from gbcore.envs import load_pack
-from gbcore.envs.episodes import info_of
+from gbcore.envs.authoring.verify import verify
 from gbcore.envs.packs import catalog
 from gbcore.envs.packs.check import check_pack, unfinished
-from gbcore.envs.settings import row_of
-from gbcore.envs.tasks.verify import verify
+from gbcore.envs.stepping.episodes import info_of
+from gbcore.envs.stepping.options import row_of
 
 PACKS = {folder.name: load_pack(folder) for folder in sorted(catalog.BUILT_IN.iterdir())}
 OWN_CARTRIDGE = [name for name in PACKS if name != "demo" and name not in library.games()]

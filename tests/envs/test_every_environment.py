@@ -12,9 +12,10 @@ import pytest
 from gymnasium.utils.env_checker import data_equivalence
 
 from gbcore import Error
-from gbcore.envs import aec_env, handyrl, parallel_env
-from gbcore.envs.episodes import info_of
-from gbcore.envs.settings import row_of
+from gbcore.envs import aec_env, parallel_env
+from gbcore.envs.matches import handyrl
+from gbcore.envs.stepping.episodes import info_of
+from gbcore.envs.stepping.options import row_of
 from tests.support import needs
 
 OPTIONS = {

@@ -9,8 +9,8 @@ from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, see
 
 from gbcore import Error, Link
 from gbcore.envs import aec_env, load_pack, parallel_env
-from gbcore.envs.handyrl import Environment
 from gbcore.envs.matches import Arena, NeuralPlayer, Pool, RandomPlayer, play
+from gbcore.envs.matches.handyrl import Environment
 from gbcore.envs.matches.tournament import ratings
 from tests.support.packs import demo_with
 

@@ -7,7 +7,7 @@ import pytest
 
 from gbcore import Movie
 from gbcore.envs.agents import Run
-from gbcore.envs.agents.game import Game
+from gbcore.envs.agents.playthrough import Game
 from tests.support.agents import DEMO, solution
 
 WALK = ["press(right*2)", "press(left*2)", "press(up)", "press(down)", "press(right*3)"]

@@ -5,8 +5,8 @@ from PIL import Image
 
 from gbcore import CartridgeWarning, Error, GameBoy
 from gbcore.envs import Tracker, load_pack
+from gbcore.envs.authoring.verify import verify
 from gbcore.envs.pack_env import PackEnv
-from gbcore.envs.tasks.verify import verify
 from tests.support.packs import demo_with
 
 WALK = {"goal": "Walk.", "start": "home", "success": "x == 5", "max_steps": 6}

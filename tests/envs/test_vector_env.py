@@ -7,7 +7,7 @@ from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode
 
 import gbcore.envs
-from gbcore.envs.vector_env import GameBoyVectorEnv
+from gbcore.envs.adapters.vector import GameBoyVectorEnv
 
 
 def make(count=3, **options):

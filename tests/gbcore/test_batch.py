@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gbcore import Batch, Error, GameBoy, Link
-from gbcore.workers import available_cores
+from gbcore.support.workers import available_cores
 from tests.support.programs import busy_console, run_and_report, seeds
 from tests.support.roms import make_rom
 

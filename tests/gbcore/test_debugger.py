@@ -1,8 +1,8 @@
 import pytest
 
-from gbcore.debugger import Break, Debugger
-from gbcore.disassembly import disassemble
-from gbcore.symbols import Location
+from gbcore.cartridges.symbols import Location
+from gbcore.debug.debugger import Break, Debugger
+from gbcore.debug.disassembly import disassemble
 from tests.support.roms import boot
 
 # Pan Docs, "CPU Instruction Set".

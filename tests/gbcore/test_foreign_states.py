@@ -6,7 +6,7 @@ from hypothesis import given
 from gbcore import Error, GameBoy
 from gbcore.cartridges.library import DEMO_ROM
 from gbcore.envs import load_pack
-from gbcore.foreign import bess, portable
+from gbcore.state.foreign import bess, portable
 from tests.support import needs
 from tests.support.processes import ROOT
 from tests.support.programs import busy_console, seeds
@@ -63,7 +63,7 @@ def test_a_bess_file_has_the_layout_of_the_specification_and_is_exact_for_us(tmp
 def test_bess_alone_carries_every_bank_register_and_memory(seed):
     gb, other = busy_console(seed), busy_console(seed)
     gb.run(3)
-    other._load(as_a_stranger_writes(gb), "state")
+    other.load_state_bytes(as_a_stranger_writes(gb), "state")
     ports = [
         0xFF00 + it
         for it in (4, 5, 6, 7, 0x0F, 0x24, 0x25, 0x40, 0x42, 0x45, 0x47, 0x4D, 0x4F, 0x70, 0xFF)
@@ -86,7 +86,7 @@ def test_bess_alone_carries_every_bank_register_and_memory(seed):
 def test_the_demo_plays_on_from_bess(model):
     pack = load_pack("demo")
     gb, other = pack.gameboy(start="village", model=model), GameBoy("demo", model)
-    other._load(as_a_stranger_writes(gb), "state")
+    other.load_state_bytes(as_a_stranger_writes(gb), "state")
     for each in (gb, other):
         each.press("left")
         each.run(60)
@@ -132,7 +132,7 @@ def test_one_that_does_not_fit_says_why_and_changes_nothing(demo):
         (shared.replace(b"CORE", b"core"), "CORE"),
     ]:
         with pytest.raises(Error, match=message):
-            demo._load(data, "state")
+            demo.load_state_bytes(data, "state")
     assert demo.snapshot() == before
 
 
@@ -141,7 +141,7 @@ def test_a_zero_in_hdma5_starts_no_transfer():
     gb.run(2)
     state = portable.of_console(gb._console)
     state.ports[0x51:0x56] = b"\xc0\0\0\0\0"  # as SameBoy leaves them
-    gb._load(bess.encode(state, gb.cartridge, b""), "state")
+    gb.load_state_bytes(bess.encode(state, gb.cartridge, b""), "state")
     gb.run(2)
     assert (gb.memory[0, 0x8000], gb.memory[0xFF55]) == (state.memories["ppu.vram"][0], 0xFF)
 

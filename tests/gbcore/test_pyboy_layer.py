@@ -14,7 +14,7 @@ from gbcore import Error
 from gbcore.cartridges.library import DEMO_ROM
 from gbcore.compat import pyboy as layer
 from gbcore.compat.pyboy import PyBoy, WindowEvent
-from gbcore.display import pygame
+from gbcore.media.display import pygame
 from tests.support import needs
 from tests.support.pyboys import pair, real, state_of
 from tests.support.roms import make_rom

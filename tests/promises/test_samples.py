@@ -8,9 +8,9 @@ import pytest
 from gbcore import GameBoy, Link, Movie
 from gbcore.envs import load_pack
 from gbcore.envs.agents import Run
+from gbcore.envs.authoring.verify import verify
 from gbcore.envs.benchmark import evaluate, select
 from gbcore.envs.matches import play
-from gbcore.envs.tasks.verify import verify
 from tests.support import needs
 
 DEMO = load_pack("demo")

@@ -16,17 +16,18 @@ import pytest
 
 from gbcore import Batch, Error, GameBoy, Link, Recorder
 from gbcore.compat.pyboy import PyBoy
-from gbcore.envs import Control, Skill, agents, authoring, benchmark, handyrl, load_pack, matches
+from gbcore.envs import Control, Skill, agents, authoring, benchmark, load_pack, matches
+from gbcore.envs.adapters.single import GameBoyEnv
+from gbcore.envs.adapters.vector import GameBoyVectorEnv
 from gbcore.envs.agents.turns import Turn
 from gbcore.envs.authoring.takes import Take
-from gbcore.envs.episodes import PackSettings
-from gbcore.envs.gameboy_env import GameBoyEnv
+from gbcore.envs.matches import handyrl
 from gbcore.envs.matches.versus import Versus
 from gbcore.envs.pack_env import PackEnv
 from gbcore.envs.pack_vector_env import PackVectorEnv
-from gbcore.envs.settings import CONSOLE_OPTIONS, Settings
 from gbcore.envs.skills.control import Stopped
-from gbcore.envs.vector_env import GameBoyVectorEnv
+from gbcore.envs.stepping.episodes import PackSettings
+from gbcore.envs.stepping.options import CONSOLE_OPTIONS, Settings
 from tests.support import needs
 from tests.support.packs import demo_with
 from tests.support.public_names import MODULES, python_names
@@ -102,7 +103,7 @@ class Good:
     snapshots = property(lambda self: self.Batch.snapshot(0))
     Link_taken = property(lambda self: self.Link.snapshot())
     file_like_object = property(lambda self: io.BytesIO())
-    Movie_start = property(lambda self: self.GameBoy._encoded())
+    Movie_start = property(lambda self: self.GameBoy.state_bytes())
     inputs = ((0, 2),)
     skill = property(lambda self: self.Skill)
     call = property(lambda self: DEMO.skills["wait"].call(""))

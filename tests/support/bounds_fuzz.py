@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gbcore import Error, GameBoy, Link, jit, state_file
+from gbcore import Error, GameBoy, Link, jit
 from gbcore.cartridges.cartridge import load_cartridge
 from gbcore.cartridges.mappers.kinds import BY_NAME
+from gbcore.state import state_file
 from tests.support.programs import busy_console, seeds
 
 # Left in, these would end most programs within a few dozen instructions.

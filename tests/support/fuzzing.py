@@ -19,9 +19,6 @@ from tempfile import TemporaryDirectory
 if __name__ == "__main__":
     import atheris
 
-    import gbcore.hardware.entries  # numba cannot compile what is instrumented
-    import gbcore.hardware.fingerprint
-    import gbcore.hardware.observe  # noqa: F401
 
     instrumenting = atheris.instrument_imports(include=["gbcore"])
 else:
@@ -34,7 +31,7 @@ with instrumenting:
     from gbcore.envs import load_pack
     from gbcore.envs.packs.importing import import_retro
     from gbcore.envs.packs.pack import Pack
-    from gbcore.foreign import bess, portable
+    from gbcore.state.foreign import bess, portable
 
 from tests.support.mutation import with_a_token_changed
 from tests.support.roms import make_rom
@@ -88,7 +85,7 @@ def demo():
 
 def play_state(data):
     gb = GameBoy("demo", audio=True)
-    gb._load(data, "state")
+    gb.load_state_bytes(data, "state")
     gb.run(2)
 
 
@@ -117,7 +114,7 @@ def read_movie(data):
 
 def read_link(data):
     link = Link()
-    link._load(with_summary("linked.state", data), "state")
+    link.load_state_bytes(with_summary("linked.state", data), "state")
     link.run(2)
 
 

@@ -11,11 +11,11 @@ import typer
 from gbcore.apps.cli import app
 from gbcore.envs.agents import Run
 from gbcore.envs.agents.settings import Settings as RunSettings
-from gbcore.envs.episodes import PackSettings
+from gbcore.envs.format.specs import PackSpec
 from gbcore.envs.packs.catalog import BUILT_IN
 from gbcore.envs.packs.pack import load_pack
-from gbcore.envs.packs.specs import PackSpec
-from gbcore.envs.settings import Settings
+from gbcore.envs.stepping.episodes import PackSettings
+from gbcore.envs.stepping.options import Settings
 
 MODULES = {
     "python": "gbcore gbcore.errors gbcore.memory:Memory gbcore.registers:Registers gbcore.envs "
@@ -68,7 +68,7 @@ def python_names(part):
         own = [
             k
             for k, v in vars(module).items()
-            if getattr(v, "__module__", None) == path and k[0] != "_"
+            if getattr(v, "__module__", None) == module.__name__ and k[0] != "_"
         ]
         for name in [only] if only else sorted(getattr(module, "__all__", own)):
             yield from _described(f"{path}.{name}", getattr(module, name))

@@ -59,7 +59,7 @@ from gbcore.hardware.machine import MACHINE  # noqa: E402
 def step(machines, wires):
     gb, core = machines[0], new_core()
     check_out(gb, core)
-    switch(execute, (gb, wires, core), next_byte(gb, wires, core))
+    switch(execute, (gb, wires, core), next_byte(gb, wires, core), 256)
     check_in(gb, core)
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from gbcore.apps.studio.session import Session
 from gbcore.apps.studio.window import Studio
 from gbcore.apps.window.bindings import Bindings
-from gbcore.display import pygame
 from gbcore.envs.authoring import Workbench
+from gbcore.media.display import pygame
 
 
 def open_studio(folder):

@@ -3,6 +3,7 @@
 from gbcore.envs import Pack
 from gbcore.parsers import maps
 from gbcore.parsers.maps import Door, Map, Thing
+from gbcore.parsers.memo import memoized
 from gbcore.parsers.reading import Facts
 from gbcore.parsers.scenes import CHOICE, LETTER, Engine, Menu, Scene
 
@@ -31,7 +32,9 @@ class Starfall(Engine):
     view = (9, 7)
     most_options = 5
     most_things = 4
+    text_expression = "text"
 
+    @memoized
     def scene(self, facts: Facts) -> Scene:
         mode, waiting = facts["mode"], facts["waiting_for"]
         return Scene(
@@ -44,9 +47,6 @@ class Starfall(Engine):
             facts["facing"],
         )
 
-    def text(self, facts: Facts) -> str:
-        return str(facts["text"])
-
     @staticmethod
     def _menu(facts: Facts) -> Menu:
         menu, lines, options = facts["menu"], facts["lines"], []
@@ -58,6 +58,7 @@ class Starfall(Engine):
             )
         return Menu(options, facts["cursor"], menu["columns"])
 
+    @memoized
     def map(self, facts: Facts) -> Map:
         rows = (row.ljust(10) for row in facts["cells"])
         return Map(

@@ -1,5 +1,5 @@
 from gbcore.envs import Pack
-from gbcore.envs.pokemon import equip
+from gbcore.envs.engines.pokemon import equip
 from gbcore.parsers.pokemon.crystal import CrystalEngine
 
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from gbcore.cartridges import sniff
 from gbcore.cartridges.archives import ZIP_ERRORS
-from gbcore.foreign import pyboy_state
 from gbcore.gameboy import GameBoy
-from gbcore.state_file import member
+from gbcore.state.foreign import pyboy_state
+from gbcore.state.state_file import member
 from gbcore.watches import Hook
 
 from .utils import PyBoyException
@@ -69,7 +69,7 @@ class Clock:
         """A state, with the time if the clock is running."""
         if self._lock:
             self.lock(True)
-        state = self._gb._encoded()
+        state = self._gb.state_bytes()
         if not self._exists or self._lock:
             return state
         with zipfile.ZipFile(buffer := io.BytesIO(state), "a") as archive:

@@ -9,16 +9,16 @@ from itertools import cycle
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
-from gbcore.arguments import checked, flag
 from gbcore.cartridges import outputs
-from gbcore.cartridges.files import MIB, PathLike
 from gbcore.errors import RomError, StateError
 from gbcore.gameboy import FRAME_RATE, GameBoy
 from gbcore.hardware.ppu.state import BACKGROUND_MAP, LCD_ON, OBJECTS, WINDOW_MAP
-from gbcore.pacer import Pacer
-from gbcore.public import public
-from gbcore.state_file import STATE_LIMIT
-from gbcore.turns import in_turn
+from gbcore.media.pacer import Pacer
+from gbcore.state.state_file import STATE_LIMIT
+from gbcore.support.arguments import checked, flag
+from gbcore.support.files import MIB, PathLike
+from gbcore.support.locks import synchronized
+from gbcore.support.public import public
 from gbcore.watches import Hit, Hook
 
 from . import files
@@ -122,7 +122,7 @@ class PyBoy(Part):
 
             self._window = Window(self.cartridge_title, scale, sound_emulated * sound_volume / 100)
 
-    @in_turn
+    @synchronized
     def tick(self, count: int = 1, render: bool = True, sound: bool = True) -> bool:
         """Only the last frame is drawn or heard. Returns false once the user has quit."""
         if self.stopped:
@@ -206,12 +206,12 @@ class PyBoy(Part):
         if self.gameboy.model != "cgb":
             self.set_color_palette(next(self._palettes))
 
-    @in_turn
+    @synchronized
     def rtc_lock_experimental(self, enable: bool) -> None:
         """A locked clock stands still and reads as zero, so that runs repeat."""
         self._clock.lock(flag(enable, "enable"))
 
-    @in_turn
+    @synchronized
     def send_input(self, event: int, delay: int = 0) -> None:
         self._events.add(event, self.frame_count, delay)
 
@@ -229,16 +229,16 @@ class PyBoy(Part):
         """It limits calls of `tick`, whatever their count. 0 is no limit."""
         self._speed = target_speed
 
-    @in_turn
+    @synchronized
     def save_state(self, file_like_object: BinaryIO) -> None:
         """In gbcore's format."""
         _binary(file_like_object).write(self._clock.stamped())
 
-    @in_turn
+    @synchronized
     def load_state(self, file_like_object: BinaryIO) -> None:
         data = _binary(file_like_object).read(STATE_LIMIT)
         try:
-            self.gameboy._load(data, str(getattr(file_like_object, "name", "The state")))
+            self.gameboy.load_state_bytes(data, str(getattr(file_like_object, "name", "The state")))
         except StateError as cause:
             raise PyBoyAssertException(*cause.args) from None
         self._clock.loaded(data)
@@ -272,7 +272,7 @@ class PyBoy(Part):
         bank = BOOT_BANK if is_boot else checked(0 if bank is None else bank, 0xFFFF, "A bank")
         return bank, checked(address, 0xFFFF, "An address")
 
-    @in_turn
+    @synchronized
     def hook_register(
         self, bank: int | None, addr: int | str, callback: Callable[[Any], Any], context: Any
     ) -> None:
@@ -294,7 +294,7 @@ class PyBoy(Part):
         where = place if bank > 0 and 0x4000 <= address < 0x8000 else address
         self._hooks[place] = self.gameboy.watch(where, call, "execute")
 
-    @in_turn
+    @synchronized
     def hook_deregister(self, bank: int | None, addr: int | str) -> None:
         if not (hook := self._hooks.pop(self._place(bank, addr), None)):
             raise PyBoyInvalidInputException(f"There is no hook at {addr} in that bank.")
@@ -331,7 +331,7 @@ class PyBoy(Part):
     ) -> None:
         self.game_wrapper.game_area_mapping(mapping, sprite_offset)
 
-    @in_turn
+    @synchronized
     def stop(
         self, save: bool = True, ram_file: BinaryIO | None = None, rtc_file: BinaryIO | None = None
     ) -> None:

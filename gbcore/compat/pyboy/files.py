@@ -5,14 +5,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
-from gbcore import saves
 from gbcore.cartridges import outputs
 from gbcore.cartridges.battery import SAVE_LIMIT
 from gbcore.cartridges.clock_file import to_pyboy_file
-from gbcore.cartridges.files import read_limited
 from gbcore.errors import SaveError
-from gbcore.foreign.pyboy_state import ram_size
 from gbcore.gameboy import GameBoy
+from gbcore.state import saves
+from gbcore.state.foreign.pyboy_state import ram_size
+from gbcore.support.files import read_limited
 
 from .utils import PyBoyInvalidOperationException
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from gbcore.arguments import LARGEST, checked
 from gbcore.hardware.ppu.state import OBJECTS
+from gbcore.support.arguments import LARGEST, checked
 
 from .utils import Part, PyBoyException, PyBoyInvalidInputException, lacking
 from .video import MAP_SIDE, TILES_IN_A_BANK, Sprite

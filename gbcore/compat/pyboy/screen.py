@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from gbcore.arguments import as_array
 from gbcore.console import Bytes
 from gbcore.gameboy import FRAME_RATE, GameBoy
 from gbcore.hardware import title_palettes
 from gbcore.hardware.ppu.palettes import SHADE
 from gbcore.hardware.ppu.state import HEIGHT, LCD_ON, WIDTH
-from gbcore.snapshot import Snapshot
+from gbcore.state.snapshot import Snapshot
+from gbcore.support.arguments import as_array
 from gbcore.watches import Hit
 
 from .utils import Part, PyBoyFeatureDisabledError, PyBoyInvalidInputException

@@ -5,7 +5,7 @@ from operator import index
 from typing import Any, BinaryIO, Literal
 
 from gbcore.errors import Error, StateError, UsageError
-from gbcore.public import public
+from gbcore.support.public import public
 
 ByteOrder = Literal["little", "big"]
 

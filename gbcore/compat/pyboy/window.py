@@ -5,9 +5,9 @@ import sys
 import numpy as np
 
 from gbcore.console import Bytes
-from gbcore.display import Display, is_visible, pygame
 from gbcore.gameboy import GameBoy
-from gbcore.speaker import Speaker
+from gbcore.media.display import Display, is_visible, pygame
+from gbcore.media.speaker import Speaker
 
 from .inputs import PRESSES, RELEASES
 from .utils import WindowEvent

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gbcore.jit import apart, inline, kernel
+from gbcore.jit import inline, kernel, noinline
 
 from ..clock import NEVER
 from . import envelope, mixer, noise, pulse, sequencer, sweep, wave
@@ -42,7 +42,7 @@ UNREADABLE = np.frombuffer(
 ).astype(np.int64)
 
 
-@apart
+@noinline
 def read(gb: Machine, port: int) -> int:
     apu = gb.apu
     if port >= WAVE_PORT:
@@ -59,14 +59,14 @@ def read(gb: Machine, port: int) -> int:
     return value
 
 
-@apart
+@noinline
 def read_outputs(gb: Machine, first_channel: int) -> int:
     """PCM12 and PCM34."""
     sequencer.catch_up(gb)
     return (output(gb.apu, first_channel) | output(gb.apu, first_channel + 1) << 4) & 0xFF
 
 
-@apart
+@noinline
 def write(gb: Machine, port: int, value: int) -> None:
     apu = gb.apu
     number = (port - FIRST_PORT) & 0x1F

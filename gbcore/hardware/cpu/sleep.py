@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import apart, kernel
+from gbcore.jit import kernel, noinline
 
 from .. import divider, events, hdma, interrupts, joypad, oam_dma, timer
 from ..clock import NEVER, cycle, leave_inner_loop
@@ -32,7 +32,7 @@ def stop_clock(gb: Machine) -> None:
     suspend(gb, HALTED, NEVER)
 
 
-@apart
+@noinline
 def halt(gb: Machine) -> None:
     cpu = gb.cpu
     events.catch_up(gb)
@@ -46,7 +46,7 @@ def halt(gb: Machine) -> None:
         leave_inner_loop(gb)
 
 
-@apart
+@noinline
 def stop(gb: Machine) -> None:
     cpu, clock = gb.cpu, gb.clock
     events.catch_up(gb)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import apart, inline, kernel
+from gbcore.jit import inline, kernel, noinline
 
 from . import background, fetcher, objects, palettes
 from .fetcher import FINE_SCROLL, LEFT_MARGIN
@@ -37,7 +37,7 @@ FETCHERS_LCDC = 0  # a port for the log only
 LAST_DOT = LINE_DOTS - 8  # a program can stall the pipeline for ever, but not the line
 
 
-@apart
+@noinline
 def replay(gb: Machine, draw: bool) -> int:
     """Returns the dot at which mode 3 ends."""
     pipe = gb.host.pipeline

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import apart, kernel
+from gbcore.jit import kernel, noinline
 
 from .. import interrupts
 from ..apu import sequencer
@@ -35,7 +35,7 @@ def rewind(gb: Machine, frame_start: int) -> None:
     lines.clear(ppu.line)
 
 
-@apart
+@noinline
 def end(gb: Machine) -> None:
     ppu, clock = gb.ppu, gb.clock
     time = clock.frame_due
@@ -101,7 +101,7 @@ def pass_stopped(gb: Machine) -> None:
         draw_still(gb)
 
 
-@apart
+@noinline
 def draw_still(gb: Machine) -> None:
     """Draws a whole picture on borrowed line state, and puts that state back."""
     ppu, spare = gb.ppu, gb.host.canvas.spare_line

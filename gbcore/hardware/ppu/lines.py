@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import apart, inline, kernel
+from gbcore.jit import inline, kernel, noinline
 
 from . import dots, objects, tiles
 from .state import (
@@ -56,7 +56,7 @@ def advance_to(gb: Machine, time: int) -> int:
     return elapsed - ppu.line_number * LINE_DOTS if 0 <= ppu.line_number < HEIGHT else NOT_VISIBLE
 
 
-@apart
+@noinline
 def complete_lines(gb: Machine, target: int) -> None:
     ppu = gb.ppu
     while 0 <= ppu.line_number < target:
@@ -102,7 +102,7 @@ def replay_timing(gb: Machine) -> None:
     dots.replay(gb, False)
 
 
-@apart
+@noinline
 def finish(gb: Machine) -> None:
     ppu, line = gb.ppu, gb.ppu.line
     note_window_line(ppu.controls, ppu.line_number)

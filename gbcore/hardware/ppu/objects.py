@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import apart, first_bytes_between, inline, kernel, trailing_zeros
+from gbcore.jit import first_bytes_between, inline, kernel, noinline, trailing_zeros
 
 from .state import (
     BANK,
@@ -34,7 +34,7 @@ def height(lcdc: int) -> int:
     return 16 if lcdc & TALL_OBJECTS else 8
 
 
-@apart
+@noinline
 def scan(gb: Machine, dot: int) -> None:
     """Carries the current line's search on to a dot."""
     ppu, line, dma = gb.ppu, gb.ppu.line, gb.oam_dma

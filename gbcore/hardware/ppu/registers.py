@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import apart, inline, kernel
+from gbcore.jit import inline, kernel, noinline
 
 from . import beam, dots, frame, lines, objects
 from .state import (
@@ -88,7 +88,7 @@ def log_in_transfer(gb: Machine, dot: int, port: int, old: int, value: int) -> N
         gb.ppu.line.end = 0
 
 
-@apart
+@noinline
 def write_control(gb: Machine, port: int, value: int) -> bool:
     """Returns whether the next HBlank may have moved."""
     ppu, controls = gb.ppu, gb.ppu.controls
@@ -127,7 +127,7 @@ def has_palettes(gb: Machine) -> bool:
     return gb.color_mode and not gb.memory.external_lcd_selected
 
 
-@apart
+@noinline
 def read_palette(gb: Machine, register: int) -> int:
     """Registers 0 to 3 are BCPS, BCPD, OCPS and OCPD."""
     bank = register >> 1 & 1
@@ -139,7 +139,7 @@ def read_palette(gb: Machine, register: int) -> int:
     return gb.ppu.palettes[bank << 6 | index & 0x3F]
 
 
-@apart
+@noinline
 def write_palette(gb: Machine, register: int, value: int) -> None:
     ppu = gb.ppu
     bank = register >> 1 & 1

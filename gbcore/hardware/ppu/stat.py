@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import apart, inline, kernel
+from gbcore.jit import inline, kernel, noinline
 
 from .. import interrupts
 from ..clock import NEVER, schedule
@@ -96,7 +96,7 @@ def next_pass(gb: Machine, after: int, position: int) -> int:
     return after + (wait if wait > 0 else wait + FRAME_DOTS)
 
 
-@apart
+@noinline
 def plan(gb: Machine, after: int) -> None:
     """Sleeps until an enabled source could next rise."""
     ppu = gb.ppu
@@ -151,7 +151,7 @@ def lyc_delay(gb: Machine) -> int:
     return write_delay(gb) + 1
 
 
-@apart
+@noinline
 def write(gb: Machine, value: int) -> None:
     time = gb.now + write_delay(gb)
     was_high = line_high(gb, max(time - 1, gb.now), gb.ppu.stat_sources)
@@ -162,7 +162,7 @@ def write(gb: Machine, value: int) -> None:
     after_change(gb, was_high, time)
 
 
-@apart
+@noinline
 def write_lyc(gb: Machine, value: int) -> None:
     time = gb.now + lyc_delay(gb)
     was_high = line_high(gb, time - 1, gb.ppu.stat_sources)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gbcore.jit import Lanes, apart, get_lanes, inline, kernel, put_lanes, rarely, spread, where
+from gbcore.jit import Lanes, get_lanes, inline, kernel, noinline, put_lanes, rarely, spread, where
 
 from . import background, objects, palettes
 from .state import (
@@ -162,7 +162,7 @@ def draw_objects(gb: Machine) -> None:
         draw_object(gb, slot)
 
 
-@apart
+@noinline
 def draw_line(gb: Machine, ly: int) -> None:
     controls, canvas = gb.ppu.controls, gb.host.canvas
     row_colors, screen = canvas.row_colors, gb.screen

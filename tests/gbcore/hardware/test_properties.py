@@ -6,10 +6,10 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gbcore import state_file
 from gbcore.hardware.ppu import dots, objects, tiles
 from gbcore.hardware.ppu.state import LINE_DOTS, WIDTH
 from gbcore.jit import entry
+from gbcore.state import state_file
 from tests.support.programs import busy_console, seeds
 from tests.support.roms import boot
 

@@ -12,10 +12,10 @@ import pytest
 from llvmlite import binding
 
 from gbcore import Batch, Error, GameBoy
-from gbcore.cartridges.files import home
 from gbcore.jit import folders
 from gbcore.recompiler import background, cache, fallback, llvm, modes, profile, wiring
 from gbcore.recompiler.chunks import make_chunks
+from gbcore.support.files import home
 from tests.support.programs import run_and_report
 from tests.support.roms import make_rom
 from tests.support.tangled import tangled_console

@@ -1,0 +1,1 @@
+"""Other libraries' interfaces to `stepping`. They have no rules of their own."""

@@ -1,0 +1,1 @@
+"""What a family of games adds to a pack."""

@@ -1,0 +1,68 @@
+"""What a Pokémon pack gets from Python: its skills, and the fields that need names from the ROM."""
+
+from collections.abc import Callable
+from typing import Any
+
+from gbcore.parsers.memo import memo_of
+from gbcore.parsers.pokemon.game import Moment, PokemonEngine
+from gbcore.parsers.reading import Facts
+
+from ..packs.pack import Pack
+from .pokemon_skills import pokemon_skills
+
+POCKETS = ("bag", "balls", "key_items")
+_AILMENTS = {0x07: "asleep", 0x08: "poisoned", 0x10: "burnt", 0x20: "frozen", 0x40: "paralysed"}
+
+
+def _ailments(status: int) -> str:
+    return "".join(f" {name}" for bits, name in _AILMENTS.items() if status & bits)
+
+
+def _team(now: Moment, facts: Facts) -> str:
+    def words(name: str, it: dict[str, Any]) -> str:
+        known = zip(it["moves"], it["pp"], strict=False)
+        moves = ", ".join(f"{now.rom.moves.get(move, '?')} {pp}" for move, pp in known)
+        health = f"{it['hp']}/{it['max_hp']}{_ailments(it['status'])}"
+        return (
+            f"{name} ({now.rom.species.get(it['species'], '?')}) L{it['level']} {health}: {moves}"
+        )
+
+    return "; ".join(map(words, now.nicknames(), facts["party"]))
+
+
+def _opponent(now: Moment, facts: Facts) -> str:
+    """Only what the battle screen shows."""
+    name, ailments = now.rom.species.get(facts["foe.species"], "?"), _ailments(facts["foe.status"])
+    return f"{name} L{facts['foe.level']}, {facts['foe_bar']}/48 of its health{ailments}"
+
+
+def _items(*fields: str) -> Callable[[Moment, Facts], str]:
+    return lambda now, facts: ", ".join(
+        f"{now.rom.items.get(it['item'], '?')} x{it.get('quantity', 1)}"
+        for field in fields
+        for it in facts[field]
+    )
+
+
+def equip(pack: Pack, kind: type[PokemonEngine]) -> None:
+    engine = kind(pack.parser.symbols, pack.parser.charmaps["font"])
+    pack.use_engine(engine)
+    for skill in pokemon_skills():
+        pack.add_skill(skill)
+
+    def add(name: str, read: Callable[[Moment, Facts], str], hidden: bool = False) -> None:
+        def words(facts: Facts) -> str:
+            return read(engine.moment(facts), facts)
+
+        pack.add_field(name, lambda it: memo_of(it, words).for_each(it), "text", hidden=hidden)
+
+    pack.add_field("mode", engine.signs.mode)
+    pack.add_field("waiting_for", engine.signs.waiting)
+    add("place", lambda now, facts: now.place or "")
+    add("team", _team)
+    add("items", _items(*(it for it in POCKETS if it in pack.spec.fields)))
+    add("stored_items", _items("pc"), hidden=True)
+    add(
+        "opponent",
+        lambda now, facts: _opponent(now, facts) if facts["battle"] != "none" else "",
+    )

@@ -1,0 +1,1 @@
+"""The schema of `game.toml`, and buttons with their timing."""

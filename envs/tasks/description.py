@@ -1,0 +1,113 @@
+"""A game's state in words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from gbcore.parsers.maps import Map, Tile
+from gbcore.parsers.reading import Facts
+from gbcore.parsers.scenes import STEP, Engine, Scene
+
+if TYPE_CHECKING:
+    from .task import Task
+
+LEGEND = (
+    '@ you, P person, S sign, I item, D door, . floor, " grass, # wall, ~ water, = counter, '
+    "v < > ledge"
+)
+
+
+def in_words(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"({', '.join(f'{name} {in_words(each)}' for name, each in value.items())})"
+    if isinstance(value, list):
+        return f"[{', '.join(map(in_words, value))}]"
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+@dataclass(frozen=True)
+class Nearby:
+    name: str
+    kind: str
+    tile: Tile
+    use_from: list[Tile]  # empty if it is out of reach
+
+
+@dataclass(frozen=True)
+class LocalMap:
+    left: int
+    top: int
+    rows: list[str]
+    things: list[Nearby]
+    doors: dict[str, Tile]  # the first to each place, anywhere on this map
+    legend: str = LEGEND
+
+    @classmethod
+    def of(cls, level: Map, player: Tile, radius: tuple[int, int]) -> LocalMap:
+        columns, rows = level.around(player, radius)
+        things = [
+            Nearby(*thing, list(level.spots_in_reach(thing, player)))
+            for thing in level.things
+            if all(
+                abs(a - b) <= most for a, b, most in zip(thing.tile, player, radius, strict=True)
+            )
+        ]
+        doors: dict[str, Tile] = {}
+        for door in level.doors:
+            doors.setdefault(door.name, door.tile)
+        return cls(columns.start, rows.start, level.drawing(player, radius), things, doors)
+
+    def lines(self) -> Iterator[str]:
+        columns = range(self.left, self.left + max(map(len, self.rows), default=0))
+        width = len(str(columns.stop - 1))
+        yield f"Map ({self.legend}):"
+        for label, row in [("y\\x", columns), *enumerate(self.rows, self.top)]:
+            yield " ".join([f"{label:>3}", *(f"{cell:>{width}}" for cell in row)])
+        yield f"In view: {', '.join(map(_thing_in_words, self.things)) or 'nobody'}"
+        yield f"Leads to: {', '.join(f'{name} {tile}' for name, tile in self.doors.items())}"
+
+
+def _thing_in_words(thing: Nearby) -> str:
+    spots = " or ".join(map(str, thing.use_from))
+    return f"{thing.name} {thing.tile} {f'from {spots}' if spots else 'out of reach'}"
+
+
+def surroundings(
+    engine: Engine, facts: Facts, radius: tuple[int, int] | None = None
+) -> tuple[Scene, LocalMap | None]:
+    """There is a map only while the player can walk."""
+    scene = engine.scene(facts)
+    if scene.waiting != STEP:
+        return scene, None
+    return scene, LocalMap.of(engine.map(facts), scene.position, radius or engine.view)
+
+
+def scene_lines(scene: Scene, local: LocalMap | None) -> Iterator[str]:
+    yield f"Waiting for: {scene.waiting or 'nothing, the game is busy'}"
+    if scene.text:
+        yield f"Text: {scene.text}"
+    if menu := scene.menu:
+        marked = (f"> {it}" if at == menu.cursor else it for at, it in enumerate(menu.options))
+        yield f"Options: {' | '.join(marked)}"
+    if local:
+        yield from local.lines()
+
+
+def relevant_fields(facts: Facts, with_hidden: bool = False) -> Iterator[tuple[str, Any]]:
+    parser = facts.reading.parser
+    for name in facts:
+        matters = name not in parser.relevance or facts.value(parser.relevance[name])
+        if matters and (with_hidden or name not in parser.hidden):
+            yield name, facts[name]
+
+
+def field_lines(facts: Facts, with_hidden: bool = False) -> Iterator[tuple[str, str]]:
+    return ((name, in_words(value)) for name, value in relevant_fields(facts, with_hidden))
+
+
+def describe(task: Task, facts: Facts) -> str:
+    lines = [f"Goal: {task.goal}", *(f"{name}: {words}" for name, words in field_lines(facts))]
+    engine = task.pack.engine
+    return "\n".join([*lines, *(scene_lines(*surroundings(engine, facts)) if engine else ())])

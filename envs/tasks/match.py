@@ -1,0 +1,118 @@
+"""A match, with its rules compiled. What is wrong with it joins its pack's mistakes."""
+
+from __future__ import annotations
+
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Any
+
+from gbcore.cartridges.cartridge import Cartridge
+from gbcore.cartridges.rom_file import RomSource
+from gbcore.errors import suggestion
+from gbcore.link import Link
+from gbcore.parsers.conversions import named, number, single
+from gbcore.parsers.fields import Place
+from gbcore.parsers.specs import Mistake
+from gbcore.parsers.terms import TEXT, Term, constant
+
+from ..skills import Control
+from ..skills.script import ScriptCompiler, Step, filled, play
+from .observations import feature_term
+from .task import POWER_ON, check_state
+
+if TYPE_CHECKING:
+    from ..format.specs import MatchSpec
+    from ..packs.pack import Pack
+
+
+class Match:
+    def __init__(self, pack: Pack, name: str, spec: MatchSpec) -> None:
+        self.pack, self.name, self.spec = pack, name, spec
+        self.goal, self.players, self.pace = spec.goal, spec.players, pack.pace
+        with self._noting():
+            self.pace = pack.pace.changed_by(spec)
+            if spec.players[0] == spec.players[1]:
+                raise Mistake("the two need different names.", "players")
+            if bool(spec.moves) != bool(spec.steer) or (spec.moves and not spec.turn):
+                raise Mistake("`moves` and `steer` need each other, and `turn`.")
+        self.actions = [str(each) for each in spec.moves or self.pace.buttons]
+        self.starts = ((spec.start or [POWER_ON]) * 2)[:2]
+        for start in self.starts:
+            with self._noting("start"):
+                check_state(pack, start)
+        self.turn = self._condition(spec.turn or "true", "turn")
+        self.win, self.loss, self.draw = (
+            self._condition(getattr(spec, key) or "false", key) for key in ("win", "loss", "draw")
+        )
+        self.legal = [self._condition(it, "legal") for it in self._for_each(spec.legal or "true")]
+        self.steer = [self._buttons(it) for it in self._for_each(spec.steer)] if spec.steer else []
+        self.reward = self._number(spec.reward or "0", "reward")
+        self.bots = {
+            bot: [self._number(it, "bots", bot) for it in self._for_each(text)]
+            for bot, text in spec.bots.items()
+        }
+        for index, feature in enumerate(spec.features or ()):
+            with self._noting("features", index):
+                feature_term(pack.parser, feature)
+        self.seed: Place | None = None
+        with self._noting("seed"):
+            self.seed = pack.parser.place_of(spec.seed) if spec.seed else None
+        self._setup: list[tuple[int, Step]] = []
+        for index, entry in enumerate(spec.setup):
+            self._add_setup(index, *next(iter(entry.items())))
+
+    def _noting(self, *keys: str | int) -> AbstractContextManager[None]:
+        return self.pack.parser.noting("matches", self.name, *keys)
+
+    def _for_each(self, text: str) -> list[str]:
+        return [filled(text, {"move": action}) for action in self.actions]
+
+    def _condition(self, text: str, *keys: str) -> Term:
+        with self._noting(*keys):
+            return self.pack.parser.condition(text)
+        return constant(False)
+
+    def _number(self, text: str, *keys: str) -> Term:
+        with self._noting(*keys):
+            return single(number(self.pack.parser.compile(text)))
+        return constant(0)
+
+    def _buttons(self, text: str) -> Term:
+        with self._noting("steer"):
+            if (term := named(single(self.pack.parser.compile(text)))).kind != TEXT:
+                raise Mistake("expected an expression that gives the names of buttons.")
+            return term
+        return constant(0)
+
+    def _add_setup(self, index: int, player: str, steps: Any) -> None:
+        with self._noting("setup", index, player):
+            if player not in self.players:
+                raise Mistake(f"there is no such player. {suggestion(player, self.players)}")
+            keys = "matches", self.name, "setup", index, player
+            script = ScriptCompiler(self.pack, keys, may_set=True).compile(steps)
+            self._setup.append((self.players.index(player), script))
+
+    @property
+    def is_turn_based(self) -> bool:
+        return self.spec.turn is not None
+
+    @property
+    def terms(self) -> list[Term]:
+        scores = (term for terms in self.bots.values() for term in terms)
+        endings = self.win, self.loss, self.draw
+        return [self.turn, *endings, self.reward, *self.legal, *self.steer, *scores]
+
+    def link(self, rom: RomSource | Cartridge | None = None, **options: Any) -> Link:
+        """Two consoles at the start of the match. The options are GameBoy's."""
+        link = Link(*(self.pack.gameboy(rom, start, **options) for start in self.starts))
+        for side, script in self._setup:
+            control = Control(self.pack, link[side], self.pack.pace, link)
+            play(script, control, control.use)
+            link.hold()
+        link.run(1)
+        return link
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.pack.match, (self.name,)
+
+    def __repr__(self) -> str:
+        return f"<Match {self.pack.id}/{self.name}>"

@@ -1,0 +1,1 @@
+"""Stepping through a game's code, and reading it."""

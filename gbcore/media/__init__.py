@@ -1,0 +1,1 @@
+"""Pictures, sound and movies: on the screen and in files."""

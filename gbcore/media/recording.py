@@ -1,0 +1,125 @@
+"""Writes screenshots and recordings."""
+
+import io
+import wave
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from gbcore.cartridges import outputs
+
+from ..errors import UsageError
+from ..gameboy import FRAME_RATE, GameBoy
+from ..hardware.ppu.state import HEIGHT, WIDTH
+from ..support.extras import extra
+
+GIF_FRAMES_APART = 2  # viewers slow down a GIF that asks for more than 50 frames a second
+MP4_SCALE = 4  # players blur a small picture as they enlarge it
+LONGEST_RECORDING = 36_000  # frames
+
+
+def picture_format(path: Path) -> str:
+    found = Image.registered_extensions().get(path.suffix.lower() or ".png")
+    if found not in ("PNG", "BMP", "GIF", "JPEG", "PPM", "TIFF", "WEBP"):
+        raise UsageError(f"{path}: a picture cannot be saved as {path.suffix}. Try .png.")
+    return found
+
+
+def save_picture(picture: NDArray[np.uint8], path: Path) -> None:
+    buffer = io.BytesIO()
+    Image.fromarray(picture).save(buffer, picture_format(path))
+    outputs.PICTURE.write(path, buffer.getvalue())
+
+
+class GifRecording:
+    """Keeps one frame in `apart`, and shows them `speed` times as fast as they came."""
+
+    def __init__(self, apart: int = GIF_FRAMES_APART, speed: float = 1) -> None:
+        self._apart, self._speed = apart, speed
+        self._pictures: list[Image.Image] = []
+        self._frames = 0
+
+    def add(self, gb: GameBoy) -> None:
+        if self._frames % self._apart == 0:
+            self._pictures.append(Image.fromarray(gb.screen).quantize(dither=Image.Dither.NONE))
+        self._frames += 1
+
+    def linger_on(self, gb: GameBoy, seconds: float) -> None:
+        still = Image.fromarray(gb.screen).quantize(dither=Image.Dither.NONE)
+        self._pictures += [still] * max(round(seconds * FRAME_RATE * self._speed / self._apart), 1)
+
+    def encode(self) -> bytes:
+        # GIF counts hundredths of a second. Rounding the ends, not the lengths, keeps the pace.
+        ends = np.arange(len(self._pictures) + 1) * self._apart * 100 / FRAME_RATE / self._speed
+        durations = (10 * np.diff(ends.round())).tolist()
+        first, *rest = self._pictures
+        buffer = io.BytesIO()
+        duration = durations if rest else durations[0]
+        first.save(buffer, "gif", save_all=True, append_images=rest, duration=duration, loop=0)
+        return buffer.getvalue()
+
+
+class WavRecording:
+    def __init__(self) -> None:
+        self._samples = bytearray()
+
+    def add(self, gb: GameBoy) -> None:
+        self._samples += gb.audio.tobytes()
+
+    def encode(self) -> bytes:
+        buffer = io.BytesIO()
+        with wave.open(buffer, "wb") as file:
+            file.setparams((2, 2, GameBoy.sample_rate, 0, "NONE", ""))
+            file.writeframes(self._samples)
+        return buffer.getvalue()
+
+
+class Mp4Recording:
+    """H.264 and AAC. Each picture lasts as long as its sound, so that the two stay together."""
+
+    def __init__(self) -> None:
+        self._av, self._buffer, self._samples = extra("av", "video"), io.BytesIO(), 0
+        self._file = self._av.open(self._buffer, "w", format="mp4")
+        options = {"preset": "ultrafast", "tune": "animation", "crf": "18"}
+        self._video = self._file.add_stream("h264", rate=60, options=options)
+        self._video.width, self._video.height = MP4_SCALE * WIDTH, MP4_SCALE * HEIGHT
+        self._video.codec_context.time_base = self._tick = Fraction(1, GameBoy.sample_rate)
+        self._audio = self._file.add_stream("aac", rate=GameBoy.sample_rate, layout="stereo")
+
+    def add(self, gb: GameBoy) -> None:
+        if not len(sound := gb.audio):
+            return
+        enlarged = gb.screen.repeat(MP4_SCALE, 0).repeat(MP4_SCALE, 1)
+        picture = self._av.VideoFrame.from_ndarray(enlarged, "rgb24")
+        samples = self._av.AudioFrame.from_ndarray(sound.reshape(1, -1), "s16", "stereo")
+        samples.sample_rate = gb.sample_rate
+        for stream, frame in ((self._video, picture), (self._audio, samples)):
+            frame.pts, frame.time_base = self._samples, self._tick
+            self._file.mux(stream.encode(frame))
+        self._samples += len(sound)
+
+    def encode(self) -> bytes:
+        for stream in (self._video, self._audio):
+            self._file.mux(stream.encode(None))
+        self._file.close()
+        return self._buffer.getvalue()
+
+
+Recording = GifRecording | WavRecording | Mp4Recording
+
+_BY_SUFFIX: dict[str, type[Recording]] = {
+    ".gif": GifRecording,
+    ".wav": WavRecording,
+    ".mp4": Mp4Recording,
+}
+
+
+def start_recording(path: Path, frames: int = LONGEST_RECORDING) -> Recording:
+    if path.suffix.lower() not in _BY_SUFFIX:
+        raise UsageError(f"{path}: a recording is a .gif, a .wav, an .mp4 or a .gbm movie.")
+    if not 0 < frames <= LONGEST_RECORDING:
+        raise UsageError(f"{path}: a recording has from 1 to {LONGEST_RECORDING:,} frames.")
+    return _BY_SUFFIX[path.suffix.lower()]()

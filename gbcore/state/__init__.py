@@ -1,0 +1,1 @@
+"""What is kept of a console: snapshots, state files and battery saves."""

@@ -1,0 +1,1 @@
+"""Files, text, threads and argument checks. Nothing here knows of a console."""

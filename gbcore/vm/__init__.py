@@ -1,0 +1,1 @@
+"""Evaluates lowered expressions beside each console, and runs consoles until one holds."""

@@ -1,0 +1,80 @@
+"""Python that is run once for each value of what it reads."""
+
+from collections.abc import Callable
+from functools import partial, wraps
+from typing import Any, Generic, TypeVar, cast
+
+from gbcore.vm import operations as op
+
+from .nodes import Node, constant
+from .reading import Facts, Reading
+from .terms import Term
+
+Result = TypeVar("Result")
+Reader = TypeVar("Reader", bound=Callable[..., Any])
+
+MOST_KEPT = 1 << 14
+
+
+class _Traced(Facts):
+    def __init__(self, reading: Reading, machine: int) -> None:
+        super().__init__(reading, machine)
+        self.nodes: dict[Node, None] = {}
+
+    def value(self, term: Term) -> Any:
+        self.nodes |= dict.fromkeys(term.nodes)
+        return super().value(term)
+
+    def depends_on(self, node: Node) -> None:
+        self.nodes[node] = None
+
+
+class Memo(Generic[Result]):
+    """Keeps results by a 64-bit hash of everything that `read` has ever looked up."""
+
+    def __init__(self, read: Callable[[Facts], Result]) -> None:
+        self._read = read
+        # Replaced together, since several threads may share a parser.
+        self._known: tuple[Node, dict[int, Result]] = Node(op.DIGEST, (constant(0),)), {}
+
+    def __call__(self, facts: Facts) -> Result:
+        reading, (key, kept) = facts.reading, self._known
+        if reading.live:
+            reading.refresh()
+        found = kept.get(reading.at(key).item(facts.machine))
+        if found is None:
+            found = self._read(traced := _Traced(reading, facts.machine))
+            if traced.nodes.keys() - key.arguments:
+                key = Node(op.DIGEST, tuple(dict.fromkeys([*key.arguments, *traced.nodes])))
+                self._known = key, (kept := {})
+            elif len(kept) >= MOST_KEPT:
+                kept.clear()
+            kept[reading.at(key).item(facts.machine)] = found
+        facts.depends_on(key)
+        return found
+
+    def for_each(self, reading: Reading) -> list[Result]:
+        key, kept = self._known
+        found = map(kept.get, reading.at(key).tolist())
+        return [self(reading.of(at)) if it is None else it for at, it in enumerate(found)]
+
+
+def memo_of(reading: Reading, read: Callable[..., Result], *leading: object) -> Memo[Result]:
+    """The one for a function, a parser and a ROM. `leading` are its arguments before the facts."""
+    memos, key = reading.parser.memos, (read, leading, reading.machines.sha256)
+    if key not in memos:
+        memos[key] = Memo(partial(read, *leading))
+    return cast(Memo[Result], memos[key])
+
+
+def memoized(read: Reader) -> Reader:
+    """For a function or method whose last argument is `Facts`.
+
+    It must depend only on the ROM and on what it looks up there, and nothing may change its result.
+    """
+
+    @wraps(read)
+    def recall(*arguments: Any) -> Any:
+        return memo_of(arguments[-1].reading, read, *arguments[:-1])(arguments[-1])
+
+    return cast(Reader, recall)
