@@ -14,7 +14,7 @@ from .packs import catalog
 if TYPE_CHECKING:
     from .adapters.pettingzoo import aec_env, parallel_env
     from .packs.pack import Pack, load_pack
-    from .skills import Blocked, Control, Free, Interrupted, Skill
+    from .skills import Blocked, Control, Free, Interrupted, Play, Skill
     from .tasks.trackers import Tracker
 
 __all__ = [
@@ -23,6 +23,7 @@ __all__ = [
     "Free",
     "Interrupted",
     "Pack",
+    "Play",
     "Skill",
     "Tracker",
     "aec_env",
@@ -47,8 +48,8 @@ def _register(name: str, **options: Any) -> str:
     gymnasium.registry.pop(env_id, None)
     gymnasium.register(
         env_id,
-        entry_point="gbcore.envs.pack_env:PackEnv",
-        vector_entry_point="gbcore.envs.pack_vector_env:PackVectorEnv",
+        entry_point="gbcore.envs.adapters.single:PackEnv",
+        vector_entry_point="gbcore.envs.adapters.vector:PackVectorEnv",
         kwargs=options,
     )
     return env_id

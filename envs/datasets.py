@@ -22,7 +22,7 @@ from gbcore.support.public import public
 
 from .format.buttons import action_name
 from .packs import catalog
-from .stepping.options import Settings
+from .stepping.options import Options
 
 _SET_BY_THE_MOVIES = ("actions", "frame_skip", "hold", "sticky_actions", "start_state", "model")
 
@@ -37,7 +37,7 @@ def find_movies(sources: Sequence[PathLike]) -> list[Movie]:
     return movies
 
 
-def _actions(movie: Movie, settings: Settings) -> list[int] | None:
+def _actions(movie: Movie, settings: Options) -> list[int] | None:
     """None unless the movie's buttons are exactly some steps of these actions."""
     frames, numbers = by_frame(movie.inputs), {it: at for at, it in enumerate(settings.masks)}
     if len(frames) % settings.frame_skip:

@@ -88,7 +88,7 @@ class Machines:
         return bool(gb._watches.hooks) or gb._button_log is not None
 
     def run(self, frames: int, buttons: Bytes, hold: int, draw: bool, which: Mask | None) -> None:
-        """Holds buttons for the first `hold` frames. In a linked batch, `which` is of pairs."""
+        """Holds buttons for the first `hold` frames. If linked, `which` is of pairs."""
         target = self.target
         if not isinstance(target, GameBoy):
             pairs, machines = (which, None) if target.linked else (None, which)
@@ -125,7 +125,7 @@ class Machines:
         return self.field("host.watcher.tallies")[:, self.tallies.slot(trigger)]
 
     def locate(self, span: Span) -> tuple[int, int]:
-        """Which memory it is in, and where. It is on the bus if that depends on a bank or a chip."""
+        """Which memory it is in, and where: the bus, if that depends on a bank or a chip."""
         if span.bank is not None:
             start = self.template._addresses.offsets(span).start
             if span.start < 0x8000 or 0xA000 <= span.start < 0xC000:

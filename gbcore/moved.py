@@ -55,6 +55,8 @@ envs.matches.match envs.tasks.match
 envs.matches.pettingzoo envs.adapters.pettingzoo
 envs.matches.sight envs.stepping.seats
 envs.observations envs.tasks.observations
+envs.pack_env envs.adapters.single
+envs.pack_vector_env envs.adapters.vector
 envs.packs.specs envs.format.specs
 envs.pokemon envs.engines.pokemon
 envs.resets envs.adapters.resets

@@ -20,7 +20,7 @@ from gbcore.tallies import Trigger
 
 from . import history, layouts, screen
 from .charmaps import ASCII, Charmap
-from .conversions import single, truth
+from .conversions import named, single, truth
 from .expressions import compile_expression, syntax_tree
 from .fields import FieldBuilder, Place
 from .nodes import PYTHON, Function, Node, from_python
@@ -41,6 +41,10 @@ _WHOLE_SCREEN = {"area": [0, 0, screen.COLUMNS, screen.ROWS], "type": "tiles"}
 
 def _as_condition(term: Term) -> Term:
     return truth(single(term))
+
+
+def _as_text(term: Term) -> Term:
+    return named(single(term))
 
 
 class DependsOnMistake(ExpressionError):
@@ -162,6 +166,12 @@ class Parser:
 
     def condition(self, text: str) -> Term:
         return self.compile_as(_as_condition, text)
+
+    def text_of(self, expression: str | Term, what: str = "text") -> Term:
+        term = self.compile_as(_as_text, expression) if isinstance(expression, str) else expression
+        if term.kind != TEXT:
+            raise ExpressionError(f"expected an expression that gives {what}.")
+        return term
 
     def _look_up(self, name: str) -> Term:
         if name in self._failed:

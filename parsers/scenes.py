@@ -54,7 +54,7 @@ class Engine(ABC):
         """The scene's text alone. It is asked for at every frame, so make it quick."""
         if (given := self.text_expression) is None:
             return self.scene(facts).text
-        return str(facts[given] if isinstance(given, str) else facts.value(given))
+        return str(facts.value(facts.reading.parser.text_of(given)))
 
     @abstractmethod
     def map(self, facts: Facts) -> Map: ...

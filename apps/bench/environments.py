@@ -13,8 +13,7 @@ from gymnasium.vector import AsyncVectorEnv, SyncVectorEnv, VectorEnv
 from gbcore.buttons import BUTTONS
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.envs import load_pack
-from gbcore.envs.adapters.vector import GameBoyVectorEnv
-from gbcore.envs.pack_vector_env import PackVectorEnv
+from gbcore.envs.adapters.vector import GameBoyVectorEnv, PackVectorEnv
 from gbcore.envs.packs.matching import packs_for
 from gbcore.envs.tasks.task import Task
 

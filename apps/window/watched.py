@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from gbcore.cartridges.cartridge import load_cartridge
+from gbcore.envs.adapters.single import PackEnv
 from gbcore.envs.benchmark.agents import find_agent, game_of, make_agent
-from gbcore.envs.pack_env import PackEnv
 from gbcore.envs.packs.matching import pack_of
 from gbcore.errors import UsageError
 from gbcore.media.movie import ButtonLog, by_frame

@@ -97,7 +97,7 @@ class _OneGame:
 
     def _begin(self, seed: int | None) -> None:
         if seed is not None:
-            self.arena.dice.seed(0, seed)
+            self.arena.rng.seed(0, seed)
         self.arena.reset()
         self.agents = [*self.possible_agents]
         self._show()

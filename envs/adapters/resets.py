@@ -1,15 +1,21 @@
 """What `reset` is asked for, checked the same way for every environment."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gbcore.errors import UsageError, check_choice
-from gbcore.support.arguments import listed, options_in, seed_of
+from gbcore.support.arguments import listed, options_in
 
-Seeds = int | Sequence[int | None] | None
+from ..stepping.options import given_start
+
+NOT_RESET = "An environment must be reset before it is stepped."
+
+
+def start_in(options: dict[str, Any]) -> dict[str, Any]:
+    """As keywords for `reset`."""
+    return {"start": start} if (start := given_start(options.get("start_state"))) else {}
 
 
 def reset_options(options: Any, *known: str) -> dict[str, Any]:
@@ -28,15 +34,3 @@ def chosen_to_reset(options: dict[str, Any], started: NDArray[np.bool_]) -> NDAr
     if not (started | which).all():
         raise UsageError("The first reset must be of every environment.")
     return which
-
-
-def seeds_for(seed: Any, which: NDArray[np.bool_]) -> list[int | None]:
-    """One for each environment, counting up from a single number. None where it is not reset."""
-    if np.iterable(seed):
-        seeds = [seed_of(each) for each in listed(seed, "The seeds")]
-    else:
-        first = seed_of(seed)
-        seeds = [None if first is None else first + index for index in range(len(which))]
-    if len(seeds) != len(which):
-        raise UsageError(f"{len(seeds)} seeds were given for {len(which)} environments.")
-    return [each if is_reset else None for each, is_reset in zip(seeds, which, strict=True)]

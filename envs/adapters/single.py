@@ -1,4 +1,4 @@
-"""`gbcore/GameBoy-v0`: any ROM as a Gymnasium environment."""
+"""One Gymnasium environment over any `Stepper`, and the two that are registered for one player."""
 
 from __future__ import annotations
 
@@ -10,111 +10,77 @@ from gymnasium import spaces
 
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.rom_file import RomSource
-from gbcore.errors import check_choice
+from gbcore.errors import UsageError, check_choice
 from gbcore.gameboy import FRAME_RATE, GameBoy
-from gbcore.hardware.observe import FILL, PUSH
-from gbcore.support.arguments import checked, seed_of
+from gbcore.machines import Mask
+from gbcore.parsers.reading import Facts
+from gbcore.support.arguments import seed_of
 from gbcore.support.locks import Lock, synchronized
 
-from ..format.buttons import Stickiness, action_name
-from ..stepping.options import (
-    Settings,
-    StartState,
-    as_reward,
-    given_start,
-    load_start,
-    start_snapshot,
-)
-from .resets import reset_options
+from ..packs.pack import Pack
+from ..stepping.base import BaseEpisodes
+from ..stepping.episodes import Episodes
+from ..stepping.infos import Infos, info_of, row_of
+from ..stepping.options import EnvOptions, Options, PackOptions
+from ..stepping.rom_episodes import RomEpisodes
+from ..stepping.stepper import Stepper
+from ..tasks.task import Task
+from .resets import NOT_RESET, reset_options, start_in
 
 if TYPE_CHECKING:
     from gbcore.media.viewer import Viewer
 
 RENDER_MODES = ["rgb_array", "human"]
 
+_THE_ONE = np.ones(1, np.bool_)
 
-class GameBoyEnv(gymnasium.Env[Any, Any]):
-    """Any ROM, with no reward and no end unless you give it them.
 
-    Args:
-        rom: A path, the ROM's bytes, or an id in the ROM library.
-        options: The fields of `Settings`, and GameBoy's `model`, `patch`, `symbols`, `boot_rom`,
-            `mapper` and `recompile`.
-    """
-
+class SingleEnv(gymnasium.Env[Any, Any]):
     metadata = {"render_modes": RENDER_MODES, "render_fps": FRAME_RATE / 4}  # noqa: RUF012
+    _reset_options: tuple[str, ...] = ()
+    _is_playing = False
 
-    def __init__(
-        self, rom: RomSource | Cartridge = "demo", *, render_mode: str | None = None, **options: Any
-    ) -> None:
+    def __init__(self, stepper: Stepper, render_mode: str | None, frame_skip: int = 4) -> None:
         if render_mode is not None:
-            check_choice("render_mode", render_mode, RENDER_MODES)
-        self.render_mode = render_mode
-        self.settings, console = Settings.split(options)
-        self.metadata = {**self.metadata, "render_fps": FRAME_RATE / self.settings.frame_skip}
-        self.gameboy = GameBoy(rom, **console)
-        self._lock = Lock()
-        self._start = start_snapshot(self.gameboy, self.settings.start_state)
-        self._observer = self.settings.observer(1, self.gameboy.model)
-        self._stickiness = Stickiness(1, self.settings.sticky_actions)
-        self._draws = self._observer.needs_pictures or render_mode is not None
+            check_choice("render_mode", render_mode, self.metadata["render_modes"])
+        self._stepper, self.render_mode, self._lock = stepper, render_mode, Lock()
+        self.metadata = {**self.metadata, "render_fps": FRAME_RATE / frame_skip}
         self._viewer: Viewer | None = None
-        self.action_space = spaces.Discrete(len(self.settings.masks))
-        self.observation_space = spaces.Box(0, 255, self._observer.shape, np.uint8)
+        self.action_space = spaces.Discrete(len(stepper.action_names))
+        self.observation_space = stepper.observation_space
 
     @property
     def action_names(self) -> list[str]:
-        return [action_name(mask) for mask in self.settings.masks]
+        return list(self._stepper.action_names)
 
     @synchronized
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Any, dict[str, Any]]:
+    ) -> tuple[Any, Infos]:
         """`options={"start_state": ...}` starts this one episode elsewhere."""
-        seed, options = seed_of(seed), reset_options(options, "start_state")
+        seed, start = seed_of(seed), start_in(reset_options(options, *self._reset_options))
         super().reset(seed=seed)
-        self._begin(seed, given_start(options.get("start_state")))
-        if seed is not None:
-            self._stickiness.seed(0, seed)
-        self._stickiness.last[:] = 0
-        self._show()
-        return self._observe(FILL), self._info()
+        self._stepper.seed(seed)
+        self._stepper.reset(**start)
+        self._is_playing = True
+        return self._outcome()
 
     @synchronized
-    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        self._act(action)
-        reward, terminated, truncated = self._judge()
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, Infos]:
+        if not self._is_playing:
+            raise UsageError(NOT_RESET)
+        self._stepper.step([action])
+        reward, terminated, truncated = self._stepper.verdict
+        observation, info = self._outcome()
+        return observation, reward.item(), terminated.item(), truncated.item(), info
+
+    def _outcome(self) -> tuple[Any, Infos]:
         self._show()
-        return self._observe(PUSH), reward, terminated, truncated, self._info()
-
-    def _begin(self, seed: int | None, start: StartState | None) -> None:
-        load_start(self.gameboy, start or self._start)
-        for listener in self.settings.episode_listeners():
-            listener(self.gameboy)
-
-    def _act(self, action: Any) -> None:
-        gb, settings = self.gameboy, self.settings
-        mask = settings.masks[checked(action, len(settings.masks) - 1, "The action")]
-        if settings.sticky_actions:
-            mask = self._stickiness.apply(np.array([mask], np.uint8))[0]
-        released = settings.frame_skip - settings.frames_held
-        gb.hold(mask)
-        gb.run(settings.frames_held, render=self._draws and not released)
-        if released:
-            gb.release()
-            gb.run(released, render=self._draws)
-
-    def _judge(self) -> tuple[float, bool, bool]:
-        gb, settings = self.gameboy, self.settings
-        reward = as_reward(settings.reward(gb)) if settings.reward else 0.0
-        return reward, bool(settings.terminated(gb)) if settings.terminated else False, False
-
-    def _info(self) -> dict[str, Any]:
-        return {"frame": self.gameboy.frame}
+        return row_of(self._stepper.observe(), 0), info_of(self._stepper.infos(_THE_ONE), 0)
 
     @synchronized
     def render(self) -> Any:
-        return self.gameboy.screen if self.render_mode == "rgb_array" else self._show()
+        return self._stepper.console(0).screen if self.render_mode == "rgb_array" else self._show()
 
     def close(self) -> None:
         if self._viewer:
@@ -125,17 +91,67 @@ class GameBoyEnv(gymnasium.Env[Any, Any]):
         """A copy goes on from the same step, and opens a window of its own."""
         return {**vars(self), "_viewer": None}
 
-    def _observe(self, step: int) -> Any:
-        out, steps = self._observer.new_array(), np.array([step], np.uint8)
-        return self._observer.fill(out, self.gameboy._console.machines, steps).reshape(
-            out.shape[1:]
-        )
-
     def _show(self) -> None:
         if self.render_mode != "human":
             return
+        gb = self._stepper.console(0)
         if not self._viewer:
             from gbcore.media.viewer import Viewer
 
-            self._viewer = Viewer(self.gameboy.cartridge.title, 1 / self.metadata["render_fps"])
-        self._viewer.show(self.gameboy.screen)
+            self._viewer = Viewer(gb.cartridge.title, 1 / self.metadata["render_fps"])
+        self._viewer.show(gb.screen)
+
+
+class GameBoyEnv(SingleEnv):
+    """Any ROM, with no reward and no end unless you give it them.
+
+    Args:
+        rom: A path, the ROM's bytes, or an id in the ROM library.
+        options: Those of `EnvOptions`.
+    """
+
+    episodes: BaseEpisodes
+    _reset_options = ("start_state",)
+
+    def __init__(
+        self, rom: RomSource | Cartridge = "demo", *, render_mode: str | None = None, **options: Any
+    ) -> None:
+        given = EnvOptions.of(options)
+        self.gameboy = GameBoy(rom, **given.console)
+        self.episodes = episodes = RomEpisodes(given, self.gameboy, render_mode is not None)
+        super().__init__(episodes, render_mode, given.pace.frame_skip)
+        self._is_playing = True  # it stands at its start already
+
+    @property
+    def settings(self) -> Options:
+        return self.episodes.options
+
+
+class PackEnv(GameBoyEnv):
+    """A pack's task. It takes the options of `PackOptions`."""
+
+    episodes: Episodes
+
+    def __init__(self, *, render_mode: str | None = None, **options: Any) -> None:
+        given = PackOptions.of(options)
+        self.gameboy = GameBoy(given.cartridge(), **given.console)
+        self.episodes = Episodes(given, self.gameboy, draws=render_mode is not None)
+        SingleEnv.__init__(self, self.episodes, render_mode, given.pace.frame_skip)
+
+    @property
+    def pack(self) -> Pack:
+        return self.episodes.pack  # type: ignore[no-any-return]
+
+    @property
+    def task(self) -> Task:
+        return self.episodes.task
+
+    @property
+    def facts(self) -> Facts:
+        """Every field, hidden or not, and any expression, as of the last step."""
+        return self.episodes.reading.of(0)
+
+    @synchronized
+    def action_masks(self) -> Mask:
+        """Which of the numbered actions are legal now."""
+        return self.episodes.action_masks()[0]  # type: ignore[no-any-return]

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
 from typing import Any
 
 from gbcore.errors import UsageError, suggestion
 
+from ..format.buttons import presses
 from ..skills import Call, Control, Free, Skill
-from ..skills.buttons import combination
 from ..skills.skill import Argument, Parameter, split_call
 from .messages import Action, Level, Offer
 from .notebook import NOTE_SKILLS, ROOM
-from .playthrough import Game
+from .playthrough import Playthrough
 from .texts import cleaned
 
 MOST_FRAMES = 3600  # of one press, hold or wait
@@ -22,58 +21,49 @@ MOST_PRESSES = 64
 MOST_SLOTS = 16
 MOST_TRIALS = 200  # of one skill's arguments, to find which are legal
 
-_PRESS = re.compile(r"([^*]+)(?:\*(\d{1,4}))?")
 
-
-def presses(text: str) -> list[str]:
-    """`up*2 a right+b`, one press at a time."""
-    found: list[str] = []
-    for word in re.findall(r"[^\s,]+", re.sub(r" ?([+*]) ?", r"\1", " ".join(text.split()))):
-        if not (match := _PRESS.fullmatch(word)):
-            raise UsageError(f"expected the likes of `right+a` or `up*3`, not {word!r:.40}.")
-        found += [combination(match[1])] * int(match[2] or 1)
-        if len(found) > MOST_PRESSES:
-            break
-    if not 0 < len(found) <= MOST_PRESSES:
+def _presses(text: str) -> list[str]:
+    found = presses(text)
+    if not 0 < sum(times for _, times in found) <= MOST_PRESSES:
         raise UsageError(f"press takes from 1 to {MOST_PRESSES} presses.")
-    return found
+    return [buttons for buttons, times in found for _ in range(times)]
 
 
-def press(game: Game, buttons: str) -> list[Call]:
+def press(game: Playthrough, buttons: str) -> list[Call]:
     """Presses buttons one after another, as in `up*3 a right+b`. They are a, b, start, select,
     up, down, left and right."""
-    return [game.pack.skills["press"].call(each) for each in presses(buttons)]
+    return [game.pack.skills["press"].call(each) for each in _presses(buttons)]
 
 
-def _can_press(game: Game, buttons: str) -> bool | str:
+def _can_press(game: Playthrough, buttons: str) -> bool | str:
     most = max(MOST_FRAMES // game.control.pace.frame_skip, 1)
-    return len(presses(buttons)) <= most or f"at most {most} presses fit in one action"
+    return len(_presses(buttons)) <= most or f"at most {most} presses fit in one action"
 
 
-def save_state(game: Game, slot: str = "1") -> None:
+def save_state(game: Playthrough, slot: str = "1") -> None:
     """Keeps the game as it is now, under a name."""
     game.slots[slot] = game.gameboy.state_bytes()
 
 
-def _can_save(game: Game, slot: str) -> bool | str:
+def _can_save(game: Playthrough, slot: str) -> bool | str:
     return len({*game.slots, slot}) <= MOST_SLOTS or f"the slots are full: {', '.join(game.slots)}"
 
 
-def load_state(game: Game, slot: str = "1") -> None:
+def load_state(game: Playthrough, slot: str = "1") -> None:
     """Goes back to a kept state. The run is then not comparable with others."""
     game.gameboy.load_state_bytes(game.slots[slot], f"The slot {slot!r}")
 
 
-def _can_load(game: Game, slot: str) -> bool | str:
+def _can_load(game: Playthrough, slot: str) -> bool | str:
     return slot in game.slots or f"the kept states are: {', '.join(game.slots) or 'none'}"
 
 
-def write_memory(game: Game, address: int, value: int) -> None:
+def write_memory(game: Playthrough, address: int, value: int) -> None:
     """Writes one byte. The run is then not comparable with others."""
     game.gameboy.memory[address] = value
 
 
-def _can_write(game: Game, address: int, value: int) -> bool | str:
+def _can_write(game: Playthrough, address: int, value: int) -> bool | str:
     is_possible = 0 <= address <= 0xFFFF and 0 <= value <= 0xFF
     return is_possible or "an address is from 0 to 65535, and a value from 0 to 255"
 
@@ -136,7 +126,7 @@ def offer_in_words(offer: Offer) -> str:
 class Actions:
     """A pack's skills read the game's memory, so a run of pixels alone has none of them."""
 
-    def __init__(self, game: Game, level: Level, scored: bool) -> None:
+    def __init__(self, game: Playthrough, level: Level, scored: bool) -> None:
         self._game, skills = game, game.pack.skills
         buttons = {"press": PRESS, "hold": skills["hold"], "wait": skills["wait"]}
         self.skills = ({} if level == "pixels" else skills) | buttons | NOTE_SKILLS

@@ -13,7 +13,7 @@ from gbcore.support.spreadsheets import as_csv
 from .actions import JUMPS
 from .folder import START, Folder, RunError
 from .history import Line
-from .playthrough import Game
+from .playthrough import Playthrough
 from .resuming import cheat_again, stored_state
 
 TABLE = "steps.csv"
@@ -39,7 +39,7 @@ class _Editor:
     what a release with other timing played, so one also begins where such a run was resumed.
     """
 
-    def __init__(self, folder: Folder, game: Game) -> None:
+    def __init__(self, folder: Folder, game: Playthrough) -> None:
         self._folder, self._game = folder, copy.copy(game)
         self._game.slots = {}
         self.gb = self._game.gameboy = copy.copy(game.gameboy)
@@ -81,7 +81,7 @@ class _Editor:
         return True
 
 
-def write(folder: Folder, game: Game) -> None:
+def write(folder: Folder, game: Playthrough) -> None:
     actions = (line for line in folder.lines() if line["kind"] == "action")
     rows = ([*map(line.get, _COLUMNS), " ".join(line["said"])] for line in actions)
     write_atomically(folder.path / TABLE, as_csv([*_COLUMNS, "said"], rows), RunError)

@@ -5,32 +5,23 @@ from __future__ import annotations
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from gbcore.cartridges.cartridge import Cartridge
+from gbcore.gameboy import GameBoy
 from gbcore.media.movie import ButtonLog, Inputs
 from gbcore.parsers.scenes import STEP
 from gbcore.state.snapshot import Snapshot
 
-from ..pack_env import PackEnv
-from ..packs.pack import Pack
 from ..skills import Call, Control, Report
 from ..skills.adventure import scene_of
+from ..stepping.episodes import Episodes
+from ..stepping.options import PackOptions
 from ..tasks.description import relevant_fields, surroundings
+from ..tasks.task import Task
 from .messages import Level, Sight
 
 WHOLE_MAP = (255, 255)
-FREE_PLAY = {"goal": "Play.", "success": False, "game_over": False, "max_steps": 1 << 62}
-
-_PACE_OF_A_BARE_ROM = "[controls]\nframe_skip = 24\nhold = 8\n"
-
-
-def bare_pack(cartridge: Cartridge) -> Pack:
-    """For a ROM that has none: buttons and pictures."""
-    text = f'[rom]\nsha256 = "{cartridge.sha256}"\n{_PACE_OF_A_BARE_ROM}'
-    pack = Pack.draft(Path("no-pack"), text)
-    pack.title = cartridge.title or "a game with no title"
-    return pack
 
 
 @dataclass
@@ -52,7 +43,7 @@ class Walker(Control):
         self.mark()
 
     def mark(self) -> None:
-        if not self.pack.engine:
+        if not self.game.engine:
             return
         scene, trail = scene_of(self), self.trail
         if scene.mode.startswith("battle"):
@@ -66,24 +57,23 @@ class Walker(Control):
             trail.tiles.append((scene.map_name, *scene.position))
 
 
-class Game:
-    def __init__(
-        self, pack: Pack, cartridge: Cartridge, task: str | None, options: dict[str, Any]
-    ) -> None:
-        needed = {"actions": "skills", "obs_type": "ram"}
-        self._env = PackEnv(pack=pack, task=task or FREE_PLAY, rom=cartridge, **options | needed)
-        self.pack, self.task, self.gameboy = pack, self._env.task, self._env.gameboy
-        self.referee = self._env.episodes.referee
-        self.control = Walker(pack, self.gameboy, self._env.episodes.controls[0].pace)
+class Playthrough:
+    def __init__(self, task: Task, cartridge: Cartridge, options: dict[str, Any]) -> None:
+        given = PackOptions.of({**options, "task": task, "actions": "skills", "obs_type": "ram"})
+        self.task, self.pack, self.gameboy = task, task.pack, GameBoy(cartridge, **given.console)
+        self._episodes = episodes = Episodes(given, self.gameboy, control=Walker)
+        self.referee, self.control = episodes.referee, cast(Walker, episodes.controls[0])
         self.slots: dict[str, bytes] = {}  # state files
-        parser = pack.parser
-        self.referee.reading.follow([*parser.terms.values(), *parser.relevance.values()])
+        parser = task.game.parser
+        episodes.reading.follow([*parser.terms.values(), *parser.relevance.values()])
 
     def begin(self, start: str | Path | Snapshot | None, seed: int) -> str:
         """Returns the name of the start."""
         self.slots.clear()
         self.control.is_in_battle = False
-        return str(self._env.reset(seed=seed, options={"start_state": start})[1]["start"])
+        self._episodes.seed(seed)
+        self._episodes.reset(start=start)
+        return str(self._episodes.start_names[0])
 
     def new_trail(self) -> Trail:
         self.control.reading.refresh()
@@ -93,11 +83,10 @@ class Game:
 
     def step(self, call: Call) -> tuple[Report, Inputs]:
         log = ButtonLog(self.gameboy)
-        report = self.control.use(call)
+        self._episodes.step([call])
         inputs = log.stop()
         self.control.mark()
-        self.referee.judge()
-        return report, inputs
+        return self._episodes.reports[0], inputs
 
     def step_again(self, inputs: Inputs) -> None:
         """From its buttons alone, which is far quicker than the skill that pressed them."""
@@ -106,7 +95,7 @@ class Game:
             left -= frames
             self.gameboy.hold(buttons)
             self.gameboy.run(frames, render=not left)
-        self.referee.judge()
+        self._episodes.judge()
 
     @property
     def check(self) -> int:
@@ -132,7 +121,11 @@ class Game:
         if level == "pixels":
             return Sight()
         self.referee.reading.refresh()
-        facts, is_all, engine = self._env.facts, level == "everything", self.pack.engine
+        facts, is_all, engine = (
+            self.referee.reading.of(0),
+            level == "everything",
+            self.task.game.engine,
+        )
         radius = WHOLE_MAP if is_all else None
         scene, local = surroundings(engine, facts, radius) if engine else (None, None)
         return Sight(state=dict(relevant_fields(facts, is_all)), scene=scene, map=local)

@@ -7,20 +7,20 @@ from . import states
 from .actions import CHEATS
 from .folder import START, Folder
 from .history import Line
-from .playthrough import Game
+from .playthrough import Playthrough
 
 
-def stored_state(folder: Folder, game: Game, step: int) -> states.StoredState | None:
+def stored_state(folder: Folder, game: Playthrough, step: int) -> states.StoredState | None:
     line, data = folder.step(step), folder.state(step)
     return states.decode(data, game.gameboy, line) if line and data else None
 
 
-def cheat_again(game: Game, line: Line) -> None:
+def cheat_again(game: Playthrough, line: Line) -> None:
     if line["kind"] == "action" and line["name"] in CHEATS:
         CHEATS[line["name"]].run(game, *line["arguments"])
 
 
-def resume(folder: Folder, game: Game, seed: int) -> int | None:
+def resume(folder: Folder, game: Playthrough, seed: int) -> int | None:
     """Returns the first step that had to be replayed and did not play as it once had, if any.
 
     The buttons after that step are pressed too, which mostly keeps the game's progress, but not
@@ -37,7 +37,7 @@ def resume(folder: Folder, game: Game, seed: int) -> int | None:
     return diverged_at
 
 
-def _replayed(folder: Folder, game: Game, seed: int, last: int) -> Iterator[Line]:
+def _replayed(folder: Folder, game: Playthrough, seed: int, last: int) -> Iterator[Line]:
     for line in folder.steps_from(_restore_nearest(folder, game, seed, last) + 1, last):
         cheat_again(game, line)
         for inputs in line.get("inputs", ()):
@@ -46,7 +46,7 @@ def _replayed(folder: Folder, game: Game, seed: int, last: int) -> Iterator[Line
         yield line
 
 
-def _restore_nearest(folder: Folder, game: Game, seed: int, last: int) -> int:
+def _restore_nearest(folder: Folder, game: Playthrough, seed: int, last: int) -> int:
     """Returns the step that the game is then after."""
     for step in reversed(folder.stored_steps()):
         if step <= last and (state := stored_state(folder, game, step)):

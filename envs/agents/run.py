@@ -27,8 +27,8 @@ from .history import History, Line
 from .messages import INVALID, OVER, PAUSED, STALE, Action, Driver, Notes, Observation, Reply
 from .metrics import Metrics
 from .notebook import NOTE_SKILLS
-from .playthrough import Game, Trail
-from .settings import Settings, find_game, pack_or_bare, summary, versions
+from .playthrough import Playthrough, Trail
+from .settings import RunSettings, find_game, find_task, summary, versions
 from .texts import cleaned
 
 SUMMARY = "summary.json"
@@ -59,7 +59,7 @@ class Run:
         rom: By default the pack's, and with neither, the demo game.
         game: A pack's id or folder, or "none". By default, the one that is for the ROM.
         agent: Who plays, for the record.
-        settings: The fields of `Settings`.
+        settings: The fields of `RunSettings`.
     """
 
     view: View
@@ -76,9 +76,9 @@ class Run:
     ) -> None:
         path = as_path(folder).absolute()
         stored = stored_settings(path)
-        self.settings = given = Settings.of(settings, stored, path)
+        self.settings = given = RunSettings.of(settings, stored, path)
         pack, cartridge = find_game(rom, game, stored, path)
-        self.game = Game(pack_or_bare(pack, cartridge, given), cartridge, given.task, given.options)
+        self.game = Playthrough(find_task(pack, cartridge, given.task), cartridge, given.options)
         self.actions = Actions(self.game, given.level, given.scored)
         self.goal = given.goal or self.game.task.goal
         self.prompt = given.prompt or rendering.default_prompt(self.game.pack.title, given.level)

@@ -16,20 +16,21 @@ from gbcore.cartridges.rom_file import RomSource
 from gbcore.errors import RomError, UsageError, check_choice
 from gbcore.support.files import PathLike
 
-from ..format.specs import validated
+from ..format.specs import TaskSpec, validate
 from ..packs import catalog
+from ..packs.loading import bare_game
 from ..packs.matching import packs_for
 from ..packs.pack import Pack, load_pack
+from ..tasks.task import FREE_PLAY, Task
 from .folder import SETTINGS, VERSION, RunError
 from .history import SMALLEST_BUDGET
 from .messages import Level
-from .playthrough import bare_pack
 
 ENVIRONMENT_OPTIONS = ("max_steps", "random_wait", "frame_skip", "hold", "model")
 NO_PACK = "none"
 
 
-class Settings(BaseModel):
+class RunSettings(BaseModel):
     """docs/agents.md describes each."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -45,7 +46,7 @@ class Settings(BaseModel):
     options: dict[str, int | str] = {}
 
     @classmethod
-    def of(cls, given: dict[str, Any], stored: dict[str, Any] | None, folder: Path) -> Settings:
+    def of(cls, given: dict[str, Any], stored: dict[str, Any] | None, folder: Path) -> RunSettings:
         """Those of a run that exists need not be given again, and cannot be changed."""
         for name in given:
             check_choice("setting", name, list(cls.model_fields))
@@ -59,10 +60,8 @@ class Settings(BaseModel):
         return old
 
     @classmethod
-    def _checked(cls, values: Any, what: str, error: type[Exception]) -> Settings:
-        settings, mistakes = validated(cls, values)  # type: ignore[type-var]
-        if not settings:
-            raise error(f"{what} {'.'.join(map(str, mistakes[0].keys))}: {mistakes[0]}")
+    def _checked(cls, values: Any, what: str, error: type[Exception]) -> RunSettings:
+        settings = validate(cls, values, what, error)
         for name in settings.options:
             check_choice("option of a run", name, ENVIRONMENT_OPTIONS)
         return settings
@@ -96,10 +95,12 @@ def find_game(
     return pack, cartridge
 
 
-def pack_or_bare(pack: Pack | None, cartridge: Cartridge, settings: Settings) -> Pack:
-    if not pack and settings.task:
+def find_task(pack: Pack | None, cartridge: Cartridge, name: str | None) -> Task:
+    if pack:
+        return pack.task(name or FREE_PLAY)
+    if name:
         raise UsageError(f"{cartridge.name}: no pack is for this ROM, so it has no tasks.")
-    return pack or bare_pack(cartridge)
+    return Task(bare_game(cartridge), "custom", TaskSpec.model_validate(FREE_PLAY))
 
 
 def versions() -> dict[str, str]:
@@ -107,7 +108,7 @@ def versions() -> dict[str, str]:
     return {"gbcore": __version__, "python": platform.python_version(), **libraries}
 
 
-def summary(settings: Settings, pack: Pack | None, cartridge: Cartridge) -> dict[str, Any]:
+def summary(settings: RunSettings, pack: Pack | None, cartridge: Cartridge) -> dict[str, Any]:
     return {
         "version": VERSION,
         "versions": versions(),

@@ -14,13 +14,13 @@ from gbcore.state.snapshot import Snapshot
 
 from .actions import MOST_SLOTS
 from .history import Line
-from .playthrough import Game
+from .playthrough import Playthrough
 
 VERSION = 1
 SUMMARY, CONSOLE = "gbcore-run-state.json", "console.state"
 
 
-def encode(game: Game, line: Line) -> bytes:
+def encode(game: Playthrough, line: Line) -> bytes:
     """`line` is the step's in the log."""
     summary = {"version": VERSION, "check": line["check"], "slots": [*game.slots]}
     summary |= {"in_battle": game.control.is_in_battle, "task": game.referee.past()}
@@ -36,11 +36,11 @@ class StoredState:
     is_in_battle: bool
     task: dict[str, Any]
 
-    def restore_console(self, game: Game) -> None:
+    def restore_console(self, game: Playthrough) -> None:
         game.gameboy.restore(self.console)
         game.slots = dict(self.slots)
 
-    def restore(self, game: Game) -> None:
+    def restore(self, game: Playthrough) -> None:
         self.restore_console(game)
         game.control.is_in_battle = self.is_in_battle
         game.referee.resume(self.task)

@@ -6,13 +6,13 @@ from collections import deque
 from itertools import groupby
 
 from gbcore.gameboy import GameBoy
-from gbcore.machines import Machines
-from gbcore.parsers.reading import Reading
 from gbcore.state.snapshot import Snapshot
 
 from ..format.buttons import action_name
-from ..skills import Call, Control, Report
-from ..tasks.referee import Referee
+from ..skills import Call, Report
+from ..stepping.episodes import Episodes
+from ..stepping.options import PackOptions
+from ..tasks.referee import Rewards
 from ..tasks.task import Task
 
 REWIND_STEPS = 1000
@@ -24,10 +24,11 @@ class Attempt:
 
     def __init__(self, task: Task, gb: GameBoy, start: Snapshot) -> None:
         self.task, self.gb, self.start = task, gb, start
-        gb.restore(start)
-        self.reading = Reading(task.pack.parser, Machines(gb))
-        self.reading.follow(task.pack.parser.terms.values())
-        self.referee = Referee(task, self.reading, task.spec.max_steps)
+        options = PackOptions.of({"task": task, "actions": "skills", "obs_type": "ram"})
+        self._episodes = episodes = Episodes(options, gb)
+        self.reading, self.referee = episodes.reading, episodes.referee
+        self.reading.follow(task.game.parser.terms.values())
+        episodes.reset(start=start)
         self.actions: list[int | str] = []  # each step's buttons, or its skill's call
         self.reward = 0.0  # of the last step
         self.solved_in: int | None = None
@@ -42,26 +43,23 @@ class Attempt:
 
     def before_frame(self, buttons: int) -> None:
         """A tap in the middle of a step is kept for the next."""
-        gb, is_new = self.gb, self._began is None
-        if is_new:
+        if self._began is None:
             self._begin_step(buttons or self._tapped)
-            gb.hold(buttons or self._tapped)
             self._tapped = 0
-        elif gb.frame - (self._began or 0) >= self.task.pace.frames_held:
-            gb.release()
-        if not is_new and buttons and buttons != self.actions[-1]:
+        elif buttons and buttons != self.actions[-1]:
             self._tapped = buttons
+        frame = self.gb.frame - (self._began or 0)
+        self.gb.hold(self.task.pace.held_at(frame, int(self.actions[-1])))
 
     def after_frame(self) -> None:
         if self._began is not None and self.gb.frame - self._began >= self.task.pace.frame_skip:
-            self._judge()
+            self._end_step(self._episodes.judge())
 
     def use(self, call: Call) -> Report:
         self._finish_step()
         self._begin_step(str(call))
-        report = Control(self.task.pack, self.gb, self.task.pace).use(call)
-        self._judge()
-        return report
+        self._end_step(self._episodes.step([call]))
+        return self._episodes.reports[0]
 
     def _begin_step(self, action: int | str) -> None:
         kept = self.gb.snapshot(), self.reading.records, self.referee.progress, self.reward
@@ -75,8 +73,8 @@ class Attempt:
             self.gb.run(1)
             self.after_frame()
 
-    def _judge(self) -> None:
-        self._began, self.reward = None, self.referee.judge()[0].item()
+    def _end_step(self, rewards: Rewards) -> None:
+        self._began, self.reward = None, rewards.item()
         if self.solved_in is None and self.referee.progress.succeeded[0]:
             self.solved_in = len(self.actions)
 
@@ -96,7 +94,7 @@ class Attempt:
         attempt = Attempt(task, self.gb, self.start)
         for action in self.actions:
             if isinstance(action, str):
-                attempt.use(Call.parse(action, task.pack.skills))
+                attempt.use(Call.parse(action, task.game.skills))
             else:
                 attempt.before_frame(action)
                 attempt._finish_step()

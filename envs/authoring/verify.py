@@ -7,8 +7,8 @@ from gbcore.cartridges.cartridge import Cartridge
 from gbcore.errors import PackError
 from gbcore.media.movie import Movie, Recorder
 
+from ..adapters.single import PackEnv
 from ..format.buttons import NOTHING
-from ..pack_env import PackEnv
 from ..skills import Call, Control, Report
 from ..tasks.task import Task
 

@@ -14,8 +14,8 @@ import numpy as np
 from gbcore.errors import UsageError, suggestion
 from gbcore.support.user_code import instance_of, load_callable
 
+from ..adapters.single import PackEnv
 from ..authoring.verify import Solver
-from ..pack_env import PackEnv
 from ..packs import catalog
 
 Agent = Callable[[Any, dict[str, Any]], Any]

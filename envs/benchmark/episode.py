@@ -16,9 +16,9 @@ from gbcore.media.movie import SUFFIX, Movie, Recorder
 from gbcore.media.recording import GifRecording
 from gbcore.support.files import write_atomically
 
+from ..adapters.single import PackEnv
 from ..agents import LanguageAgent, Run
 from ..agents.exports import movie_name
-from ..pack_env import PackEnv
 from ..packs.pack import Pack
 from .agents import Agent, make_agent
 from .identity import Identity, identity_of

@@ -25,9 +25,9 @@ from gbcore.support.files import PathLike, as_path
 from gbcore.support.public import public
 from gbcore.support.workers import available_cores
 
+from ..adapters.single import PackEnv
 from ..agents import LanguageAgent
-from ..agents.settings import Settings
-from ..pack_env import PackEnv
+from ..agents.settings import RunSettings
 from . import report
 from .agents import find_agent
 from .episode import Job, Player, Record, run_settings
@@ -173,7 +173,7 @@ def evaluate(
     details = getattr(found, "description", None)
     if isinstance(agent, LanguageAgent):
         name = str(agent)
-        Settings.of(run_settings(agent, options), None, as_path(out))
+        RunSettings.of(run_settings(agent, options), None, as_path(out))
     options = {**getattr(found, "options", {}), **options}
     for option in options.keys() & {"pack", "task", "rom", "start_state"}:
         raise UsageError(f"The option {option!r} is the evaluation's to set.")

@@ -16,8 +16,9 @@ from gbcore.support.arguments import as_array, positive
 from gbcore.support.locks import Lock, synchronized
 from gbcore.support.public import public
 
-from ..adapters.resets import Seeds, chosen_to_reset, reset_options, seeds_for
+from ..adapters.resets import chosen_to_reset, reset_options
 from ..adapters.vector import GameBoyVectorEnv
+from ..stepping.rng import Seeds, seeds_for
 from ..tasks.spaces import batched
 from .connection import connected
 from .shards import Call, Shard

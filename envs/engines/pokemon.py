@@ -1,13 +1,15 @@
 """What a Pokémon pack gets from Python: its skills, and the fields that need names from the ROM."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 from gbcore.parsers.memo import memo_of
 from gbcore.parsers.pokemon.game import Moment, PokemonEngine
 from gbcore.parsers.reading import Facts
+from gbcore.parsers.scenes import Engine
 
-from ..packs.pack import Pack
+from ..skills import Skill
+from ..skills.game import HasGame
 from .pokemon_skills import pokemon_skills
 
 POCKETS = ("bag", "balls", "key_items")
@@ -44,8 +46,16 @@ def _items(*fields: str) -> Callable[[Moment, Facts], str]:
     )
 
 
-def equip(pack: Pack, kind: type[PokemonEngine]) -> None:
-    engine = kind(pack.parser.symbols, pack.parser.charmaps["font"])
+class Extensible(HasGame, Protocol):
+    """What this needs of a pack."""
+
+    def add_field(self, name: str, value: Any, type: str = ..., *, hidden: bool = ...) -> None: ...
+    def add_skill(self, skill: Skill) -> None: ...
+    def use_engine(self, engine: Engine) -> None: ...
+
+
+def equip(pack: Extensible, kind: type[PokemonEngine]) -> None:
+    engine = kind(pack.game.parser.symbols, pack.game.parser.charmaps["font"])
     pack.use_engine(engine)
     for skill in pokemon_skills():
         pack.add_skill(skill)
@@ -60,7 +70,7 @@ def equip(pack: Pack, kind: type[PokemonEngine]) -> None:
     pack.add_field("waiting_for", engine.signs.waiting)
     add("place", lambda now, facts: now.place or "")
     add("team", _team)
-    add("items", _items(*(it for it in POCKETS if it in pack.spec.fields)))
+    add("items", _items(*(it for it in POCKETS if it in pack.game.spec.fields)))
     add("stored_items", _items("pc"), hidden=True)
     add(
         "opponent",

@@ -1,18 +1,30 @@
-"""What an agent can do: a numbered list of button combinations, which may stick."""
+"""Buttons: their names, the text of several presses, and how long a step holds them."""
 
+from __future__ import annotations
+
+import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gbcore.buttons import BUTTONS, button_mask, button_names
-from gbcore.console import Bytes
 from gbcore.errors import UsageError
-from gbcore.support.arguments import seed_of
+from gbcore.parsers.specs import Mistake, under
+
+if TYPE_CHECKING:
+    from gbcore.console import Bytes
+    from gbcore.machines import Machines, Mask
+
+    from .specs import StepSpec
 
 NOTHING = "none"
 
 Actions = str | Sequence[str | Iterable[str]]
+
+_PRESS = re.compile(r"([^*]+)(?:\*(\d{1,6}))?")
 
 
 def action_masks(actions: Actions) -> list[int]:
@@ -35,40 +47,56 @@ def action_name(mask: int) -> str:
     return "+".join(button_names(mask)) or NOTHING
 
 
-class EpisodeRng:
-    """Random numbers for one environment or many at once.
-
-    Each environment's draws are a hash of its own key and count (SplitMix64), so that they do not
-    depend on how many others there are, and need no generator for each.
-    """
-
-    def __init__(self, count: int, stream: int = 0) -> None:
-        """EpisodeRng of different streams roll differently from the same seed."""
-        self._stream = stream
-        self._states = np.random.default_rng().integers(1 << 64, size=count, dtype=np.uint64)
-
-    def seed(self, index: int, seed: int) -> None:
-        keys = np.random.SeedSequence(seed_of(seed)).generate_state(self._stream + 1, np.uint64)
-        self._states[index] = keys[-1]
-
-    def roll(self, which: NDArray[np.bool_] | bool = True) -> NDArray[np.float64]:
-        """From 0 up to 1, and new for the chosen environments."""
-        self._states += np.uint64(0x9E3779B97F4A7C15) * which
-        mixed = (self._states ^ self._states >> 30) * np.uint64(0xBF58476D1CE4E5B9)
-        mixed = (mixed ^ mixed >> 27) * np.uint64(0x94D049BB133111EB)
-        return np.asarray(((mixed ^ mixed >> 31) >> 11) / (1 << 53))
+@lru_cache(1024)
+def mask_of(buttons: str) -> int:
+    return action_masks([buttons])[0]
 
 
-class Stickiness(EpisodeRng):
-    """Repeats actions by chance."""
+def combination(text: str) -> str:
+    """Buttons in their one spelling."""
+    return action_name(mask_of(text))
 
-    def __init__(self, count: int, probability: float) -> None:
-        super().__init__(count)
-        self.probability = probability
-        self.last = np.zeros(count, np.uint8)
 
-    def apply(self, masks: Bytes, stepping: NDArray[np.bool_] | bool = True) -> Bytes:
-        if not self.probability:
-            return masks
-        self.last = np.where(self.roll(stepping) < self.probability, self.last, masks)
-        return self.last
+def presses(text: str) -> list[tuple[str, int]]:
+    """`up*2 a right+b`: each combination in turn, and how many times it is pressed."""
+    found = []
+    for word in re.findall(r"[^\s,]+", re.sub(r" ?([+*]) ?", r"\1", " ".join(text.split()))):
+        if not (match := _PRESS.fullmatch(word)):
+            raise UsageError(f"expected the likes of `right+a` or `up*3`, not {word!r:.40}.")
+        found.append((combination(match[1]), int(match[2] or 1)))
+    return found
+
+
+@dataclass(frozen=True)
+class Pace:
+    """What one step of the button actions is. Buttons held for all of it stay down after it."""
+
+    buttons: tuple[str, ...] = (NOTHING, *BUTTONS)
+    frame_skip: int = 4
+    frames_held: int = 4
+
+    def changed_by(self, spec: StepSpec) -> Pace:
+        with under("buttons"):
+            buttons = tuple(map(action_name, action_masks(spec.buttons or self.buttons)))
+        with under("hold"):
+            return Pace(buttons, *self.timing(spec.frame_skip, spec.hold))
+
+    def timing(self, frame_skip: int | None, hold: int | None) -> tuple[int, int]:
+        """Given only a new length of step, buttons are held for the same share of it."""
+        frames = self.frame_skip if frame_skip is None else frame_skip
+        held = max(frames * self.frames_held // self.frame_skip, 1) if hold is None else hold
+        if held > frames >= 1:
+            raise Mistake(f"buttons cannot be held for {held} frames of a step of {frames}.")
+        return frames, held
+
+    @property
+    def release(self) -> int | None:
+        """After how many frames the buttons are let go, if they are."""
+        return self.frames_held if self.frames_held < self.frame_skip else None
+
+    def held_at(self, frame: int, buttons: int) -> int:
+        """What is down in one frame of a step, for those who run a frame at a time."""
+        return buttons if frame < self.frames_held else 0
+
+    def step(self, machines: Machines, buttons: Bytes, draw: bool, which: Mask | None) -> None:
+        machines.run(self.frame_skip, buttons, self.frames_held, draw, which)

@@ -2,11 +2,12 @@
 
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
+from gbcore.errors import UsageError
 from gbcore.parsers.specs import Expression, Mistake, OneOrMore, ParserSpec, Spec, expects
 
-Model = TypeVar("Model", bound=Spec)
+Model = TypeVar("Model", bound=BaseModel)
 Sha256 = Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")]
 Steps = OneOrMore[Annotated[Any, expects("a step, as a string or a table", str, dict)]]
 Choices = Annotated[
@@ -175,3 +176,13 @@ def validated(model: type[Model], data: Any) -> tuple[Model | None, list[Mistake
             ending = "" if message.endswith("?") else "."
             mistakes.append(Mistake(message[0].lower() + message[1:] + ending, *error["loc"]))
         return None, mistakes
+
+
+def validate(
+    model: type[Model], data: Any, what: str, error: type[Exception] = UsageError
+) -> Model:
+    """Raises its first mistake."""
+    checked, mistakes = validated(model, data)
+    if not checked:
+        raise error(f"{what} {'.'.join(map(str, mistakes[0].keys))}: {mistakes[0]}")
+    return checked

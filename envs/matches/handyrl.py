@@ -95,7 +95,7 @@ class Environment:
         arena, self._news = self._arena, info
         self._chosen = {}
         if flag(reset, "reset"):
-            arena.dice.seed(0, info["seed"])
+            arena.rng.seed(0, info["seed"])
             arena.reset()
             self._shaping = [0.0, 0.0]
         else:

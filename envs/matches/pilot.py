@@ -9,7 +9,7 @@ import numpy as np
 from gbcore.gameboy import GameBoy
 from gbcore.machines import Machines
 
-from ..stepping.seats import Numbers, Seats, Sight
+from ..stepping.seats import MatchReading, Numbers, Seats
 from .players import Player, actions_of
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 class Pilot:
     def __init__(self, match: Match, player: Player, gb: GameBoy) -> None:
-        self._match, self._player, self._sight = match, player, Sight(match, Machines(gb))
+        self._match, self._player, self._sight = match, player, MatchReading(match, Machines(gb))
         self._random = np.random.default_rng()
         self._action: Numbers | None = None
         self._frame = self._buttons = 0
@@ -29,7 +29,7 @@ class Pilot:
         phase, self._frame = self._frame % pace.frame_skip, self._frame + 1
         if phase == 0:
             self._buttons = self._decide()
-        return self._buttons if phase < pace.frames_held else 0
+        return pace.held_at(phase, self._buttons)
 
     def _decide(self) -> int:
         sight, match = self._sight, self._match

@@ -86,7 +86,7 @@ def _outcomes(arena: Arena, players: Sequence[Player], numbers: range, seed: int
     used, random = np.arange(len(arena)) < len(numbers), np.random.default_rng([seed, numbers[0]])
     sides = (numbers[0] + np.arange(len(arena))) % 2
     for index, number in enumerate(numbers):
-        arena.dice.seed(index, seed << 32 | number // 2)  # the same luck from either side
+        arena.rng.seed(index, seed << 32 | number // 2)  # the same luck from either side
     arena.reset(used)
     is_firsts = sides[:, None] == [0, 1]
     while not arena.ended.all():

@@ -5,30 +5,29 @@ from __future__ import annotations
 import os
 from typing import Any
 
-import gymnasium
 import numpy as np
-from gymnasium import spaces
-from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector import AutoresetMode
 from numpy.typing import ArrayLike
 
-from gbcore.errors import UsageError, check_choice
-from gbcore.gameboy import FRAME_RATE
-from gbcore.parsers.history import Mask
-from gbcore.support.arguments import as_array, checked, seed_of
-from gbcore.support.locks import Lock, synchronized
+from gbcore.errors import UsageError
+from gbcore.gameboy import GameBoy
+from gbcore.machines import Mask
+from gbcore.support.arguments import as_array, checked
+from gbcore.support.locks import synchronized
 from gbcore.support.public import public
 
-from ..adapters.resets import Seeds, chosen_to_reset, reset_options, seeds_for
+from ..adapters.resets import NOT_RESET
+from ..adapters.single import SingleEnv
+from ..adapters.vector import Autoreset, BatchEnv
 from ..packs.pack import load_pack
-from ..stepping.arena import Arena, Rewards
-from ..stepping.episodes import Infos, add_infos, info_of
-from ..stepping.options import row_of
+from ..stepping.arena import Arena
+from ..stepping.infos import Infos, add_infos
+from ..stepping.rng import Seeds, seeds_for
+from ..stepping.stepper import chosen
 from ..tasks.match import Match
-from ..tasks.spaces import batched
+from ..tasks.referee import Rewards, Verdict
 from .players import Pool, actions_of, find_player
 from .row_generators import RowGenerators
-
-_THE_ONE = np.ones(1, np.bool_)
 
 
 def _pool(opponent: Any, match: Match) -> Pool:
@@ -42,12 +41,15 @@ def _pool(opponent: Any, match: Match) -> Pool:
 
 @public
 class Versus:
-    """
+    """A `Stepper` for one side of an `Arena`, to which the opponent is part of the game.
+
     Args:
         opponent: A player or its name, a list of them, a `Pool`, or a folder of checkpoints.
         side: The learner's, 0 or 1. By default it is drawn for each game.
         options: `Arena`'s.
     """
+
+    verdict: Verdict
 
     def __init__(
         self,
@@ -59,8 +61,6 @@ class Versus:
         side: int | None = None,
         **options: Any,
     ) -> None:
-        if render_mode is not None:
-            check_choice("render_mode", render_mode, ["rgb_array"])
         side = None if side is None else checked(side, 1, "side")
         rules = load_pack(pack).match(match)
         self.pool, self._side = _pool(opponent, rules), side
@@ -71,6 +71,16 @@ class Versus:
         self._generators = [np.random.default_rng() for _ in range(games)]
         self._own = np.tile([True, False], (games, 1))
         self._opponents = np.full(games, None, object)
+        self.action_names, self.observation_space = rules.actions, self.arena.observation_space
+
+    def __len__(self) -> int:
+        return len(self.arena)
+
+    def console(self, index: int) -> GameBoy:
+        return self.arena.batch[self.rows[checked(index, len(self) - 1, "The game's number")]]
+
+    def observe(self, last: Any = None) -> Any:
+        return self.arena.observe(self.rows)
 
     @property
     def rows(self) -> Any:
@@ -80,10 +90,13 @@ class Versus:
         for index, each in enumerate(seeds_for(seed, np.ones(len(self.arena), np.bool_))):
             if each is not None:
                 self._generators[index] = np.random.default_rng(each)
-                self.arena.dice.seed(index, each)
+                self.arena.rng.seed(index, each)
 
     def begin(self, which: Mask) -> None:
-        which = self.arena._chosen(which)
+        self.reset(which)
+
+    def reset(self, which: Mask | None = None) -> None:
+        which = chosen(which, len(self))
         while which.any():  # again, if an opponent ends a game before the learner has moved
             for index in np.flatnonzero(which).tolist():
                 random = self._generators[index]
@@ -117,23 +130,24 @@ class Versus:
             rewards += arena.step(self._opponents_actions(waiting), waiting)[self._own]
         return rewards
 
-    def step(self, own_actions: ArrayLike, which: Mask) -> tuple[Rewards, Mask, Mask]:
+    def step(self, own_actions: ArrayLike, which: Mask | None = None) -> Verdict:
         arena, given = self.arena, as_array(own_actions, "The actions")
-        if ((which := arena._chosen(which)) & arena.ended).any():
-            raise UsageError("An environment must be reset before it is stepped.")
+        if ((which := chosen(which, len(self))) & arena.ended).any():
+            raise UsageError(NOT_RESET)
         if given.shape != which.shape or given.dtype.kind not in "iu":
             raise UsageError(f"Expected {len(which)} actions, as whole numbers.")
         actions = self._opponents_actions(which)
         actions[self._own] = given
         rewards = arena.step(actions, which)[self._own] + self._let_the_opponent_move(which)
         truncated = which & arena.truncated
-        return rewards, which & arena.ended & ~truncated, truncated
+        self.verdict = Verdict(rewards, which & arena.ended & ~truncated, truncated)
+        return self.verdict
 
     def action_masks(self) -> Mask:
         return np.asarray(self.arena.legal[self._own])
 
     def infos(self, which: Mask) -> Infos:
-        arena, infos, which = self.arena, Infos(), self.arena._chosen(which)
+        arena, infos, which = self.arena, Infos(), chosen(which, len(self))
         add_infos(infos, which, action_mask=self.action_masks(), side=self._own[:, 1].astype(int))
         if (ended := which & arena.ended).any():
             outcomes = arena.outcomes[self._own]
@@ -141,105 +155,30 @@ class Versus:
         return infos
 
 
-class VersusEnv(gymnasium.Env[Any, Any]):
-    metadata = {"render_modes": ["rgb_array"], "render_fps": FRAME_RATE / 4}  # noqa: RUF012
+class VersusEnv(SingleEnv):
+    metadata = {**SingleEnv.metadata, "render_modes": ["rgb_array"]}  # noqa: RUF012
 
     def __init__(self, *, render_mode: str | None = None, **options: Any) -> None:
-        self.versus, self.render_mode = Versus(1, render_mode, **options), render_mode
-        self.action_names, self._lock = self.versus.arena.match.actions, Lock()
-        self.observation_space = self.versus.arena.observation_space
-        self.action_space = spaces.Discrete(len(self.action_names))
-
-    def _observe(self) -> Any:
-        return row_of(self.versus.arena.observe(self.versus.rows), 0)
-
-    @synchronized
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Any, Infos]:
-        reset_options(options)
-        super().reset(seed=seed_of(seed))
-        self.versus.seed(seed)
-        self.versus.begin(_THE_ONE)
-        return self._observe(), info_of(self.versus.infos(_THE_ONE), 0)
-
-    @synchronized
-    def step(self, action: Any) -> tuple[Any, float, bool, bool, Infos]:
-        reward, terminated, truncated = (it.item() for it in self.versus.step([action], _THE_ONE))
-        info = info_of(self.versus.infos(_THE_ONE), 0)
-        return self._observe(), reward, bool(terminated), bool(truncated), info
+        self.versus = Versus(1, render_mode, **options)
+        super().__init__(self.versus, render_mode)
 
     @synchronized
     def action_masks(self) -> Mask:
         return self.versus.action_masks()[0]  # type: ignore[no-any-return]
 
-    @synchronized
-    def render(self) -> Any:
-        return self.versus.arena.batch[self.versus.rows[0]].screen if self.render_mode else None
 
-
-class VersusVectorEnv(VectorEnv[Any, Any, Any]):
+class VersusVectorEnv(BatchEnv):
     def __init__(
         self,
         num_envs: int = 1,
         *,
-        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        autoreset_mode: Autoreset = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        name = autoreset_mode.value if isinstance(autoreset_mode, AutoresetMode) else autoreset_mode
-        check_choice("autoreset_mode", name, [mode.value for mode in AutoresetMode])
         self.versus = Versus(num_envs, render_mode, **options)
-        self.num_envs = num_envs = len(self.versus.arena)
-        self.render_mode = render_mode
-        self.metadata = {**VersusEnv.metadata, "autoreset_mode": AutoresetMode(name)}
-        self.action_names, self._lock = self.versus.arena.match.actions, Lock()
-        self.single_observation_space = self.versus.arena.observation_space
-        self.single_action_space = spaces.Discrete(len(self.action_names))
-        self.observation_space = batched(self.single_observation_space, num_envs)
-        self.action_space = batched(self.single_action_space, num_envs)
-        self._everyone = np.ones(num_envs, np.bool_)
-        self._resetting, self._started = ~self._everyone, ~self._everyone
-
-    def _observe(self) -> Any:
-        return self.versus.arena.observe(self.versus.rows)
-
-    @synchronized
-    def reset(
-        self, *, seed: Seeds = None, options: dict[str, Any] | None = None
-    ) -> tuple[Any, Infos]:
-        """The option `reset_mask` resets only some environments."""
-        which = chosen_to_reset(reset_options(options, "reset_mask"), self._started)
-        seeds = seeds_for(seed, which)
-        super().reset(seed=seeds[0])
-        self.versus.seed(seeds)
-        self.versus.begin(which)
-        self._resetting, self._started = self._resetting & ~which, self._everyone
-        return self._observe(), self.versus.infos(which)
-
-    @synchronized
-    def step(self, actions: ArrayLike) -> tuple[Any, Rewards, Mask, Mask, Infos]:
-        versus, final = self.versus, Infos()
-        rewards, terminated, truncated = versus.step(actions, ~self._resetting)
-        ended = terminated | truncated
-        if self.metadata["autoreset_mode"] == AutoresetMode.NEXT_STEP:
-            versus.begin(self._resetting)
-            self._resetting = ended
-        elif self.metadata["autoreset_mode"] == AutoresetMode.SAME_STEP and ended.any():
-            last, observations = np.full(self.num_envs, None, object), self._observe()
-            for index in np.flatnonzero(ended).tolist():
-                last[index] = row_of(observations, index)
-            final = {"final_obs": last, "final_info": versus.infos(ended)}
-            final |= {"_final_obs": ended.copy(), "_final_info": ended.copy()}
-            versus.begin(ended)
-        return self._observe(), rewards, terminated, truncated, versus.infos(self._everyone) | final
+        super().__init__(self.versus, autoreset_mode, render_mode)
 
     @synchronized
     def action_masks(self) -> Mask:
         return self.versus.action_masks()
-
-    @synchronized
-    def render(self) -> Any:
-        return (
-            tuple(self.versus.arena.batch.screens[self.versus.rows]) if self.render_mode else None
-        )

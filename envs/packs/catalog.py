@@ -1,7 +1,6 @@
 """Where packs are: in gbcore, in other packages, pulled from the Hub, or at a path."""
 
 import os
-import re
 from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import entry_points
@@ -13,6 +12,8 @@ from platformdirs import user_data_path
 from gbcore.errors import PackError, suggestion
 from gbcore.support.files import PathLike, as_path
 
+from ..format import is_id as is_id
+
 PACK_FILE = "game.toml"
 ENTRY_POINTS = "gbcore.packs"
 BUILT_IN = Path(__file__).parent.parent / "games"
@@ -20,11 +21,6 @@ BUILT_IN = Path(__file__).parent.parent / "games"
 
 def pulled_folder() -> Path:
     return user_data_path("gbcore") / "packs"
-
-
-def is_id(name: str) -> bool:
-    """Whether it can be part of an environment's id, and a folder's name."""
-    return bool(re.fullmatch(r"\w[\w.-]{0,79}", name))
 
 
 def _in_folder(folder: Path) -> dict[str, Path]:

@@ -8,15 +8,11 @@ from contextlib import contextmanager
 from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from gbcore.errors import PackError
 from gbcore.support.files import MIB, read_limited
 
 from . import consent
-
-if TYPE_CHECKING:
-    from .pack import Pack
 
 CODE_LIMIT = 4 * MIB
 
@@ -31,7 +27,7 @@ def _blamed_on(path: Path) -> Iterator[None]:
         raise PackError(f"{path}{''.join(lines[-1:])}: {type(cause).__name__}: {cause}") from cause
 
 
-def extend_with(pack: "Pack", path: Path) -> None:
+def extend_with(pack: object, path: Path) -> None:
     """The file is a package's `__init__`, so it can import its neighbours with `from . import`."""
     if path.suffix != ".py":
         raise PackError(f"{path}: expected a .py file.")

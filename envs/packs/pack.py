@@ -5,52 +5,36 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
-from copy import deepcopy
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, overload
 
 from gbcore.batch import Batch
-from gbcore.cartridges import library
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.rom_file import RomSource
-from gbcore.cartridges.symbols import Symbols
-from gbcore.errors import Error, PackError, UsageError, check_choice, suggestion
+from gbcore.errors import UsageError, check_choice, suggestion
 from gbcore.gameboy import GameBoy
 from gbcore.machines import Machines
-from gbcore.parsers.parser import Parser, python_field
+from gbcore.parsers.parser import python_field
 from gbcore.parsers.reading import Facts, Reading
 from gbcore.parsers.regions import Region
 from gbcore.parsers.scenes import Engine
-from gbcore.parsers.specs import Mistake
 from gbcore.parsers.terms import Term
 from gbcore.support.files import PathLike
 from gbcore.support.public import public
 
-from ..format.specs import PackSpec, TaskSpec, validated
-from ..skills import Legality, Skill, adventure_skills, button_skills
-from ..skills.scripted import scripted_skill
+from ..format.specs import TaskSpec, validated
+from ..skills import Legality, Skill, adventure_skills
 from ..tasks.match import Match
-from ..tasks.observations import feature_term
-from ..tasks.starts import Recipe, Starts, recipes_of
-from ..tasks.task import Pace, Task
+from ..tasks.starts import Origins, Starts
+from ..tasks.task import FREE_PLAY, Task
 from ..tasks.trackers import Tracker
 from . import catalog, code
 from .document import Document
-from .roms import WantedRom
+from .loading import Loader
+from .loading import MistakesError as MistakesError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-
-
-class MistakesError(PackError):
-    """Everything that is wrong in a pack, a line each, with its place."""
-
-    def __init__(self, lines: Sequence[str]) -> None:
-        super().__init__(list(lines))
-        self.lines = list(lines)
-
-    def __str__(self) -> str:
-        return "\n".join(self.lines)
 
 
 @public
@@ -65,16 +49,10 @@ def load_pack(pack: PathLike | Pack) -> Pack:
 
 @public
 class Pack:
-    id: str
-    spec: PackSpec
-    parser: Parser
-    pace: Pace
-    ready: Term | None  # whether the game is waiting for input
-    mistakes: list[str]
+    """The face of a loaded pack. What the layers below need of it is its `game`."""
 
     def __init__(self, folder: Path, pack_id: str | None = None) -> None:
-        self._load(folder)
-        self.id = pack_id or self.id
+        self._load(folder, pack_id or folder.name)
         if self.mistakes:
             raise MistakesError(self.mistakes)
 
@@ -82,87 +60,30 @@ class Pack:
     def draft(cls, folder: Path, unsaved: str | None = None) -> Pack:
         """As much of a pack as is sound. `mistakes` lists the rest."""
         pack = cls.__new__(cls)
-        pack._load(folder, unsaved)
+        pack._load(folder, folder.name, unsaved)
         return pack
 
-    def _load(self, folder: Path, unsaved: str | None = None) -> None:
-        self.folder, self.id = folder, folder.name
-        self.document = Document(folder, unsaved)
-        self.engine: Engine | None = None
+    def _load(self, folder: Path, name: str, unsaved: str | None = None) -> None:
+        self.folder, self.document = folder, (document := Document(folder, unsaved))
+        self.game = game = (loader := Loader(document, name)).game
+        self.id, self.title, self.spec, self.parser = name, game.title, game.spec, game.parser
+        self.skills, self.pace = game.skills, game.pace
+        self.rom, self.symbols_file = loader.rom, loader.symbols_file
         self.trackers: list[Callable[[], Tracker]] = []
-        self.tasks: dict[str, Task] = {}
-        self.matches: dict[str, Match] = {}
         self._additions: list[tuple[str, tuple[Any, ...]]] = []
-        self.spec, mistakes = self._sound_part()
-        self.title = self.spec.title or self.id
-        self.parser = Parser(self.spec, self._symbols(mistakes), self.document.file)
-        self._compile()
-        self.mistakes = self._placed(mistakes + self.parser.mistakes)
+        for layer in document.layers:
+            if isinstance(file := layer.data.get("python"), str):
+                code.extend_with(self, document.file(("python",), file, layer))
         self._additions.clear()  # the pack's own Python makes its additions again at each load
-        self.play_digest = self._digest(
-            without=("tasks", "matches", "states", "metrics", "features")
-        )
+        loader.finish()
+        self.tasks, self.matches, self.recipes = loader.tasks, loader.matches, loader.recipes
+        self.mistakes, self.ready, game.pack = loader.mistakes, game.ready, self
+        self.play_digest = self._digest(("tasks", "matches", "states", "metrics", "features"))
+        self.origins = Origins(game, self.recipes, self.play_digest)
 
-    def _sound_part(self) -> tuple[PackSpec, list[Mistake]]:
-        """Entries with bad keys are set aside, so that the rest can be checked too."""
-        spec, mistakes = validated(PackSpec, self.document.data)
-        self.set_aside = {mistake.keys[:2] for mistake in mistakes}
-        if not spec:
-            data = deepcopy(self.document.data)
-            for section, *name in self.set_aside:
-                if name and isinstance(table := data.get(str(section)), dict):
-                    table.pop(name[0], None)
-            spec, _ = validated(PackSpec, data)
-            # A whole table that is lost would make a false mistake of each use of it.
-            if not spec or any(len(keys) == 1 or keys[0] == "rom" for keys in self.set_aside):
-                raise MistakesError(self._placed(mistakes))
-        return spec, mistakes
-
-    def _placed(self, mistakes: Sequence[Mistake]) -> list[str]:
-        return list(dict.fromkeys(f"{self.document.place(it.keys)}: {it}" for it in mistakes))
-
-    def _symbols(self, mistakes: list[Mistake]) -> Symbols | None:
-        self.symbols_file = None
-        if not self.spec.rom.symbols:
-            return None
-        try:
-            self.symbols_file = self.document.file(("rom", "symbols"), self.spec.rom.symbols)
-            return Symbols(self.symbols_file, None)
-        except Error as cause:
-            lines = self._placed([*mistakes, Mistake(str(cause), "rom", "symbols")])
-            raise MistakesError(lines) from None
-
-    def _compile(self) -> None:
-        parser, spec = self.parser, self.spec
-        parser.set_aside(str(keys[1]) for keys in self.set_aside if keys[0] in parser.SECTIONS)
-        self.rom = WantedRom(self.title, ())
-        with parser.noting():
-            self.rom = WantedRom.of(self.document)
-        if spec.rom.library == library.DEMO:
-            parser.use_symbols(Symbols(None, library.DEMO_ROM))
-        self.pace = Pace()
-        with parser.noting("controls"):
-            self.pace = self.pace.changed_by(spec.controls)
-        self.skills: dict[str, Skill] = {each.name: each for each in button_skills()}
-        for layer in self.document.layers:
-            if isinstance(name := layer.data.get("python"), str):
-                code.extend_with(self, self.document.file(("python",), name, layer))
-        parser.build()
-        self.ready = None
-        with parser.noting("controls", "ready"):
-            self.ready = parser.condition(spec.controls.ready or "true")
-        for index, feature in enumerate(spec.features or ()):
-            with parser.noting("features", index):
-                feature_term(parser, feature)
-        for name, skill in spec.skills.items():
-            with parser.noting("skills", name):
-                self.skills[name] = scripted_skill(self, name, skill)
-        self.recipes: dict[str, Recipe] = recipes_of(self)
-        for name, task in spec.tasks.items():
-            self.tasks[name] = Task(self, name, task)
-            parser.mistakes += self.tasks[name].mistakes
-        for name, match in spec.matches.items():
-            self.matches[name] = Match(self, name, match)
+    @property
+    def engine(self) -> Engine | None:
+        return self.game.engine
 
     def _digest(self, without: Sequence[str] = ()) -> str:
         data = {key: value for key, value in self.document.data.items() if key not in without}
@@ -220,9 +141,8 @@ class Pack:
             return self.tasks[task]
         if task is None and self.tasks:
             return next(iter(self.tasks.values()))
-        free_play = {"goal": "Play.", "success": False, "game_over": False, "max_steps": 1 << 62}
-        spec, mistakes = validated(TaskSpec, free_play if task is None else task)
-        if spec and not (made := Task(self, "custom", spec)).mistakes:
+        spec, mistakes = validated(TaskSpec, FREE_PLAY if task is None else task)
+        if spec and not (made := Task(self.game, "custom", spec)).mistakes:
             return made
         mistakes = made.mistakes if spec else mistakes
         places = (f"'s {'.'.join(map(str, it.keys))}" if it.keys else "" for it in mistakes)
@@ -284,7 +204,7 @@ class Pack:
 
     def use_engine(self, engine: Engine) -> None:
         """Gives the game a map and a menu in its text, and the skills to get about them."""
-        self.engine = engine
+        self.game.engine = engine
         self.skills |= {skill.name: skill for skill in adventure_skills(engine)}
         self._additions.append(("use_engine", (engine,)))
 

@@ -3,6 +3,7 @@
 from .adventure import adventure_skills
 from .buttons import button_skills
 from .control import Blocked, Control, Interrupted, Report
+from .plays import Play
 from .skill import Call, Free, Legality, Skill
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "Free",
     "Interrupted",
     "Legality",
+    "Play",
     "Report",
     "Skill",
     "adventure_skills",

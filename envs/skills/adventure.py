@@ -8,6 +8,7 @@ from gbcore.parsers.maps import DIRECTIONS, PERSON, Door, Map, Thing, Tile
 from gbcore.parsers.scenes import CHOICE, LETTER, STEP, TEXT, Engine, Menu, Scene
 
 from .control import Blocked, Control, Interrupted
+from .plays import Play, Plays, yields_plays
 from .skill import Free, Skill
 
 Kept = TypeVar("Kept")
@@ -31,8 +32,8 @@ def _kept(control: Control, read: Callable[..., Kept]) -> Kept:
 
 
 def _engine(control: Control) -> Engine:
-    assert control.pack.engine
-    return control.pack.engine
+    assert control.game.engine
+    return control.game.engine
 
 
 def scene_of(control: Control) -> Scene:
@@ -51,8 +52,9 @@ def situation(control: Control) -> str:
     return f"{_WAITING[scene.waiting]} ({scene.mode}){options}"
 
 
-def tap(control: Control, button: str, frames: int | None = None) -> Scene:
-    control.tap(button, frames or _engine(control).tap_frames)
+@yields_plays
+def tap(control: Control, button: str, frames: int | None = None) -> Plays[Scene]:
+    yield Play.tap(button, frames or _engine(control).tap_frames)
     return scene_of(control)
 
 
@@ -84,18 +86,18 @@ def pick(wanted: str | int, names: Sequence[str]) -> int | None:
     return found[0] if len({lowered[index] for index in found}) == 1 else None
 
 
-def _step(control: Control, direction: str) -> bool:
+def _step(control: Control, direction: str) -> Plays[bool]:
     """One tile. Returns whether the player moved."""
     before = scene_of(control)
-    after = tap(control, direction, _engine(control).step_frames)
+    after = yield from tap.plays(control, direction, _engine(control).step_frames)
     moved = (after.map_name, after.position) != (before.map_name, before.position)
     if after.waiting != STEP:
         raise Interrupted(situation(control))
     only_turned = not moved and after.facing != before.facing
-    return _step(control, direction) if only_turned else moved
+    return (yield from _step(control, direction)) if only_turned else moved
 
 
-def _walk(control: Control, goals: Callable[[Map], Collection[Tile]]) -> None:
+def _walk(control: Control, goals: Callable[[Map], Collection[Tile]]) -> Plays[None]:
     """Plans again after each step, since people move. It stops on leaving the map."""
     start, failures = scene_of(control).map_name, 0
     while scene_of(control).map_name == start:
@@ -103,12 +105,11 @@ def _walk(control: Control, goals: Callable[[Map], Collection[Tile]]) -> None:
         path = level.path(position, goals(level))
         if path == ():
             return
-        failures = 0 if path and _step(control, path[0]) else failures + 1
+        failures = 0 if path and (yield from _step(control, path[0])) else failures + 1
         if failures > PATIENCE:
             raise Blocked(situation(control))
         if failures:
-            control.run(YIELD_FRAMES)
-            control.settle()
+            yield Play.settle(YIELD_FRAMES)
             if scene_of(control).waiting != STEP:
                 raise Interrupted(situation(control))
 
@@ -118,28 +119,34 @@ def _no_way(control: Control, goals: Collection[Tile], what: str) -> bool | str:
     return there or f"there is no way to {what} from here"
 
 
-def move(control: Control, direction: str, tiles: int = 1) -> str:
+@yields_plays
+def move(control: Control, direction: str, tiles: int = 1) -> Plays[str]:
     """Walks some tiles in a straight line."""
     start = scene_of(control).map_name
     for _ in range(tiles):
         if scene_of(control).map_name != start:
             raise Interrupted(situation(control))
-        if not _step(control, direction):
+        if not (yield from _step(control, direction)):
             raise Blocked(situation(control))
     return situation(control)
 
 
-def face(control: Control, direction: str) -> str:
+@yields_plays
+def face(control: Control, direction: str) -> Plays[str]:
     """Turns that way. In a game where turning is stepping, the player steps if the way is clear."""
     turning = scene_of(control).facing != direction
-    if turning and tap(control, direction, _engine(control).step_frames).waiting != STEP:
+    if (
+        turning
+        and (yield from tap.plays(control, direction, _engine(control).step_frames)).waiting != STEP
+    ):
         raise Interrupted(situation(control))
     return situation(control)
 
 
-def walk_to(control: Control, x: int, y: int) -> str:
+@yields_plays
+def walk_to(control: Control, x: int, y: int) -> Plays[str]:
     """Walks to a tile of this map."""
-    _walk(control, lambda level: {(x, y)})
+    yield from _walk(control, lambda level: {(x, y)})
     return situation(control)
 
 
@@ -156,19 +163,22 @@ def _doors(level: Map, place: str) -> dict[Tile, Door]:
     }
 
 
-def go_to(control: Control, place: str) -> str:
+@yields_plays
+def go_to(control: Control, place: str) -> Plays[str]:
     """Walks through this map's nearest door or edge that leads to a place."""
     start, doors = scene_of(control).map_name, _doors(map_of(control), place)
     here = scene_of(control).position
     if here in doors and not doors[here].push:  # a door opens only to someone who steps onto it
         level = map_of(control)
         for direction in DIRECTIONS:
-            if level.step(here, direction) not in (None, *doors) and _step(control, direction):
+            if level.step(here, direction) not in (None, *doors) and (
+                yield from _step(control, direction)
+            ):
                 break
-    _walk(control, lambda level: doors)
+    yield from _walk(control, lambda level: doors)
     scene = scene_of(control)
     if scene.map_name == start and scene.position in doors and (push := doors[scene.position].push):
-        _step(control, push)
+        yield from _step(control, push)
     if scene_of(control).map_name == start:
         raise Blocked(situation(control))
     return situation(control)
@@ -199,7 +209,8 @@ def _thing(control: Control, who: str) -> int | None:
     return min(range(len(level.things)), key=distance, default=None)
 
 
-def talk(control: Control, who: str = "") -> str:
+@yields_plays
+def talk(control: Control, who: str = "") -> Plays[str]:
     """Walks up to a person, sign or item, by default the nearest person, and presses A."""
     start, index = scene_of(control).map_name, _thing(control, who)
     assert index is not None
@@ -212,16 +223,16 @@ def talk(control: Control, who: str = "") -> str:
         return level.spots(things[index])
 
     for _ in range(PATIENCE):
-        _walk(control, spots)
+        yield from _walk(control, spots)
         scene = scene_of(control)
         if scene.map_name != start:
             raise Interrupted(situation(control))
         if scene.facing != (direction := spots(map_of(control))[scene.position]):
-            scene = tap(control, direction, _engine(control).step_frames)
+            scene = yield from tap.plays(control, direction, _engine(control).step_frames)
         if scene.waiting != STEP:
             raise Interrupted(situation(control))
         if spots(map_of(control)).get(scene.position) == scene.facing:
-            return interact(control)
+            return (yield from interact.plays(control))
     raise Blocked(f"{name} keeps moving away")
 
 
@@ -234,24 +245,27 @@ def _can_talk(control: Control, who: str) -> bool | str:
     return _no_way(control, level.spots(level.things[index]), level.things[index].name)
 
 
-def interact(control: Control) -> str:
+@yields_plays
+def interact(control: Control) -> Plays[str]:
     """Presses A at whatever the player faces."""
-    if tap(control, "a").waiting == STEP and not control.said:
+    if (yield from tap.plays(control, "a")).waiting == STEP and not control.said:
         raise Blocked("nothing answered")
     return situation(control)
 
 
-def pass_dialogue(control: Control) -> str:
+@yields_plays
+def pass_dialogue(control: Control) -> Plays[str]:
     """Reads on until there is a choice to make, or the player can walk."""
     control.note(scene_of(control).text)
     if scene_of(control).waiting is None:
-        control.settle()
+        yield Play.settle()
     while scene_of(control).waiting == TEXT:
-        tap(control, "a")
+        yield from tap.plays(control, "a")
     return situation(control)
 
 
-def point_at(control: Control, index: int) -> None:
+@yields_plays
+def point_at(control: Control, index: int) -> Plays[None]:
     """Moves a menu's cursor."""
     waiting = scene_of(control).waiting
     while (menu := scene_of(control).menu) and scene_of(control).waiting == waiting:
@@ -262,7 +276,7 @@ def point_at(control: Control, index: int) -> None:
         )
         # Left comes first and right last, since the last row may be short.
         ways = {"left": column > to_column, "up": row > to_row, "down": row < to_row, "right": True}
-        after = tap(control, next(filter(ways.get, ways))).menu
+        after = (yield from tap.plays(control, next(filter(ways.get, ways)))).menu
         if after and after.cursor == menu.cursor:
             raise Blocked("the cursor would not move")
     raise Interrupted(situation(control))
@@ -275,14 +289,15 @@ def _menu(control: Control) -> Menu:
     return menu
 
 
-def choose(control: Control, option: str) -> str:
+@yields_plays
+def choose(control: Control, option: str) -> Plays[str]:
     """Chooses from the open menu, by the option's text or its place from 1."""
     options = _menu(control).options
     index = pick(option, options)
     if index is None:
         raise Blocked(f"the options are: {', '.join(options)}")
-    point_at(control, index)
-    tap(control, "a")
+    yield from point_at.plays(control, index)
+    yield from tap.plays(control, "a")
     return f"chose {options[index]}; {situation(control)}"
 
 
@@ -293,31 +308,34 @@ def _can_choose(control: Control, option: str) -> bool | str:
     return pick(option, options) is not None or f"the options are: {', '.join(options)}"
 
 
-def back(control: Control) -> str:
+@yields_plays
+def back(control: Control) -> Plays[str]:
     """Leaves the open menu."""
     before = scene_of(control)
-    if tap(control, "b") == before:
+    if (yield from tap.plays(control, "b")) == before:
         raise Blocked("this menu cannot be left")
     return situation(control)
 
 
-def open_menu(control: Control, entry: str) -> str:
+@yields_plays
+def open_menu(control: Control, entry: str) -> Plays[str]:
     """Opens the game's menu, and one of its entries."""
-    tap(control, "start")
-    return choose(control, entry)
+    yield from tap.plays(control, "start")
+    return (yield from choose.plays(control, entry))
 
 
-def enter_name(control: Control, name: str = "") -> str:
+@yields_plays
+def enter_name(control: Control, name: str = "") -> Plays[str]:
     """Types a name on the naming screen, and accepts it."""
     for _ in range(_engine(control).longest_name):
-        tap(control, "b")
+        yield from tap.plays(control, "b")
     for letter in name:
         keys = list(_menu(control).options)
-        point_at(control, keys.index(letter if letter in keys else letter.upper()))
-        tap(control, "a")
+        yield from point_at.plays(control, keys.index(letter if letter in keys else letter.upper()))
+        yield from tap.plays(control, "a")
     for button in _engine(control).accept_name:
         if scene_of(control).waiting == LETTER:
-            tap(control, button)
+            yield from tap.plays(control, button)
     return situation(control)
 
 

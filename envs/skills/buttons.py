@@ -1,31 +1,36 @@
 """The skills that every game has: buttons, and time."""
 
-from ..format.buttons import NOTHING, action_masks, action_name
+from ..format.buttons import combination, mask_of, presses
 from .control import Control
+from .plays import Play, Plays, yields_plays
 from .skill import Free, Skill
 
 
-def combination(text: str) -> str:
-    """Buttons in their one spelling."""
-    return action_name(action_masks([text])[0])
+def _pressing(text: str) -> str:
+    """Words are pressed together, unless one has a count: then they are pressed in turn."""
+    if "*" not in text:
+        return combination(text)
+    return " ".join(f"{buttons}*{times}" for buttons, times in presses(text))
 
 
-def press(control: Control, buttons: str) -> None:
+@yields_plays
+def press(control: Control, buttons: str) -> Plays[None]:
     """Presses buttons, such as `a` or `right+b`, for one step."""
-    control.step(() if buttons == NOTHING else buttons)
+    for each, times in presses(buttons) if "*" in buttons else [(buttons, 1)]:
+        for _ in range(times):
+            yield Play.step(mask_of(each), control.pace)
 
 
-def hold(control: Control, buttons: str, frames: int) -> None:
+@yields_plays
+def hold(control: Control, buttons: str, frames: int) -> Plays[None]:
     """Holds buttons down for a number of frames."""
-    control.gameboy.hold(() if buttons == NOTHING else buttons)
-    control.run(frames, draw=True)
-    control.gameboy.release()
+    yield Play(mask_of(buttons), frames, frames, draw=True)
 
 
-def wait(control: Control, frames: int = 0) -> None:
+@yields_plays
+def wait(control: Control, frames: int = 0) -> Plays[None]:
     """Does nothing for one step, or for a number of frames."""
-    control.gameboy.release()
-    control.run(frames or control.pace.frame_skip, draw=True)
+    yield Play(0, frames or control.pace.frame_skip, draw=True)
 
 
 def _is_possible(control: Control, *arguments: str | int) -> bool | str:
@@ -35,6 +40,6 @@ def _is_possible(control: Control, *arguments: str | int) -> bool | str:
 def button_skills() -> list[Skill]:
     return [
         Skill.of(wait, _is_possible),
-        Skill.of(press, buttons=Free(combination)),
+        Skill.of(press, buttons=Free(_pressing)),
         Skill.of(hold, _is_possible, buttons=Free(combination)),
     ]

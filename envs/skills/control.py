@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from gbcore.errors import UsageError
 from gbcore.gameboy import GameBoy
 from gbcore.link import Link
 from gbcore.machines import Machines
 from gbcore.parsers.reading import Reading
 from gbcore.parsers.terms import needs_picture
-from gbcore.support.locks import synchronized
+from gbcore.support.arguments import checked, of_type
+from gbcore.support.locks import Both, synchronized
 from gbcore.support.public import public
 
+from ..format.buttons import Pace
+from .game import Game, HasGame
+from .plays import Buttons, Play, Plays, Until
+
 if TYPE_CHECKING:
-    from ..packs.pack import Pack
-    from ..tasks.task import Pace
     from .skill import Call
+
+Result = TypeVar("Result")
 
 DONE, BLOCKED, INTERRUPTED, ILLEGAL, TIMED_OUT = (
     "done",
@@ -27,8 +33,6 @@ DONE, BLOCKED, INTERRUPTED, ILLEGAL, TIMED_OUT = (
     "timed_out",
 )
 LONGEST_SKILL = 20_000  # frames
-
-Buttons = int | str | Iterable[str]
 
 
 class Stopped(Exception):
@@ -50,6 +54,9 @@ class Interrupted(Stopped):
 class TimedOut(Stopped):
     status = TIMED_OUT
 
+    def __str__(self) -> str:
+        return super().__str__() or f"a skill has at most {LONGEST_SKILL:,} frames"
+
 
 @dataclass(frozen=True)
 class Report:
@@ -63,71 +70,74 @@ class Report:
         return f"{self.call}: {self.status}{f', {self.detail}' if self.detail else ''}"
 
 
+class Transcript:
+    """The texts that a game shows during one skill."""
+
+    def __init__(self, text: str = "") -> None:
+        self.said: list[str] = []
+        self.text = self._old_text = text  # on the screen now, and as the skill began
+
+    def hear(self, text: str) -> None:
+        if not text.startswith(self.text):  # it is not just being typed out
+            self.note_if_new()
+            self._old_text = ""
+        self.text = text
+
+    def note_if_new(self) -> None:
+        self.note(self.text if self.text != self._old_text else "")
+
+    def note(self, text: str) -> None:
+        if text and self.said[-1:] != [text]:
+            self.said.append(text)
+
+
 @public
 class Control:
     """Presses buttons, runs frames, and keeps `facts` up to date with them."""
 
-    def __init__(self, pack: Pack, gameboy: GameBoy, pace: Pace, link: Link | None = None) -> None:
-        self._runner = link or gameboy
-        self._lock = self._runner._lock
-        self.pack, self.gameboy, self.pace = pack, gameboy, pace
+    def __init__(
+        self, pack: Game | HasGame, gameboy: GameBoy, pace: Pace, link: Link | None = None
+    ) -> None:
+        self.game = of_type(getattr(pack, "game", pack), Game, "The pack's game")
+        self.gameboy, self.pace, self._runner = gameboy, pace, link or gameboy
         self.machines = Machines(gameboy)
-        self.reading = Reading(pack.parser, self.machines)
+        self._lock = Both(*(Machines(gb).lock for gb in link)) if link else self.machines.lock
+        self.reading = Reading(self.game.parser, self.machines)
         self.facts = self.reading.of(0)
-        self.said: list[str] = []
-        self._frames_left = LONGEST_SKILL
-        self._is_drawn = True
-        self._text = self._old_text = ""  # on the screen now, and as the skill began
-        self._ready_needs_picture = bool(pack.ready and needs_picture(pack.ready))
+        self.transcript, self.frames_left, self.is_drawn = Transcript(), LONGEST_SKILL, True
+        self._ready_needs_picture = needs_picture(self.game.ready)
 
-    def holds(self, condition: str) -> bool:
-        return bool(self.facts.value(self.pack.parser.condition(condition)))
+    @property
+    def pack(self) -> Any:
+        return self.game.pack or self.game
 
-    def run(self, frames: int = 1, draw: bool = False) -> None:
-        if frames > self._frames_left:
-            raise TimedOut(f"a skill has at most {LONGEST_SKILL:,} frames")
-        # Text can come and go without a button, so a game with an engine is read at every frame.
-        count = 1 if self.pack.engine else max(frames, 1)
-        for left in range(frames, 0, -count):
-            self._is_drawn = draw and left == count
-            self._runner.run(count, render=self._is_drawn)
-            self._frames_left -= count
-            self.reading.refresh()
-            self._listen()
-
-    def _listen(self) -> None:
-        if engine := self.pack.engine:
-            text = engine.text(self.facts)
-            if not text.startswith(self._text):  # it is not just being typed out
-                self._note_if_new()
-                self._old_text = ""
-            self._text = text
-
-    def _note_if_new(self) -> None:
-        self.note(self._text if self._text != self._old_text else "")
+    @property
+    def said(self) -> list[str]:
+        return self.transcript.said
 
     def note(self, text: str) -> None:
         """Adds to what the game has said, unless it has just said it."""
-        if text and self.said[-1:] != [text]:
-            self.said.append(text)
+        self.transcript.note(text)
 
-    def hold(self, buttons: Buttons, frames: int) -> None:
-        """Holds buttons for some frames, and lets go."""
-        self.gameboy.hold(buttons)
-        self.run(frames)
-        self.gameboy.release()
+    def holds(self, condition: str) -> bool:
+        return bool(self.facts.value(self.game.parser.condition(condition)))
 
-    def step(self, buttons: Buttons) -> None:
-        """Exactly what one step of the button actions does."""
-        released = self.pace.frame_skip - self.pace.frames_held
-        self.gameboy.hold(buttons)
-        self.run(self.pace.frames_held, draw=not released)
-        if released:
-            self.gameboy.release()
-            self.run(released, draw=True)
+    def run(self, frames: int = 1, draw: bool = False) -> None:
+        if frames > self.frames_left:
+            raise TimedOut
+        # Text can come and go without a button, so a game with an engine is read at every frame.
+        engine = self.game.engine
+        count = 1 if engine else max(frames, 1)
+        for left in range(frames, 0, -count):
+            self.is_drawn = draw and left == count
+            self._runner.run(count, render=self.is_drawn)
+            self.frames_left -= count
+            self.reading.refresh()
+            if engine:
+                self.transcript.hear(engine.text(self.facts))
 
     def wait_until(self, condition: str | Callable[[], object]) -> None:
-        draw = isinstance(condition, str) and needs_picture(self.pack.parser.condition(condition))
+        draw = isinstance(condition, str) and needs_picture(self.game.parser.condition(condition))
         while not (self.holds(condition) if isinstance(condition, str) else condition()):
             self.run(1, draw)
 
@@ -137,35 +147,77 @@ class Control:
         One frame without does not start the count again, since a game that lags misses some.
         """
         self.gameboy.release()
-        ready, needed = self.pack.ready, self.pack.spec.controls.ready_frames
-        assert ready
-        count, was_ready = 0, False
+        needed, count, was_ready = self.game.spec.controls.ready_frames, 0, False
         while count < needed:
             self.run(1, draw=count == needed - 1 or self._ready_needs_picture)
-            is_ready = self.facts.value(ready)
+            is_ready = self.facts.value(self.game.ready)
             count, was_ready = count + 1 if is_ready else count * was_ready, is_ready
-        self._note_if_new()
+        self.transcript.note_if_new()
+
+    def play(self, play: Play) -> None:
+        """`gbcore/vm/plays.py` does the same for the machines of a batch."""
+        if not isinstance(play, Play):
+            raise UsageError(f"A skill can yield only a Play, not {play!r:.60}.")
+        frames = max(play.frames, 0)
+        held = frames if play.hold is None else checked(max(play.hold, 0), frames, "hold")
+        if play.buttons is not None:
+            self.gameboy.hold(play.buttons)
+        self.run(held, play.draw and held == frames)
+        if play.hold is not None:
+            self.gameboy.release()
+            self.run(frames - held, play.draw)
+        if play.until is Until.SETTLED:
+            self.settle()
+        elif play.until is not None:
+            self.wait_until(play.until)
+
+    def hold(self, buttons: Buttons, frames: int) -> None:
+        """Holds buttons for some frames, and lets go."""
+        self.play(Play(buttons, frames, frames))
+
+    def step(self, buttons: Buttons) -> None:
+        """Exactly what one step of the button actions does."""
+        self.play(Play.step(buttons, self.pace))
 
     def tap(self, buttons: Buttons, frames: int = 2) -> None:
-        self.hold(buttons, frames)
-        self.settle()
+        self.play(Play.tap(buttons, frames))
+
+    def carry_out(self, plays: Plays[Result]) -> Result:
+        """Plays each, and gives what the generator returns."""
+        try:
+            play = next(plays)
+            while True:
+                play = self.play_and_resume(play, plays)
+        except StopIteration as end:
+            return end.value  # type: ignore[no-any-return]
+
+    def play_and_resume(self, play: Play, plays: Plays[object]) -> Play:
+        try:
+            self.play(play)
+        except Stopped as stop:
+            return plays.throw(stop)
+        return next(plays)
 
     @synchronized
     def use(self, call: Call) -> Report:
         """An illegal call changes nothing."""
+        return self.carry_out(self.using(call))
+
+    def using(self, call: Call) -> Plays[Report]:
+        """`use`, a play at a time."""
         self.reading.refresh()
-        self.said, self._frames_left, self._is_drawn = [], LONGEST_SKILL, True
+        self.transcript, self.frames_left, self.is_drawn = Transcript(), LONGEST_SKILL, True
         if (refusal := call.refusal(self)) is not None:
             return Report(str(call), ILLEGAL, refusal)
-        began, engine = self.gameboy.frame, self.pack.engine
-        self._text = self._old_text = engine.text(self.facts) if engine else ""
+        began, engine = self.gameboy.frame, self.game.engine
+        self.transcript = Transcript(engine.text(self.facts) if engine else "")
         try:
-            status, detail = DONE, call.skill.run(self, *call.arguments) or ""
+            status, detail = DONE, (yield from call.plays(self)) or ""
         except Stopped as stop:
             status, detail = stop.status, str(stop)
             self.gameboy.release()
-        if not self._is_drawn:  # the picture must belong to the memory beside it
-            self._frames_left = 1
-            self.run(1, draw=True)
-        self._note_if_new()
+        if not self.is_drawn:  # the picture must belong to the memory beside it
+            self.frames_left = 1
+            yield Play(frames=1, draw=True)
+        self.transcript.note_if_new()
         return Report(str(call), status, detail, self.gameboy.frame - began, tuple(self.said))

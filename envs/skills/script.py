@@ -9,21 +9,19 @@ import re
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gbcore.errors import Error, PackError, suggestion
-from gbcore.parsers.conversions import named, single
 from gbcore.parsers.fields import Place
 from gbcore.parsers.reading import Facts, Reading
 from gbcore.parsers.scenes import STEP
 from gbcore.parsers.specs import Keys, Mistake, under
-from gbcore.parsers.terms import TEXT, Term
+from gbcore.parsers.terms import Term
 
+from ..format.buttons import presses
 from .control import ILLEGAL, TIMED_OUT, Control, Report
+from .game import Game
 from .skill import Call, Free, Parameter, Skill, split_call
-
-if TYPE_CHECKING:
-    from ..packs.pack import Pack
 
 Run = Generator[Call, Report, None]
 Step = Callable[[Control], Run]
@@ -34,7 +32,6 @@ MOST_STEPS = 100_000  # in a script, with its macros and repeats written out
 DEEPEST = 16
 
 _UNTIL = re.compile(r"""((?:"[^"]*"|'[^']*'|[^"'])*?)\s+until\s+(.*)""", re.DOTALL | re.IGNORECASE)
-_PRESS = re.compile(r"([^*]+)(?:\*(\d{1,6}))?")
 _BLOCKS = {"while": {"do"}, "until": {"do"}, "if": {"do", "else"}, "repeat": {"do"}}
 
 
@@ -62,7 +59,7 @@ def filled(value: Any, arguments: Mapping[str, object]) -> Any:
 
 def watching(control: Control, *terms: Term) -> Facts:
     """Facts whose past begins now."""
-    reading = Reading(control.pack.parser, control.machines)
+    reading = Reading(control.game.parser, control.machines)
     reading.follow(terms)
     return reading.of(0)
 
@@ -86,7 +83,7 @@ class _Prompts:
 
     def stuck_at(self) -> str | None:
         control = self._control
-        scene = control.pack.engine and control.pack.engine.scene(control.facts)
+        scene = control.game.engine and control.game.engine.scene(control.facts)
         if not scene or not scene.waiting:
             return None
         is_news = scene.waiting == STEP or repr(scene) not in self._seen
@@ -128,7 +125,7 @@ def _steer(choice: Term, until: Term, where: Callable[[], str], control: Control
         if facts.value(until):
             return
         try:
-            call = control.pack.skills["press"].call(facts.value(choice))
+            call = control.game.skills["press"].call(facts.value(choice))
         except Error as cause:
             raise ScriptError(f"{where()}: {cause}") from None
         yield call
@@ -157,7 +154,7 @@ def _set(place: Place, value: Term, where: Callable[[], str], control: Control) 
 
 @dataclass(frozen=True)
 class ScriptCompiler:
-    pack: Pack
+    game: Game
     keys: Keys  # of the steps that are being compiled
     may_set: bool = False
     depth: int = 0
@@ -183,7 +180,7 @@ class ScriptCompiler:
             raise Mistake(f"a script has at most {MOST_STEPS:,} steps.")
 
     def _where(self) -> str:
-        return self.pack.document.place(self.keys)
+        return self.game.place(self.keys)
 
     def _part(self, block: Mapping[str, Any], key: str) -> Step:
         with under(key):
@@ -203,19 +200,17 @@ class ScriptCompiler:
                     raise Mistake("expected a number of times.")
                 self._spend(block[kind])
                 return partial(_sequence, [body] * block[kind])
-            condition = self.pack.parser.condition(block[kind])
+            condition = self.game.parser.condition(block[kind])
         if kind == "if":
             return partial(_branch, condition, body, self._part(block, "else"))
         return partial(_loop, [body], condition, kind == "until", self._where)
 
     def _line(self, line: str) -> Step:
-        parser = self.pack.parser
+        parser = self.game.parser
         text, until = match.groups() if (match := _UNTIL.fullmatch(line)) else (line, None)
         word, rest = (*text.split(maxsplit=1), "", "")[:2]
         if word.lower() == "steer":
-            choice = named(single(parser.compile(rest)))
-            if choice.kind != TEXT:
-                raise Mistake("steer needs an expression that gives the names of buttons.")
+            choice = parser.text_of(rest, "the names of buttons")
             return partial(_steer, choice, parser.condition(until or "false"), self._where)
         steps = self._simple(text, word.lower(), rest)
         if until is None:
@@ -223,7 +218,7 @@ class ScriptCompiler:
         return partial(_loop, steps, parser.condition(until), True, self._where)
 
     def _simple(self, text: str, word: str, rest: str) -> list[Step]:
-        parser, skills = self.pack.parser, self.pack.skills
+        parser, skills = self.game.parser, self.game.skills
         if word == "check":
             return [partial(_check, parser.condition(rest), rest, self._where)]
         if word == "set":
@@ -234,28 +229,26 @@ class ScriptCompiler:
         if word == "press" and rest:
             return self._presses(rest)
         name, arguments = split_call(text)
-        if name in self.pack.spec.macros:
+        if name in self.game.spec.macros:
             return [self._macro(name, arguments)]
-        if {("macros", name), ("skills", name)} & self.pack.set_aside:
+        if {("macros", name), ("skills", name)} & self.game.set_aside:
             raise Mistake("")  # its own mistake is already listed
         if name.lower() not in skills and name not in skills:
-            known = [*skills, *self.pack.spec.macros, "check", "set", "steer"]
+            known = [*skills, *self.game.spec.macros, "check", "set", "steer"]
             raise Mistake(f"there is no skill, macro or step {name!r}. {suggestion(name, known)}")
         return [partial(_make, Call.parse(text, skills), self._where)]
 
     def _presses(self, text: str) -> list[Step]:
         steps: list[Step] = []
-        for word in re.findall(r"[^\s,]+", re.sub(r"\s*([+*])\s*", r"\1", text)):
-            if not (match := _PRESS.fullmatch(word)):
-                raise Mistake(f"expected the likes of `right+a` or `up*3`, not {word!r}.")
-            self._spend(times := int(match[2] or 1))
-            steps += [partial(_make, self.pack.skills["press"].call(match[1]), self._where)] * times
+        for buttons, times in presses(text):
+            self._spend(times)
+            steps += [partial(_make, self.game.skills["press"].call(buttons), self._where)] * times
         if not steps:
             raise Mistake("press needs some buttons.")
         return steps
 
     def _macro(self, name: str, text: str) -> Step:
-        macro = self.pack.spec.macros[name]
+        macro = self.game.spec.macros[name]
         parameters = [Parameter(each, Free()) for each in macro.parameters]
         given = Skill(name, lambda: None, parameters).call(text).arguments
         steps = filled(macro.steps, dict(zip(macro.parameters, given, strict=True)))

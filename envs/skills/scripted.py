@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from itertools import product
 from math import prod
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,12 +11,13 @@ from gbcore.parsers.specs import Mistake, under
 from gbcore.parsers.terms import Term
 
 from .control import DONE, ILLEGAL, Blocked, Control, Interrupted, Report
-from .script import ScriptCompiler, ScriptError, Step, filled, play, watching
-from .skill import Argument, Call, Parameter, Skill
+from .game import Game
+from .plays import Play, Plays, yields_plays
+from .script import Run, ScriptCompiler, ScriptError, Step, filled, watching
+from .skill import Argument, Parameter, Skill
 
 if TYPE_CHECKING:
     from ..format.specs import SkillSpec
-    from ..packs.pack import Pack
 
 MOST_CALLS = 1024
 
@@ -29,24 +31,25 @@ class _Version(NamedTuple):
     interrupted: Term
 
 
-def scripted_skill(pack: Pack, name: str, spec: SkillSpec) -> Skill:
-    if not name.isidentifier() or name in pack.skills:
+def scripted_skill(game: Game, name: str, spec: SkillSpec) -> Skill:
+    if not name.isidentifier() or name in game.skills:
         raise Mistake(f"{name!r} is taken, or is not a name of letters, digits and _.")
     if prod(map(len, spec.parameters.values())) > MOST_CALLS:
         raise Mistake(f"a skill has at most {MOST_CALLS:,} sets of arguments.", "parameters")
     versions = {
-        arguments: _compiled(pack, name, spec, dict(zip(spec.parameters, arguments, strict=True)))
+        arguments: _compiled(game, name, spec, dict(zip(spec.parameters, arguments, strict=True)))
         for arguments in product(*spec.parameters.values())
     }
 
-    def run(control: Control, *arguments: Argument) -> None:
+    @yields_plays
+    def run(control: Control, *arguments: Argument) -> Plays[None]:
         version = versions[arguments]
         facts = watching(control, version.blocked, version.interrupted)
         try:
-            play(version.script, control, lambda call: _as_part(control, call))
+            yield from _plays(version.script(control), control)
         except ScriptError as cause:
             raise Blocked(str(cause)) from None
-        control.settle()
+        yield Play.settle()
         facts.reading.advance()
         if facts.value(version.interrupted):
             raise Interrupted(filled(spec.interrupted, {}))
@@ -61,22 +64,26 @@ def scripted_skill(pack: Pack, name: str, spec: SkillSpec) -> Skill:
     return Skill(name, run, parameters, when, spec.about)
 
 
-def _compiled(pack: Pack, name: str, spec: SkillSpec, arguments: dict[str, Argument]) -> _Version:
+def _compiled(game: Game, name: str, spec: SkillSpec, arguments: dict[str, Argument]) -> _Version:
     conditions = {}
     for key, default in (("when", "true"), ("blocked", "false"), ("interrupted", "false")):
         with under(key):
             conditions[key] = filled(getattr(spec, key) or default, arguments)
-            pack.parser.condition(conditions[key])
+            game.parser.condition(conditions[key])
     with under("steps"):
-        compiler = ScriptCompiler(pack, ("skills", name, "steps"))
+        compiler = ScriptCompiler(game, ("skills", name, "steps"))
         script = compiler.compile(filled(spec.steps, arguments))
-    ends = (pack.parser.condition(conditions[key]) for key in ("blocked", "interrupted"))
+    ends = (game.parser.condition(conditions[key]) for key in ("blocked", "interrupted"))
     return _Version(script, conditions["when"], *ends)
 
 
-def _as_part(control: Control, call: Call) -> Report:
-    """Within the outer skill's frames, which also ends if this one is stopped."""
-    if (refusal := call.refusal(control)) is not None:
-        return Report(str(call), ILLEGAL, refusal)
-    call.skill.run(control, *call.arguments)
-    return Report(str(call), DONE)
+def _plays(calls: Run, control: Control) -> Plays[None]:
+    """Within the outer skill's frames, which also ends if an inner one is stopped."""
+    with suppress(StopIteration):
+        call = next(calls)
+        while True:
+            if (refusal := call.refusal(control)) is None:
+                yield from call.plays(control)
+            call = calls.send(
+                Report(str(call), DONE if refusal is None else ILLEGAL, refusal or "")
+            )

@@ -6,12 +6,15 @@ import inspect
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from gbcore.errors import UsageError, suggestion
 from gbcore.parsers.numbers import as_number
 from gbcore.support.public import public
+
+from .plays import Plays, yields_plays
 
 if TYPE_CHECKING:
     from .control import Control
@@ -73,6 +76,8 @@ class Parameter:
 class Skill:
     """`run` returns a few words on what happened, or raises `Blocked` or `Interrupted`.
 
+    It either calls its `Control`, or is a generator of `Play`s, which lets a batch run together.
+
     `when` is an expression, or a function of the same arguments that returns true, false, or a
     string that says why the skill cannot be used now.
     """
@@ -84,9 +89,7 @@ class Skill:
     about: str = ""
 
     @classmethod
-    def of(
-        cls, function: Callable[..., str | None], when: Legality = None, **choices: Any
-    ) -> Skill:
+    def of(cls, function: Callable[..., Any], when: Legality = None, **choices: Any) -> Skill:
         """A parameter with no choices takes text, or a number if it is annotated `int`."""
         _, *declared = inspect.signature(function).parameters.values()
         for name in choices.keys() - {each.name for each in declared}:
@@ -95,7 +98,8 @@ class Skill:
         for each in declared:
             free = Free(int if each.annotation in (int, "int") else str)
             parameters.append(Parameter(each.name, choices.get(each.name, free), each.default))
-        return cls(function.__name__, function, parameters, when, inspect.getdoc(function) or "")
+        run = yields_plays(function) if inspect.isgeneratorfunction(function) else function
+        return cls(function.__name__, run, parameters, when, inspect.getdoc(function) or "")
 
     @property
     def signature(self) -> str:
@@ -156,7 +160,18 @@ class Call:
         answer = True if when is None else when(control, *self.arguments)
         return answer if isinstance(answer, str) else None if answer else "it cannot be used now"
 
+    def plays(self, control: Control) -> Plays[str | None]:
+        run = self.skill.run
+        # A decorator may have copied `plays` from the function that it wraps.
+        is_ours = getattr(run, "plays", None) is getattr(run, "__wrapped__", run)
+        outcome = (vars(run)["plays"] if is_ours else run)(control, *self.arguments)
+        return (yield from outcome) if inspect.isgenerator(outcome) else outcome  # type: ignore[no-any-return]
+
     def __str__(self) -> str:
+        return self._text
+
+    @cached_property
+    def _text(self) -> str:
         shown = list(self.arguments)
         while shown and shown[-1] == self.skill.parameters[len(shown) - 1].default:
             shown.pop()

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from gbcore.batch import Batch
 from gbcore.cartridges.cartridge import Cartridge
@@ -20,12 +20,12 @@ from gbcore.support.arguments import as_array, flag, limit_of, of_type, positive
 from gbcore.support.locks import synchronized
 from gbcore.support.public import public
 
-from ..format.buttons import EpisodeRng
 from ..skills.control import LONGEST_SKILL
 from ..tasks.match import Match
-from .seats import Numbers, Seats, Sight
-
-Rewards = NDArray[np.float64]
+from ..tasks.referee import Rewards
+from .rng import EpisodeRng
+from .seats import MatchReading, Numbers, Seats
+from .stepper import chosen
 
 DECIDED, DRAWN, ILLEGAL_MOVE, TIME_LIMIT = "decided", "drawn", "illegal_move", "time_limit"
 OBSERVATIONS = ("dict", "features", "rgb", "grey")
@@ -72,7 +72,7 @@ class Arena:
         self._connect(match)
         self._draws_always = needs_picture(*self.sight.terms)
         self._draws = flag(draws, "draws") or self._draws_always or self.obs_type != "features"
-        self.dice = EpisodeRng(games)
+        self.rng = self.dice = EpisodeRng(games)
         self.steps = np.zeros(games, np.int64)
         self.ended = np.ones(games, np.bool_)  # until it is reset
         self.outcomes = np.zeros((games, 2), np.int64)  # 1 for a win, and -1 for a loss
@@ -80,9 +80,10 @@ class Arena:
 
     def _connect(self, match: Match) -> None:
         """All that looks into the batch."""
-        self.match, self._lock = match, self.batch._lock
+        self.match, self._machines = match, Machines(self.batch)
+        self._lock = self._machines.lock
         self.links = [self.batch.pair(index) for index in range(len(self.batch) // 2)]
-        self.sight = Sight(match, Machines(self.batch), *self._picture)
+        self.sight = MatchReading(match, self._machines, *self._picture)
 
     def __getstate__(self) -> tuple[Any, ...]:
         own = {name: it for name, it in vars(self).items() if name not in ("links", "sight")}
@@ -138,9 +139,9 @@ class Arena:
 
     @synchronized
     def reset(self, which: Mask | None = None) -> None:
-        """Seed `dice` first, for the same games again."""
-        which = self._chosen(which)
-        luck, place = (self.dice.roll(which) * (1 << 53)).astype(np.int64), self.match.seed
+        """Seed `rng` first, for the same games again."""
+        which = chosen(which, len(self))
+        luck, place = (self.rng.roll(which) * (1 << 53)).astype(np.int64), self.match.seed
         for index in np.flatnonzero(which).tolist():
             self.links[index].restore(self._start)
             if place:
@@ -156,12 +157,12 @@ class Arena:
     @synchronized
     def step(self, actions: ArrayLike, which: Mask | None = None) -> Rewards:
         """Plays on in the chosen games that have not ended. Only those to move are heeded."""
-        which = self._chosen(which) & ~self.ended
+        which = chosen(which, len(self)) & ~self.ended
         acting = self.to_move & which[:, None]
-        chosen, fouls = self._checked(actions, acting)
+        moves, fouls = self._checked(actions, acting)
         forfeited = fouls[:, 0] | fouls[:, 1]
         playing = which & ~forfeited
-        self._act(chosen, acting & playing[:, None])
+        self._act(moves, acting & playing[:, None])
         self.sight.reading.advance()
         self.steps += which
         won, lost, is_over = self._verdicts()
@@ -181,23 +182,17 @@ class Arena:
         shaping = self.sight.reading.array(self.match.reward).reshape(-1, 2) * playing[:, None]
         return np.asarray(shaping + self.outcomes * ending[:, None], np.float64)
 
-    def _chosen(self, which: Any) -> Mask:
-        mask = np.ones(len(self), np.bool_) if which is None else as_array(which, "which")
-        if mask.shape != (len(self),) or mask.dtype != np.bool_:
-            raise UsageError(f"which must be {len(self)} booleans.")
-        return mask
-
     def _checked(self, actions: ArrayLike, acting: Mask) -> tuple[Numbers, Mask]:
         given, names = as_array(actions, "The actions"), self.match.actions
         fits = given.shape == acting.shape and given.dtype.kind in "iu"
         if not fits or ((given < 0) | (given >= len(names)))[acting].any():
             raise UsageError(f"An action is a whole number from 0 to {len(names) - 1}.")
-        chosen, legal = np.where(acting, given, 0).astype(np.int64), self.legal
-        fouls = acting & ~np.take_along_axis(legal, chosen[..., None], axis=2)[..., 0]
+        moves, legal = np.where(acting, given, 0).astype(np.int64), self.legal
+        fouls = acting & ~np.take_along_axis(legal, moves[..., None], axis=2)[..., 0]
         if self._illegal == "error" and fouls.any():
             allowed = ", ".join(map(str, np.flatnonzero(legal[fouls][0])))
-            raise UsageError(f"The action {chosen[fouls][0]} is illegal now. Legal: {allowed}.")
-        return chosen, fouls
+            raise UsageError(f"The action {moves[fouls][0]} is illegal now. Legal: {allowed}.")
+        return moves, fouls
 
     def _verdicts(self) -> tuple[Mask, Mask, Mask]:
         """Either console may be the first to know."""
@@ -207,8 +202,7 @@ class Arena:
         return won, won[:, ::-1], is_over[:, 0] | is_over[:, 1]
 
     def _run(self, which: Mask, buttons: Any, draw: bool) -> None:
-        pace, draw = self.match.pace, draw or self._draws_always
-        self.batch.run(pace.frame_skip, buttons, pace.frames_held, draw, which)
+        self.match.pace.step(self._machines, buttons, draw or self._draws_always, which)
         self.sight.reading.refresh()
 
     def _act(self, actions: Numbers, acting: Mask) -> None:
@@ -231,7 +225,7 @@ class Arena:
             self._run(busy, buttons, draw=False)
             has_run |= busy
         else:
-            place = match.pack.document.place(("matches", match.name, "turn"))
+            place = match.game.place(("matches", match.name, "turn"))
             raise PackError(f"{place}: the turn did not pass in {LONGEST_SKILL:,} frames.")
         if has_run.any():  # the picture must belong to the memory beside it
             self.batch.run(1, 0, render=self._draws, pairs=has_run)

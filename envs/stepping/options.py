@@ -1,102 +1,144 @@
-"""The options that the single and the vector environment share, checked in one place."""
+"""The options of an environment, single or vector. docs/environments.md describes each."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, fields
-from typing import Any
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
+from os import PathLike
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-import numpy as np
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from gbcore.cartridges.cartridge import Cartridge
 from gbcore.errors import UsageError, check_choice
-from gbcore.gameboy import GameBoy
-from gbcore.observer import Observer
+from gbcore.observer import KINDS, OTHER_SPELLINGS
 from gbcore.state.snapshot import Snapshot
-from gbcore.support.arguments import checked, positive, real
-from gbcore.support.files import PathLike
+from gbcore.support.arguments import checked, listed
 
-from ..format.buttons import Actions, action_masks
+from ..format.buttons import Pace, action_masks, action_name, mask_of
+from ..format.specs import validate
+from ..packs.pack import load_pack
+from ..tasks.observations import FROM_FIELDS
+from ..tasks.task import Task
+from ..tasks.trackers import Tracker
 
 CONSOLE_OPTIONS = ("model", "patch", "symbols", "boot_rom", "mapper", "recompile")
+LONGEST_STEP = 1_000_000  # frames
 
-StartState = PathLike | Snapshot
-
-
-@dataclass
-class Settings:
-    """docs/environments.md describes each."""
-
-    obs_type: str = "rgb"
-    downscale: int = 1
-    frame_stack: int = 1
-    actions: Actions = "buttons"
-    frame_skip: int = 4
-    hold: int | None = None
-    sticky_actions: float = 0.0
-    start_state: StartState | None = None
-    reward: Callable[[Any], Any] | None = None
-    terminated: Callable[[Any], Any] | None = None
-
-    @classmethod
-    def split(cls, options: dict[str, Any]) -> tuple[Settings, dict[str, Any]]:
-        """These settings, and the options that belong to the console."""
-        names = [field.name for field in fields(cls)]
-        for option in options:
-            check_choice("option", option, [*names, *CONSOLE_OPTIONS])
-        console = {name: value for name, value in options.items() if name in CONSOLE_OPTIONS}
-        return cls(**{name: value for name, value in options.items() if name in names}), console
-
-    def __post_init__(self) -> None:
-        for name, function in (("reward", self.reward), ("terminated", self.terminated)):
-            if function is not None and not callable(function):
-                raise UsageError(f"{name} must be a function that takes the GameBoy.")
-        self.frame_skip = positive(self.frame_skip, "frame_skip", 1_000_000)
-        self.sticky_actions = real(self.sticky_actions, 0, 1, "sticky_actions, a probability,")
-        held = self.frame_skip if self.hold is None else self.hold
-        self.frames_held = checked(held, self.frame_skip, "hold")
-        self.start_state = given_start(self.start_state)
-        self.masks = action_masks(self.actions)
-
-    def observer(self, count: int, model: str) -> Observer:
-        return Observer(count, model, self.obs_type, self.downscale, self.frame_stack)
-
-    def episode_listeners(self) -> list[Callable[..., None]]:
-        """The `reset` methods of the user's functions."""
-        found = (getattr(each, "reset", None) for each in (self.reward, self.terminated))
-        return [method for method in found if method]
+StartState = str | PathLike[str] | Snapshot
 
 
 def given_start(state: Any) -> StartState | None:
-    if state is None or isinstance(state, Snapshot | str | os.PathLike):
+    if state is None or isinstance(state, Snapshot | str | PathLike):
         return state or None
     raise UsageError(f"start_state must be a name, a path or a snapshot, not {state!r:.60}.")
 
 
-def as_reward(given: Any) -> float:
-    """NumPy would make NaN of None."""
-    with suppress(TypeError, ValueError):
-        if not isinstance(given, str | bytes):
-            return float(given.item() if isinstance(given, np.ndarray) else given)
-    raise UsageError(f"reward must return a number, not {given!r:.60}.")
+class Options(BaseModel):
+    model_config = ConfigDict(arbitrary_types_allowed=True)
+    console_options: ClassVar[tuple[str, ...]] = CONSOLE_OPTIONS
+
+    obs_type: str = "rgb"
+    downscale: int = 1
+    frame_stack: int = 1
+    actions: Any = "buttons"
+    frame_skip: int | None = Field(None, ge=1, le=LONGEST_STEP)
+    hold: int | None = Field(None, ge=0)
+    sticky_actions: float = Field(0.0, ge=0, le=1)
+    start_state: Annotated[Any, BeforeValidator(given_start)] = None
+    console: dict[str, Any] = {}  # those given of `console_options`
+
+    @classmethod
+    def names(cls) -> list[str]:
+        return [*(name for name in cls.model_fields if name != "console"), *cls.console_options]
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        for name in given:
+            check_choice("option", name, cls.names())
+        console = {name: given[name] for name in cls.console_options if name in given}
+        options = validate(cls, {**given, "console": console}, "The option")
+        options.settle()
+        options.frame_skip = options.pace.frame_skip
+        return options
+
+    def settle(self) -> None:
+        """Checks what depends on several options."""
+
+    @cached_property
+    def pace(self) -> Pace:
+        frames = self.frame_skip or Pace.frame_skip
+        held = checked(frames if self.hold is None else self.hold, frames, "hold")
+        return Pace(tuple(map(action_name, action_masks(self.actions))), frames, held)
+
+    @property
+    def masks(self) -> list[int]:
+        return [mask_of(buttons) for buttons in self.pace.buttons]
+
+    @property
+    def frames_held(self) -> int:
+        return self.pace.frames_held
+
+    @property
+    def image_type(self) -> str:
+        return self.obs_type
 
 
-def load_start(gb: GameBoy, state: StartState | None) -> None:
-    if isinstance(state, Snapshot):
-        gb.restore(state)
-    elif state is not None:
-        gb.load_state(state)
+class EnvOptions(Options):
+    """For any ROM."""
+
+    reward: Callable[[Any], Any] | None = None
+    terminated: Callable[[Any], Any] | None = None
+
+    @classmethod
+    def split(cls, given: Mapping[str, Any]) -> tuple[Self, dict[str, Any]]:
+        """These options, and the console's."""
+        return (options := cls.of(given)), options.console
 
 
-def start_snapshot(gb: GameBoy, state: StartState | None) -> Snapshot:
-    """Loads the state, if there is one, and returns it as a snapshot."""
-    load_start(gb, state)
-    return gb.snapshot()
+class PackOptions(Options):
+    """A `Task` object as the task brings its own game, which needs no pack."""
 
+    console_options: ClassVar[tuple[str, ...]] = ("model", "boot_rom", "recompile")
 
-def row_of(observations: Any, index: int) -> Any:
-    """One environment's part of a batch of observations."""
-    if isinstance(observations, dict):
-        return {key: row_of(each, index) for key, each in observations.items()}
-    return observations[index]
+    pack: Any = "demo"
+    task: Any = None
+    rom: Any = None
+    image: str = "rgb"
+    actions: Any = "minimal"
+    split: Literal["test", "train"] = "test"
+    random_wait: int | None = Field(None, ge=0, le=600)
+    max_steps: int | None = Field(None, ge=1, le=1 << 62)
+    reward: Any = None
+    extra_reward: Any = None
+    trackers: Annotated[list[Any], BeforeValidator(partial(listed, what="trackers"))] = []
+
+    def settle(self) -> None:
+        check_choice("obs_type", self.obs_type, [*KINDS, *FROM_FIELDS, *OTHER_SPELLINGS])
+        if not all(isinstance(each, Tracker) or callable(each) for each in self.trackers):
+            raise UsageError("Each of the trackers must be a Tracker, or make one.")
+        if isinstance(self.actions, str):
+            check_choice("set of actions", self.actions, ["minimal", "buttons", "skills"])
+        else:
+            self.actions = listed(self.actions, "actions")
+        if self.actions == "skills" and self.sticky_actions:
+            raise UsageError("sticky_actions is for buttons, not for skills.")
+        self.pack = self.task.game.pack if isinstance(self.task, Task) else load_pack(self.pack)
+        self.console = (self.pack.console_options() if self.pack else {}) | self.console
+
+    def find_task(self) -> Task:
+        return self.task if isinstance(self.task, Task) else self.pack.task(self.task)  # type: ignore[no-any-return]
+
+    def cartridge(self) -> Cartridge:
+        return self.pack.cartridge(self.rom) if self.pack else self.rom  # type: ignore[no-any-return]
+
+    @cached_property
+    def pace(self) -> Pace:
+        own = self.find_task().pace
+        buttons = own.buttons if self.actions in ("minimal", "skills") else self.actions
+        names = tuple(map(action_name, action_masks(buttons)))
+        return Pace(names, *own.timing(self.frame_skip, self.hold))
+
+    @property
+    def image_type(self) -> str:
+        return self.image if self.obs_type in FROM_FIELDS else self.obs_type

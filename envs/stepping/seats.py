@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,7 +19,7 @@ from gbcore.parsers.history import Mask
 from gbcore.parsers.reading import Facts, Reading
 from gbcore.parsers.terms import Term, Values
 
-from ..format.buttons import action_masks
+from ..format.buttons import mask_of
 from ..tasks.observations import Features
 
 if TYPE_CHECKING:
@@ -28,18 +28,13 @@ if TYPE_CHECKING:
 Numbers = NDArray[np.int64]
 
 
-@cache
-def _mask_of(buttons: str) -> int:
-    return action_masks([buttons])[0]
-
-
-class Sight:
+class MatchReading:
     """Every array has a row for each machine."""
 
     def __init__(
         self, match: Match, machines: Machines, image: str = "rgb", downscale: int = 1
     ) -> None:
-        self.match, self.reading = match, Reading(match.pack.parser, machines)
+        self.match, self.reading = match, Reading(match.game.parser, machines)
         self._features = Features(match, match.spec.features)
         self._observer = Observer(machines.count, machines.template.model, image, downscale)
         self.terms = [*match.terms, *self._features.terms]
@@ -60,8 +55,8 @@ class Sight:
         return cache[self._features]  # type: ignore[no-any-return]
 
     def images(self) -> Bytes:
-        steps, records = np.full(len(self.reading), FILL, np.uint8), self.reading.machines.records
-        return self._observer.fill(self._observer.new_array(), records, steps)
+        steps = np.full(len(self.reading), FILL, np.uint8)
+        return self.reading.machines.observe(self._observer, steps)
 
     def buttons(self, actions: Numbers, acting: Mask) -> Bytes:
         """What to press now, for an action or towards a move."""
@@ -69,10 +64,10 @@ class Sight:
         for action in np.unique(actions[acting]).tolist():
             rows = acting & (actions == action)
             if not match.steer:
-                masks[rows] = _mask_of(match.actions[action])
+                masks[rows] = mask_of(match.actions[action])
                 continue
             names = self.reading.array(match.steer[action])[rows]
-            masks[rows] = [_mask_of(name) for name in names.tolist()]
+            masks[rows] = [mask_of(name) for name in names.tolist()]
         return masks
 
 
@@ -80,7 +75,7 @@ class Sight:
 class Seats:
     """The games in which one player is to move. Each array has a row for each of them."""
 
-    sight: Sight
+    sight: MatchReading
     rows: Numbers  # the player's consoles
     random: np.random.Generator  # for all of a player's chances, so that a seed repeats them
 

@@ -109,5 +109,5 @@ def field_lines(facts: Facts, with_hidden: bool = False) -> Iterator[tuple[str, 
 
 def describe(task: Task, facts: Facts) -> str:
     lines = [f"Goal: {task.goal}", *(f"{name}: {words}" for name, words in field_lines(facts))]
-    engine = task.pack.engine
+    engine = task.game.engine
     return "\n".join([*lines, *(scene_lines(*surroundings(engine, facts)) if engine else ())])

@@ -9,27 +9,27 @@ from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.rom_file import RomSource
 from gbcore.errors import suggestion
 from gbcore.link import Link
-from gbcore.parsers.conversions import named, number, single
+from gbcore.parsers.conversions import number, single
 from gbcore.parsers.fields import Place
 from gbcore.parsers.specs import Mistake
-from gbcore.parsers.terms import TEXT, Term, constant
+from gbcore.parsers.terms import Term, constant
 
 from ..skills import Control
+from ..skills.game import Game
 from ..skills.script import ScriptCompiler, Step, filled, play
 from .observations import feature_term
 from .task import POWER_ON, check_state
 
 if TYPE_CHECKING:
     from ..format.specs import MatchSpec
-    from ..packs.pack import Pack
 
 
 class Match:
-    def __init__(self, pack: Pack, name: str, spec: MatchSpec) -> None:
-        self.pack, self.name, self.spec = pack, name, spec
-        self.goal, self.players, self.pace = spec.goal, spec.players, pack.pace
+    def __init__(self, game: Game, name: str, spec: MatchSpec) -> None:
+        self.game, self.name, self.spec = game, name, spec
+        self.goal, self.players, self.pace = spec.goal, spec.players, game.pace
         with self._noting():
-            self.pace = pack.pace.changed_by(spec)
+            self.pace = game.pace.changed_by(spec)
             if spec.players[0] == spec.players[1]:
                 raise Mistake("the two need different names.", "players")
             if bool(spec.moves) != bool(spec.steer) or (spec.moves and not spec.turn):
@@ -38,7 +38,7 @@ class Match:
         self.starts = ((spec.start or [POWER_ON]) * 2)[:2]
         for start in self.starts:
             with self._noting("start"):
-                check_state(pack, start)
+                check_state(game, start)
         self.turn = self._condition(spec.turn or "true", "turn")
         self.win, self.loss, self.draw = (
             self._condition(getattr(spec, key) or "false", key) for key in ("win", "loss", "draw")
@@ -52,35 +52,37 @@ class Match:
         }
         for index, feature in enumerate(spec.features or ()):
             with self._noting("features", index):
-                feature_term(pack.parser, feature)
+                feature_term(game.parser, feature)
         self.seed: Place | None = None
         with self._noting("seed"):
-            self.seed = pack.parser.place_of(spec.seed) if spec.seed else None
+            self.seed = game.parser.place_of(spec.seed) if spec.seed else None
         self._setup: list[tuple[int, Step]] = []
         for index, entry in enumerate(spec.setup):
             self._add_setup(index, *next(iter(entry.items())))
 
+    @property
+    def pack(self) -> Any:
+        return self.game.pack
+
     def _noting(self, *keys: str | int) -> AbstractContextManager[None]:
-        return self.pack.parser.noting("matches", self.name, *keys)
+        return self.game.parser.noting("matches", self.name, *keys)
 
     def _for_each(self, text: str) -> list[str]:
         return [filled(text, {"move": action}) for action in self.actions]
 
     def _condition(self, text: str, *keys: str) -> Term:
         with self._noting(*keys):
-            return self.pack.parser.condition(text)
+            return self.game.parser.condition(text)
         return constant(False)
 
     def _number(self, text: str, *keys: str) -> Term:
         with self._noting(*keys):
-            return single(number(self.pack.parser.compile(text)))
+            return single(number(self.game.parser.compile(text)))
         return constant(0)
 
     def _buttons(self, text: str) -> Term:
         with self._noting("steer"):
-            if (term := named(single(self.pack.parser.compile(text)))).kind != TEXT:
-                raise Mistake("expected an expression that gives the names of buttons.")
-            return term
+            return self.game.parser.text_of(text, "the names of buttons")
         return constant(0)
 
     def _add_setup(self, index: int, player: str, steps: Any) -> None:
@@ -88,7 +90,7 @@ class Match:
             if player not in self.players:
                 raise Mistake(f"there is no such player. {suggestion(player, self.players)}")
             keys = "matches", self.name, "setup", index, player
-            script = ScriptCompiler(self.pack, keys, may_set=True).compile(steps)
+            script = ScriptCompiler(self.game, keys, may_set=True).compile(steps)
             self._setup.append((self.players.index(player), script))
 
     @property
@@ -105,7 +107,7 @@ class Match:
         """Two consoles at the start of the match. The options are GameBoy's."""
         link = Link(*(self.pack.gameboy(rom, start, **options) for start in self.starts))
         for side, script in self._setup:
-            control = Control(self.pack, link[side], self.pack.pace, link)
+            control = Control(self.game, link[side], self.game.pace, link)
             play(script, control, control.use)
             link.hold()
         link.run(1)
@@ -115,4 +117,4 @@ class Match:
         return self.pack.match, (self.name,)
 
     def __repr__(self) -> str:
-        return f"<Match {self.pack.id}/{self.name}>"
+        return f"<Match {self.game.id}/{self.name}>"

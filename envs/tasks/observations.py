@@ -68,15 +68,15 @@ class Features:
     """Numbers scaled from 0 to 1 by their range, and an enum as a 1 among 0s."""
 
     def __init__(self, task: Task | Match, chosen: Sequence[str] | None = None) -> None:
-        parser = task.pack.parser
-        chosen = task.pack.spec.features if chosen is None else chosen
+        parser = task.game.parser
+        chosen = task.game.spec.features if chosen is None else chosen
         self.terms = list(visible_fields(parser).values())
         if chosen is not None:
             self.terms = [feature_term(parser, each) for each in chosen]
         arrays = (array for term in self.terms for array in _arrays(term))
         parts = [_feature(array) for array in arrays if array.kind != TEXT]
         if not parts:
-            raise ExpressionError(f"{task.pack.id} has no fields to make features of.")
+            raise ExpressionError(f"{task.game.id} has no fields to make features of.")
         self.nodes = [joined(node for node, _ in parts)]
         bounded = np.repeat([it for _, it in parts], [node.size for node, _ in parts])
         low, high = np.where(bounded, 0, -_ANY_FEATURE), np.where(bounded, 1, _ANY_FEATURE)
@@ -112,8 +112,8 @@ class Fields:
     """Each field that is not hidden. An enum is its number, and flags are a 0 or 1 for each bit."""
 
     def __init__(self, task: Task) -> None:
-        self._text = _text_space(task.pack.parser)
-        fields = visible_fields(task.pack.parser)
+        self._text = _text_space(task.game.parser)
+        fields = visible_fields(task.game.parser)
         self.terms = list(fields.values())
         self.nodes: list[Node] = []
         self.space, self._nest = self._plan(Term(STRUCT, members=fields))
@@ -147,9 +147,9 @@ class Description:
 
     def __init__(self, task: Task) -> None:
         self._task = task
-        parser = task.pack.parser
+        parser = task.game.parser
         self.terms = [*visible_fields(parser).values(), *parser.relevance.values()]
-        self.space = _text_space(task.pack.parser, task.goal)
+        self.space = _text_space(task.game.parser, task.goal)
 
     def __call__(self, reading: Reading) -> Sequence[str]:
         facts = (reading.of(machine) for machine in range(len(reading)))

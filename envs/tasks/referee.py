@@ -1,7 +1,7 @@
 """Judges a task on every machine at once: rewards, subgoals, endings and figures."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,19 +9,29 @@ from numpy.typing import NDArray
 from gbcore.errors import UsageError
 from gbcore.parsers.conversions import number, single
 from gbcore.parsers.history import Mask, shaped_like
+from gbcore.parsers.nodes import apply, constant, joined
 from gbcore.parsers.reading import Reading
 from gbcore.parsers.terms import Values
 from gbcore.support.arguments import as_array
+from gbcore.vm import operations as op
 
 from .task import Task
 from .trackers import Tracker
 
 Reward = str | Callable[[Reading], Any]
-Verdict = tuple[NDArray[np.float64], Mask, Mask]  # rewards, terminated, truncated
+Rewards = NDArray[np.float64]
 
 SUCCESS, GAME_OVER, GAVE_UP, TIME_LIMIT = "success", "game_over", "gave_up", "time_limit"
 
 _LASTING = ("steps", "reached", "succeeded", "returns", "ended", "reasons", "given_up_on")
+
+
+class Verdict(NamedTuple):
+    """Of one step. A machine that did not take it has no reward and no ending."""
+
+    rewards: Rewards
+    terminated: Mask
+    truncated: Mask
 
 
 class Progress:
@@ -53,13 +63,13 @@ class Referee:
     ) -> None:
         self.task, self.reading, self.max_steps, self.trackers = task, reading, max_steps, trackers
         self.progress = Progress(len(reading), len(task.subgoals))
-        spec, parser = task.spec, task.pack.parser
+        spec, parser = task.spec, task.game.parser
         own = float(reward is None)
-        self._terms = list(task.rewards) if own else []
+        terms = list(task.rewards) if own else []
         self._functions = []
         for each in (reward, extra_reward):
             if isinstance(each, str):
-                self._terms.append((single(number(parser.compile(each))), 1.0))
+                terms.append((single(number(parser.compile(each))), 1.0))
             elif callable(each):
                 self._functions.append(each)
             elif each is not None:
@@ -68,10 +78,16 @@ class Referee:
             float(not task.game_over) if spec.reward.success is None else spec.reward.success
         )
         self._for_success, self._for_giving_up = own * for_success, own * spec.reward.give_up
-        self._for_a_step = np.full(len(reading), -own * spec.reward.step_cost + 0.0)
+        earned = constant(-own * spec.reward.step_cost + 0.0)
+        for term, weight in terms:
+            earned = apply(op.ADD, earned, apply(op.MULTIPLY, term.node, float(weight)))
+        over = [task.game_over] if task.game_over else []
+        conditions = [task.success, *task.subgoals, *over, *task.give_up]
+        metrics = (term.node for term in task.metrics.values())
+        self._nodes = earned, joined(term.node for term in conditions), *metrics
         bonuses = (spec.reward.subgoal if it.bonus is None else it.bonus for it in spec.subgoals)
         self._bonuses = [own * bonus for bonus in bonuses]
-        self.terms = [*task.terms, *(term for term, _ in self._terms)]
+        self.terms = [*task.terms, *(term for term, _ in terms)]
         if self._functions or trackers:  # they may read any field
             self.terms += parser.terms.values()
         reading.follow(self.terms)
@@ -100,48 +116,50 @@ class Referee:
             record.resume(past["records"][key])
         self.reading.resume(records)
 
-    def judge(self) -> Verdict:
+    def judge(self, which: Mask | None = None) -> Verdict:
+        """The chosen machines, or all, have taken a step."""
         task, reading, progress = self.task, self.reading, self.progress
-        reading.advance()
-        progress.steps += 1
-        rewards = self._for_a_step.copy()
-        for term, weight in self._terms:
-            rewards += reading.array(term) * weight
+        reading.advance(which)
+        progress.steps += 1 if which is None else which
+        rewards, holds, *metrics = reading.evaluate(self._nodes)
         for function in self._functions:
             rewards += self._for_each(function(reading), "A reward")
-        self._check_subgoals(rewards)
-        succeeded = reading.array(task.success)
-        if task.requires_subgoals:
-            succeeded = succeeded & progress.reached.all(0)
-        if np.count_nonzero(succeeded):
-            if self._for_success:
-                rewards += (succeeded & ~progress.succeeded) * self._for_success
-            progress.succeeded |= succeeded
-        terminated = np.array(
-            reading.array(task.game_over) if task.game_over else progress.succeeded
-        )
-        truncated = progress.steps >= self.max_steps
-        gave_up = [reading.array(condition) for condition in task.give_up]
-        for each in gave_up:
-            truncated |= each
-        progress.ended = terminated | truncated
-        progress.metrics = {name: reading.array(term) for name, term in task.metrics.items()}
+        progress.metrics = dict(zip(task.metrics, metrics, strict=True))
         for tracker in self.trackers:
             progress.metrics |= self._figures(tracker.step(reading))
-        if any_ended := np.count_nonzero(progress.ended):
+        truncated = progress.steps >= self.max_steps
+        if which is not None:
+            rewards[~which], holds[~which], truncated[~which] = 0, False, False
+        # `count_nonzero` is several times as quick as `any`, and this runs every step.
+        holds, subgoals = holds.T, len(task.subgoals)
+        if subgoals and np.count_nonzero(holds[1 : 1 + subgoals] > progress.reached):
+            self._reach(holds[1 : 1 + subgoals], rewards)
+        if np.count_nonzero(holds[0]):
+            succeeded = holds[0] & (progress.reached.all(0) if task.requires_subgoals else True)
+            rewards += (succeeded > progress.succeeded) * self._for_success
+            progress.succeeded |= succeeded
+        terminated = (holds[1 + subgoals] if task.game_over else progress.succeeded).copy()
+        gave_up = holds[len(holds) - len(task.give_up) :]
+        for each in gave_up:
+            truncated |= each
+        if which is not None:
+            terminated &= which
+        ending = terminated | truncated
+        progress.ended = ending if which is None else ending | (progress.ended > which)
+        if any_ending := np.count_nonzero(ending):
             truncated &= ~terminated
-            self._explain(terminated, gave_up, rewards)
+            self._explain(terminated, truncated, gave_up, rewards)
         progress.returns += rewards
-        if any_ended:
+        if any_ending:
             self._sum_up()
-        return rewards, terminated, truncated
+        return Verdict(rewards, terminated, truncated)
 
-    def _check_subgoals(self, rewards: NDArray[np.float64]) -> None:
+    def _reach(self, holding: Mask, rewards: Rewards) -> None:
         allowed: Mask | bool = True
-        rows = zip(self.task.subgoals, self.progress.reached, self._bonuses, strict=True)
-        for subgoal, reached, bonus in rows:
-            fresh = (self.reading.array(subgoal) > reached) & allowed
-            if np.count_nonzero(fresh):
+        for holds, reached, bonus in zip(
+            holding, self.progress.reached, self._bonuses, strict=True
+        ):
+            if np.count_nonzero(fresh := (holds > reached) & allowed):
                 reached |= fresh
                 rewards += fresh * bonus
             if self.task.spec.ordered:
@@ -149,21 +167,24 @@ class Referee:
                     return
                 allowed = reached
 
-    def _explain(self, terminated: Mask, gave_up: list[Mask], rewards: Values) -> None:
+    def _explain(self, terminated: Mask, truncated: Mask, gave_up: Mask, rewards: Rewards) -> None:
         progress = self.progress
-        progress.reasons[:], progress.given_up_on[:] = TIME_LIMIT, None
-        for named, holds in reversed(list(zip(self.task.spec.give_up, gave_up, strict=True))):
-            progress.reasons[holds], progress.given_up_on[holds] = GAVE_UP, named.name
+        progress.reasons[truncated] = TIME_LIMIT
         progress.reasons[terminated] = GAME_OVER if self.task.game_over else SUCCESS
-        progress.given_up_on[terminated] = None
+        progress.given_up_on[terminated | truncated] = None
+        for named, holds in reversed(
+            list(zip(self.task.spec.give_up, gave_up & truncated, strict=True))
+        ):
+            progress.reasons[holds], progress.given_up_on[holds] = GAVE_UP, named.name
         if self._for_giving_up:
-            rewards += (progress.reasons == GAVE_UP) * self._for_giving_up
+            rewards += (truncated & gave_up.any(0)) * self._for_giving_up
 
     def _sum_up(self) -> None:
         progress, reading = self.progress, self.reading
-        summary = {
-            name: np.array(reading.array(term)) for name, term in self.task.summaries.items()
-        }
+        nodes = tuple(term.node for term in self.task.summaries.values())
+        summary = dict(
+            zip(self.task.summaries, reading.evaluate(nodes) if nodes else (), strict=True)
+        )
         for tracker in self.trackers:
             summary |= self._figures(tracker.summary())
         progress.summary = {"return": progress.returns.copy(), **summary}

@@ -5,30 +5,33 @@ from __future__ import annotations
 import copy
 import hashlib
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import gbcore
-from gbcore import cartridges, envs, parsers
+from gbcore import cartridges, parsers
 from gbcore.cartridges.sniff import SAVE_SUFFIXES
 from gbcore.errors import CartridgeWarning, Error, StateError, suggestion
 from gbcore.gameboy import GameBoy
 from gbcore.jit.folders import source_key
-from gbcore.parsers.specs import Mistake, under
-from gbcore.state import saves
-from gbcore.state.snapshot import Identity, Snapshot
+from gbcore.machines import Machines
+from gbcore.parsers.specs import Keys, Mistake, under
+from gbcore.state.snapshot import Snapshot
 from gbcore.support.files import home
 
+from ..skills.game import Game
 from ..skills.script import ScriptCompiler, Step
 from .building import CONTINUE_MACRO, Builder
 from .task import POWER_ON
 
 if TYPE_CHECKING:
     from ..format.specs import StateSpec
-    from ..packs.pack import Pack
+
+FindFile = Callable[[Keys, str], Path]
 
 
 @dataclass(frozen=True)
@@ -40,14 +43,27 @@ class Recipe:
     text: str = ""  # changes whenever the recipe does
 
 
-def _recipe(pack: Pack, name: str, spec: StateSpec) -> Recipe:
-    states = pack.spec.states
+class Origins(NamedTuple):
+    """A game's start states."""
+
+    game: Game
+    recipes: dict[str, Recipe]
+    digest: str = ""  # of all else that decides where they end up
+
+
+class HasOrigins(Protocol):
+    @property
+    def origins(self) -> Origins: ...
+
+
+def _recipe(game: Game, name: str, spec: StateSpec, find_file: FindFile) -> Recipe:
+    states = game.spec.states
     if name == POWER_ON or sum(map(bool, (spec.parent, spec.file, spec.save))) > 1:
         raise Mistake(
             f"a state has at most one of `from`, `file` and `save`, and is not {POWER_ON}."
         )
     ancestors, parent = [name], spec.parent
-    while parent and parent != POWER_ON and ("states", parent) not in pack.set_aside:
+    while parent and parent != POWER_ON and ("states", parent) not in game.set_aside:
         if parent in ancestors:
             raise Mistake(
                 f"these start from each other: {' -> '.join([*ancestors, parent])}.", "from"
@@ -60,34 +76,35 @@ def _recipe(pack: Pack, name: str, spec: StateSpec) -> Recipe:
     for key in ("file", "save"):
         if given := getattr(spec, key):
             with under(key):
-                files[key] = pack.document.file(("states", name, key), given)
+                files[key] = find_file(("states", name, key), given)
                 if not files[key].is_file():
                     raise Mistake(f"there is no file {files[key]}.")
     with under("steps"):
-        script = ScriptCompiler(pack, ("states", name, "steps"), may_set=True).compile(spec.steps)
+        script = ScriptCompiler(game, ("states", name, "steps"), may_set=True).compile(spec.steps)
     return Recipe(spec.parent or POWER_ON, script, files.get("file"), files.get("save"), repr(spec))
 
 
-def recipes_of(pack: Pack) -> dict[str, Recipe]:
+def recipes_of(game: Game, find_file: FindFile) -> dict[str, Recipe]:
     recipes = {POWER_ON: Recipe(None)}
-    for name, spec in pack.spec.states.items():
-        with pack.parser.noting("states", name):
-            recipes[name] = _recipe(pack, name, spec)
+    for name, spec in game.spec.states.items():
+        with game.parser.noting("states", name):
+            recipes[name] = _recipe(game, name, spec, find_file)
     return recipes
 
 
 @cache
 def _code_key() -> str:
     """Of all of gbcore that could decide where a recipe ends up."""
-    packages = gbcore, cartridges, parsers, envs
-    return source_key([Path(str(it.__file__)).parent for it in packages])
+    below = (Path(str(it.__file__)).parent for it in (gbcore, cartridges, parsers))
+    return source_key([*below, Path(__file__).parents[1]])
 
 
 class Starts:
     """Snapshots that fit a console, which must be at power-on and is left as it is."""
 
-    def __init__(self, pack: Pack, gameboy: GameBoy) -> None:
-        self._pack, self._gb = pack, copy.copy(gameboy)
+    def __init__(self, pack: Origins | HasOrigins, gameboy: GameBoy) -> None:
+        self._game, self.recipes, self._digest = pack if isinstance(pack, Origins) else pack.origins
+        self._gb = copy.copy(gameboy)
         self._snapshots = {(POWER_ON, 0): gameboy.snapshot()}
         self._last_save: tuple[Snapshot, Snapshot] | None = None
 
@@ -118,15 +135,15 @@ class Starts:
 
     def from_save(self, path: Path) -> Snapshot:
         self._gb.restore(self.snapshot(POWER_ON))
-        saves.copy_in(self._gb._console, path)
+        self._gb.load_save(path)
         return self._gb.snapshot()
 
     def _continued(self, path: Path) -> Snapshot:
-        at_power_on, pack = self.from_save(path), self._pack
-        if not (pack.engine or CONTINUE_MACRO in pack.spec.macros):
+        at_power_on, game = self.from_save(path), self._game
+        if not (game.engine or CONTINUE_MACRO in game.spec.macros):
             return at_power_on
         if self._last_save is None or self._last_save[0] != at_power_on:  # each reset may ask
-            if not (is_inside := Builder(pack, self._gb).continue_game()):
+            if not (is_inside := Builder(game, self._gb).continue_game()):
                 message = f"{path}: the game offers no way to continue, so it starts at power-on."
                 warnings.warn(message, CartridgeWarning, stacklevel=2)
             self._last_save = at_power_on, self._gb.snapshot() if is_inside else at_power_on
@@ -134,15 +151,15 @@ class Starts:
 
     def _lineage(self, name: str) -> list[str]:
         names = [name]
-        while parent := self._pack.recipes[names[-1]].parent:
+        while parent := self.recipes[names[-1]].parent:
             names.append(parent)
         return names
 
     def _path(self, name: str) -> Path:
-        recipes = [self._pack.recipes[each].text for each in self._lineage(name)]
-        console = self._gb._console
-        rom = Identity.of(console), sorted(console.rom.edits().items()), console.boot_rom
-        key = _code_key(), self._pack.play_digest, rom, recipes
+        recipes = [self.recipes[each].text for each in self._lineage(name)]
+        edits = sorted(Machines(self._gb).rom.edits().items())
+        rom = self._snapshots[POWER_ON, 0].identity, edits, self._gb.boot_rom
+        key = _code_key(), self._digest, rom, recipes
         return home() / "states" / f"{hashlib.sha256(repr(key).encode()).hexdigest()[:32]}.state"
 
     def _make(self, name: str) -> None:
@@ -154,9 +171,9 @@ class Starts:
             if (each, 0) in self._snapshots:
                 break
             missing.append(each)
-        builder = Builder(self._pack, self._gb)
+        builder = Builder(self._game, self._gb)
         for number, each in enumerate(reversed(missing), 1):
-            script = self._load_origin(self._pack.recipes[each])
+            script = self._load_origin(self.recipes[each])
             builder.play(script, each, f" ({number} of {len(missing)})")
             self._snapshots[each, 0] = self._gb.snapshot()
             with suppress(OSError, Error):  # without a cache, it is only built again next time
@@ -172,5 +189,5 @@ class Starts:
         if recipe.file:
             gb.load_state(recipe.file)
         if recipe.save:
-            saves.copy_in(gb._console, recipe.save)
+            gb.load_save(recipe.save)
         return recipe.script

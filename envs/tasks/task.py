@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from gbcore.buttons import BUTTONS
 from gbcore.errors import suggestion
 from gbcore.parsers.conversions import number, single
-from gbcore.parsers.specs import Keys, Mistake, noting, under
+from gbcore.parsers.specs import Keys, Mistake, noting
 from gbcore.parsers.terms import Term, constant
 
-from ..format.buttons import NOTHING, action_masks, action_name
-from ..packs import catalog
+from ..format import is_id
+from ..skills.game import Game
 from ..skills.script import ScriptCompiler
 
 if TYPE_CHECKING:
-    from ..format.specs import StepSpec, TaskSpec
-    from ..packs.pack import Pack
+    from ..format.specs import TaskSpec
 
 POWER_ON = "power_on"  # the state that every pack has
+FREE_PLAY = {"goal": "Play.", "success": False, "game_over": False, "max_steps": 1 << 62}
 
 _SUMMARIES = {
     "last": "{}",
@@ -31,47 +29,24 @@ _SUMMARIES = {
 }
 
 
-@dataclass(frozen=True)
-class Pace:
-    """What one step of the button actions is."""
-
-    buttons: tuple[str, ...] = (NOTHING, *BUTTONS)
-    frame_skip: int = 4
-    frames_held: int = 4
-
-    def changed_by(self, spec: StepSpec) -> Pace:
-        with under("buttons"):
-            buttons = tuple(map(action_name, action_masks(spec.buttons or self.buttons)))
-        with under("hold"):
-            return Pace(buttons, *self.timing(spec.frame_skip, spec.hold))
-
-    def timing(self, frame_skip: int | None, hold: int | None) -> tuple[int, int]:
-        """Given only a new length of step, buttons are held for the same share of it."""
-        frames = self.frame_skip if frame_skip is None else frame_skip
-        held = max(frames * self.frames_held // self.frame_skip, 1) if hold is None else hold
-        if held > frames >= 1:
-            raise Mistake(f"buttons cannot be held for {held} frames of a step of {frames}.")
-        return frames, held
-
-
-def check_state(pack: Pack, name: str) -> None:
-    known = [POWER_ON, *pack.spec.states]
-    if name not in known and ("states", name) not in pack.set_aside:
+def check_state(game: Game, name: str) -> None:
+    known = [POWER_ON, *game.spec.states]
+    if name not in known and ("states", name) not in game.set_aside:
         raise Mistake(f"there is no state {name!r}. {suggestion(name, known)}")
 
 
 class Task:
     """What is wrong with it is collected in `mistakes`, not raised."""
 
-    def __init__(self, pack: Pack, name: str, spec: TaskSpec) -> None:
-        self.pack, self.name, self.spec = pack, name, spec
+    def __init__(self, game: Game, name: str, spec: TaskSpec) -> None:
+        self.game, self.name, self.spec = game, name, spec
         self.goal, self.category = spec.goal, ", ".join(spec.category).lower()
         self.mistakes: list[Mistake] = []
-        self._keys: Keys = ("tasks", name) if spec is pack.spec.tasks.get(name) else ()
-        self.pace, self.solution = pack.pace, None
+        self._keys: Keys = ("tasks", name) if spec is game.spec.tasks.get(name) else ()
+        self.pace, self.solution = game.pace, None
         with self._noting():
-            self.pace = pack.pace.changed_by(spec)
-            if not catalog.is_id(name):
+            self.pace = game.pace.changed_by(spec)
+            if not is_id(name):
                 raise Mistake("a task's name has only letters, digits, _ and -.")
             if spec.success is None and not spec.subgoals and spec.game_over is None:
                 raise Mistake("a task needs `success`, `subgoals` to complete, or `game_over`.")
@@ -90,14 +65,18 @@ class Task:
         self.rewards = self._rewards()
         self.metrics: dict[str, Term] = {}
         self.summaries: dict[str, Term] = {}
-        for figure, metric in {**pack.spec.metrics, **spec.metrics}.items():
+        for figure, metric in {**game.spec.metrics, **spec.metrics}.items():
             keys = (*(self._keys if figure in spec.metrics else ()), "metrics", figure)
             self.metrics[figure] = self._number("{}", metric.value, keys)
             self.summaries[figure] = self._number(_SUMMARIES[metric.episode], metric.value, keys)
         if spec.solution:
             with self._noting("solution"):
-                compiler = ScriptCompiler(pack, (*self._keys, "solution"))
+                compiler = ScriptCompiler(game, (*self._keys, "solution"))
                 self.solution = compiler.compile(spec.solution)
+
+    @property
+    def pack(self) -> Any:
+        return self.game.pack or self.game
 
     def _noting(self, *keys: str | int) -> AbstractContextManager[None]:
         return noting(self.mistakes, *self._keys, *keys)
@@ -105,18 +84,18 @@ class Task:
     def _states(self, key: str, names: list[str]) -> list[str]:
         for name in names:
             with self._noting(key):
-                check_state(self.pack, name)
+                check_state(self.game, name)
         return names
 
     def _condition(self, text: str, *keys: str | int) -> Term:
         with self._noting(*keys):
-            return self.pack.parser.condition(text)
+            return self.game.parser.condition(text)
         return constant(False)
 
     def _number(self, form: str, text: str, keys: Keys) -> Term:
         with noting(self.mistakes, *keys):
-            self.pack.parser.compile(text)  # so that a mistake is shown as it was written
-            return single(number(self.pack.parser.compile(form.format(f"({text}\n)"))))
+            self.game.parser.compile(text)  # so that a mistake is shown as it was written
+            return single(number(self.game.parser.compile(form.format(f"({text}\n)"))))
         return constant(0)
 
     def _rewards(self) -> list[tuple[Term, float]]:
@@ -143,4 +122,4 @@ class Task:
         ]
 
     def __repr__(self) -> str:
-        return f"<Task {self.pack.id}/{self.name}>"
+        return f"<Task {self.game.id}/{self.name}>"

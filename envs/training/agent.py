@@ -15,8 +15,8 @@ from gbcore.errors import UsageError
 from gbcore.support.files import PathLike, as_path
 from gbcore.support.public import public
 
+from ..adapters.single import PackEnv
 from ..matches.neural import CheckpointError
-from ..pack_env import PackEnv
 from .checkpoints import Checkpoint
 from .networks import POLICY, one_thread, parts_of, space_of
 from .settings import AGENTS_OPTIONS

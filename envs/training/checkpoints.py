@@ -14,7 +14,7 @@ from gbcore.support.files import read_limited, write_atomically
 
 from ..matches.neural import LIMIT, CheckpointError
 from .networks import Layout
-from .settings import Settings
+from .settings import TrainSettings
 
 VERSION = 1
 LATEST = "checkpoint.pt"
@@ -24,7 +24,7 @@ Point = dict[str, Any]
 
 @dataclass
 class Checkpoint:
-    settings: Settings
+    settings: TrainSettings
     layout: Layout
     actions: list[str]
     weights: dict[str, torch.Tensor]
@@ -50,7 +50,7 @@ class Checkpoint:
         try:
             contents = torch.load(io.BytesIO(data), "cpu", weights_only=True)
             if contents["version"] <= VERSION:
-                contents["settings"] = Settings.of(contents["settings"])
+                contents["settings"] = TrainSettings.of(contents["settings"])
                 return cls(**{it.name: contents[it.name] for it in fields(cls)})
         except Exception as cause:  # PyTorch's reader has no errors of its own
             raise CheckpointError(f"{path}: not a gbcore checkpoint, or damaged.") from cause

@@ -16,7 +16,7 @@ from gbcore.errors import UsageError
 from .checkpoints import Checkpoint, Point
 from .networks import POLICY, layout_of, one_thread
 from .sb3 import BatchVecEnv
-from .settings import Settings
+from .settings import TrainSettings
 
 
 class _Ppo(MaskablePPO):
@@ -26,7 +26,7 @@ class _Ppo(MaskablePPO):
 
 
 class Learner:
-    def __init__(self, settings: Settings, envs: BatchVecEnv, logger: Logger) -> None:
+    def __init__(self, settings: TrainSettings, envs: BatchVecEnv, logger: Logger) -> None:
         self._settings, self._envs, self._share_left = settings, envs, 1.0
         self._scaled = VecNormalize(envs, norm_obs=False, gamma=settings.ppo.gamma)
         ppo: dict[str, Any] = settings.ppo.model_dump()

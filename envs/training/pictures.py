@@ -8,8 +8,8 @@ from gbcore.cartridges.rom_file import RomSource
 from gbcore.media.movie import Recorder
 from gbcore.support.extras import extra
 
+from ..adapters.single import PackEnv
 from ..benchmark.episode import video_of
-from ..pack_env import PackEnv
 from ..packs.pack import Pack
 from .agent import TrainedAgent
 from .checkpoints import Point

@@ -15,8 +15,7 @@ from gbcore.errors import UsageError
 from gbcore.support.locks import Lock, synchronized
 from gbcore.support.public import public
 
-from ..stepping.episodes import info_of
-from ..stepping.options import row_of
+from ..stepping.infos import info_of, row_of
 
 _READERS = ("action_masks", "render")
 

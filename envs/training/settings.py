@@ -9,7 +9,7 @@ from pydantic import Field
 from gbcore.errors import UsageError, check_choice
 from gbcore.parsers.specs import Spec
 
-from ..format.specs import validated
+from ..format.specs import validate
 
 PICTURES = {"image": "grey", "downscale": 4, "frame_stack": 4}
 OBSERVATIONS = ("grey", "rgb", "features", "dict", "ram")
@@ -32,7 +32,7 @@ class Ppo(Spec):
     max_grad_norm: float = Field(0.5, gt=0)
 
 
-class Settings(Spec):
+class TrainSettings(Spec):
     game: str
     task: str
     seed: int = Field(0, ge=0, lt=1 << 31)
@@ -41,10 +41,8 @@ class Settings(Spec):
     ppo: Ppo = Ppo()
 
     @classmethod
-    def of(cls, values: Any) -> Settings:
-        settings, mistakes = validated(cls, values)
-        if not settings:
-            raise UsageError(f"The setting {'.'.join(map(str, mistakes[0].keys))}: {mistakes[0]}")
+    def of(cls, values: Any) -> TrainSettings:
+        settings = validate(cls, values, "The setting")
         for option in settings.options.keys() & {"pack", "task", "rom", "autoreset_mode"}:
             raise UsageError(f"The option {option!r} is the training's to set.")
         check_choice("obs_type to learn from", settings.env_options["obs_type"], OBSERVATIONS)

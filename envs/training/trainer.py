@@ -25,27 +25,29 @@ from . import pictures
 from .checkpoints import LATEST, Checkpoint, Point
 from .learner import Learner
 from .sb3 import BatchVecEnv
-from .settings import Settings
+from .settings import TrainSettings
 
 DEFAULT_STEPS = 500_000
 SECONDS_BETWEEN_CHECKPOINTS = 10
 KEPT_CHECKPOINTS = 10
 
 
-def _settings(given: dict[str, Any], pack: Pack, kept: Checkpoint | None, out: Path) -> Settings:
+def _settings(
+    given: dict[str, Any], pack: Pack, kept: Checkpoint | None, out: Path
+) -> TrainSettings:
     given = {name: value for name, value in given.items() if value is not None}
     try:
         given = json.loads(json.dumps(given | {"game": pack.id}))
     except TypeError as cause:
         raise UsageError(f"A training's settings must be plain values: {cause}.") from None
-    settings = Settings.of({"task": pack.task(given.get("task")).name} | given)
+    settings = TrainSettings.of({"task": pack.task(given.get("task")).name} | given)
     if kept and (changed := kept.settings.differences(given)):
         raise UsageError(f"{out}: holds a training with other {changed[0]}. Choose a new folder.")
     return kept.settings if kept else settings
 
 
 def _environments(
-    settings: Settings, pack: Pack, rom: RomSource | None, ray: str | None, workers: int | None
+    settings: TrainSettings, pack: Pack, rom: RomSource | None, ray: str | None, workers: int | None
 ) -> BatchVecEnv:
     options = {"pack": pack, "task": settings.task, "rom": rom, **settings.env_options}
     return BatchVecEnv("gbcore/Pack-v0", settings.envs, ray=ray, workers=workers, **options)

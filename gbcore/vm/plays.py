@@ -33,7 +33,7 @@ class Order:
 ORDER = record_dtype(Order)
 
 # The threads share an array of these. CONDITION and TEXT are slots.
-NEXT_ORDER, CANCELLED, PLAY_FRAME, CONDITION, NEEDS_PICTURES, TEXT, TEXT_WIDTH, JOB_SIZE = range(8)
+NEXT_ORDER, CANCELLED, PLAY_FRAME, CONDITION, NEEDS_PICTURES, TEXT, JOB_SIZE = range(7)
 
 
 @inline

@@ -124,6 +124,6 @@ def test_an_address_with_no_cluster_is_an_error_at_once(tmp_path):
 
 
 def by_environment(infos):
-    from gbcore.envs.stepping.episodes import info_of
+    from gbcore.envs.stepping.infos import info_of
 
     return [info_of(infos, index) for index in range(5)]

@@ -13,8 +13,7 @@ from gbcore.envs import load_pack
 from gbcore.envs.authoring.verify import verify
 from gbcore.envs.packs import catalog
 from gbcore.envs.packs.check import check_pack, unfinished
-from gbcore.envs.stepping.episodes import info_of
-from gbcore.envs.stepping.options import row_of
+from gbcore.envs.stepping.infos import info_of, row_of
 
 PACKS = {folder.name: load_pack(folder) for folder in sorted(catalog.BUILT_IN.iterdir())}
 OWN_CARTRIDGE = [name for name in PACKS if name != "demo" and name not in library.games()]

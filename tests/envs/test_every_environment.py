@@ -14,8 +14,7 @@ from gymnasium.utils.env_checker import data_equivalence
 from gbcore import Error
 from gbcore.envs import aec_env, parallel_env
 from gbcore.envs.matches import handyrl
-from gbcore.envs.stepping.episodes import info_of
-from gbcore.envs.stepping.options import row_of
+from gbcore.envs.stepping.infos import info_of, row_of
 from tests.support import needs
 
 OPTIONS = {

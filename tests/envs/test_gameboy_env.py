@@ -104,10 +104,10 @@ def test_rendering_shows_the_game_even_with_ram_observations(demo):
         ({"obs_type": "pixels"}, "rgb, grey, ram"),
         ({"actions": ["jump"]}, "No button"),
         ({"actions": []}, "actions must be"),
-        ({"frame_skip": 0}, "at least 1"),
+        ({"frame_skip": 0}, "frame_skip: .* equal to 1"),
         ({"hold": 5}, "hold must be"),
-        ({"sticky_actions": 2}, "probability"),
-        ({"reward": 1}, "must be a function"),
+        ({"sticky_actions": 2}, "sticky_actions: .* equal to 1"),
+        ({"reward": 1}, "reward: .* callable"),
     ],
 )
 def test_a_bad_option_is_a_clear_error(options, message):

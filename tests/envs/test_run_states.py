@@ -7,7 +7,7 @@ import pytest
 
 from gbcore import Movie
 from gbcore.envs.agents import Run
-from gbcore.envs.agents.playthrough import Game
+from gbcore.envs.agents.playthrough import Playthrough
 from tests.support.agents import DEMO, solution
 
 WALK = ["press(right*2)", "press(left*2)", "press(up)", "press(down)", "press(right*3)"]
@@ -15,7 +15,7 @@ WALK = ["press(right*2)", "press(left*2)", "press(up)", "press(down)", "press(ri
 
 @pytest.fixture
 def without_replay(monkeypatch):
-    monkeypatch.delattr(Game, "step_again")
+    monkeypatch.delattr(Playthrough, "step_again")
 
 
 def played(folder, actions, **settings):

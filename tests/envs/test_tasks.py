@@ -5,8 +5,8 @@ from PIL import Image
 
 from gbcore import CartridgeWarning, Error, GameBoy
 from gbcore.envs import Tracker, load_pack
+from gbcore.envs.adapters.single import PackEnv
 from gbcore.envs.authoring.verify import verify
-from gbcore.envs.pack_env import PackEnv
 from tests.support.packs import demo_with
 
 WALK = {"goal": "Walk.", "start": "home", "success": "x == 5", "max_steps": 6}
@@ -266,7 +266,7 @@ def test_verifying_finds_each_way_for_a_task_to_be_wrong(tmp_path, keys, problem
         ({"start_state": "vilage"}, "Did you mean 'village'"),
         ({"frameskip": 3}, "Did you mean 'frame_skip'"),
         ({"hold": 99}, "cannot be held"),
-        ({"max_steps": 0}, "at least 1"),
+        ({"max_steps": 0}, "max_steps: .* equal to 1"),
         ({"reward": "scor"}, "Did you mean 'score'"),
     ],
 )

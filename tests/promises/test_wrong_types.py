@@ -17,17 +17,14 @@ import pytest
 from gbcore import Batch, Error, GameBoy, Link, Recorder
 from gbcore.compat.pyboy import PyBoy
 from gbcore.envs import Control, Skill, agents, authoring, benchmark, load_pack, matches
-from gbcore.envs.adapters.single import GameBoyEnv
-from gbcore.envs.adapters.vector import GameBoyVectorEnv
+from gbcore.envs.adapters.single import GameBoyEnv, PackEnv
+from gbcore.envs.adapters.vector import GameBoyVectorEnv, PackVectorEnv
 from gbcore.envs.agents.turns import Turn
 from gbcore.envs.authoring.takes import Take
 from gbcore.envs.matches import handyrl
 from gbcore.envs.matches.versus import Versus
-from gbcore.envs.pack_env import PackEnv
-from gbcore.envs.pack_vector_env import PackVectorEnv
 from gbcore.envs.skills.control import Stopped
-from gbcore.envs.stepping.episodes import PackSettings
-from gbcore.envs.stepping.options import CONSOLE_OPTIONS, Settings
+from gbcore.envs.stepping.options import EnvOptions, PackOptions
 from tests.support import needs
 from tests.support.packs import demo_with
 from tests.support.public_names import MODULES, python_names
@@ -166,9 +163,9 @@ class Good:
 
 ALWAYS = ("pack", "window", "seeds", "processes", "videos", "games", "base_url", "steps")
 OPTIONS = {
-    "GameBoyEnv": [*Settings.__dataclass_fields__, *CONSOLE_OPTIONS],
-    "PackVectorEnv": [*list(PackSettings.__dataclass_fields__)[:-1], "threads", "downscale"],
-    "Run": list(agents.settings.Settings.model_fields),
+    "GameBoyEnv": EnvOptions.names(),
+    "PackVectorEnv": [*PackOptions.names(), "threads"],
+    "Run": list(agents.settings.RunSettings.model_fields),
 }
 
 

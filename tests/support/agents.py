@@ -8,8 +8,8 @@ from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from gbcore.envs import load_pack
+from gbcore.envs.adapters.single import PackEnv
 from gbcore.envs.authoring.verify import Solver
-from gbcore.envs.pack_env import PackEnv
 from tests.support import needs
 
 DEMO = load_pack("demo")

@@ -19,7 +19,6 @@ from tempfile import TemporaryDirectory
 if __name__ == "__main__":
     import atheris
 
-
     instrumenting = atheris.instrument_imports(include=["gbcore"])
 else:
     instrumenting = nullcontext()

@@ -10,12 +10,11 @@ import typer
 
 from gbcore.apps.cli import app
 from gbcore.envs.agents import Run
-from gbcore.envs.agents.settings import Settings as RunSettings
+from gbcore.envs.agents.settings import RunSettings
 from gbcore.envs.format.specs import PackSpec
 from gbcore.envs.packs.catalog import BUILT_IN
 from gbcore.envs.packs.pack import load_pack
-from gbcore.envs.stepping.episodes import PackSettings
-from gbcore.envs.stepping.options import Settings
+from gbcore.envs.stepping.options import EnvOptions, PackOptions
 
 MODULES = {
     "python": "gbcore gbcore.errors gbcore.memory:Memory gbcore.registers:Registers gbcore.envs "
@@ -93,8 +92,8 @@ def environments():
                 *([*pack.tasks, *pack.matches] if pack else ()),
             ]
         )
-    for what, settings in (("any ROM", Settings), ("a pack", PackSettings)):
-        yield f"options of {what}: {' '.join(settings.__dataclass_fields__)}"
+    for what, settings in (("any ROM", EnvOptions), ("a pack", PackOptions)):
+        yield f"options of {what}: {' '.join(settings.names())}"
     yield f"settings of a run: {' '.join(RunSettings.model_fields)}"
     schema = PackSpec.model_json_schema()
     for name, table in {"PackSpec": schema, **schema["$defs"]}.items():

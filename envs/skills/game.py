@@ -1,0 +1,36 @@
+"""`Game`: what skills, scripts and tasks know of a game. A pack has one, as does a bare ROM."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from gbcore.parsers.parser import Parser
+from gbcore.parsers.scenes import Engine
+from gbcore.parsers.specs import Keys
+from gbcore.parsers.terms import Term, constant
+
+from ..format.buttons import Pace
+from ..format.specs import PackSpec
+from .skill import Skill
+
+
+@dataclass(eq=False, repr=False)
+class Game:
+    id: str
+    title: str
+    spec: PackSpec
+    parser: Parser
+    skills: dict[str, Skill]
+    pace: Pace = Pace()  # noqa: RUF009 (it is frozen)
+    ready: Term = constant(True)  # noqa: RUF009 (whether it is waiting for input)
+    engine: Engine | None = None
+    place: Callable[[Keys], str] = str  # where some keys are written, for a message
+    set_aside: set[Keys] = field(default_factory=set)  # entries whose mistakes are listed already
+    pack: Any = None  # once it has loaded, for the users of a task or a `Control`
+
+
+class HasGame(Protocol):
+    @property
+    def game(self) -> Game: ...

@@ -1,0 +1,125 @@
+"""What episodes have with or without a task: button actions, stickiness and pictures."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from gbcore.batch import Batch
+from gbcore.console import Bytes
+from gbcore.errors import UsageError
+from gbcore.gameboy import GameBoy
+from gbcore.hardware.observe import AGAIN, FILL, PUSH, SKIP
+from gbcore.machines import Machines, Mask
+from gbcore.observer import Observer
+from gbcore.support.arguments import as_array, checked
+
+from ..format.buttons import action_name, mask_of
+from ..tasks.referee import Rewards, Verdict
+from .options import Options, StartState
+from .rng import EpisodeRng, Seeds, seeds_for
+from .stepper import chosen
+
+
+class BaseEpisodes(ABC):
+    """One episode on each machine of a `GameBoy` or a `Batch`.
+
+    Args:
+        draws: Whether to draw pictures even if nothing here looks at them.
+        copy: If false, `observe` fills the same array each time.
+    """
+
+    verdict: Verdict
+
+    def __init__(self, options: Options, target: GameBoy | Batch, draws: bool, copy: bool) -> None:
+        self.options, self.machines, self.pace = options, Machines(target), options.pace
+        count, model = self.machines.count, self.machines.template.model
+        picture = options.image_type, options.downscale, options.frame_stack
+        self._observer, self._draws = Observer(count, model, *picture), draws
+        self._reused = None if copy else self._observer.new_array()
+        self._unseen = np.full(count, AGAIN, np.uint8)  # what each frame stack has yet to take in
+        self._masks = np.array(options.masks, np.uint8)
+        self._last_buttons = np.zeros(count, np.uint8)
+        self._sticky_rng, self.rng = EpisodeRng(count), EpisodeRng(count, stream=1)
+        self.action_names = list(self.pace.buttons)
+        self.observation_space: spaces.Space[Any] = spaces.Box(
+            0, 255, self._observer.shape, np.uint8
+        )
+
+    def __len__(self) -> int:
+        return self.machines.count
+
+    def console(self, index: int) -> GameBoy:
+        return self.machines[index]
+
+    def seed(self, seed: Seeds) -> None:
+        for index, each in enumerate(seeds_for(seed, chosen(None, len(self)))):
+            if each is not None:
+                self._sticky_rng.seed(index, each)
+                self.rng.seed(index, each)
+
+    def reset(self, which: Mask | None = None, start: StartState | None = None) -> None:
+        which = chosen(which, len(self))
+        self._begin(which, start)
+        self._last_buttons[which], self._unseen[which] = 0, FILL
+
+    def step(self, actions: Any, which: Mask | None = None) -> Rewards:
+        """An action for each machine, as its number or its name. The rest is in `verdict`."""
+        which = None if which is None else chosen(which, len(self))
+        self._act(actions, which)
+        return self.judge(which)
+
+    def judge(self, which: Mask | None = None) -> Rewards:
+        """Ends a step. Call it only for one whose frames were run elsewhere, as a window's are."""
+        self._unseen[slice(None) if which is None else which] = PUSH
+        self.verdict = self._verdict(which)
+        return self.verdict.rewards
+
+    def observe(self, last: Any = None) -> Any:
+        steps = self._unseen
+        if last is not None:
+            steps[steps == AGAIN] = SKIP
+        images = self.machines.observe(
+            self._observer, steps, self._reused if last is None else last
+        )
+        steps.fill(AGAIN)
+        return images
+
+    @abstractmethod
+    def _begin(self, which: Mask, start: StartState | None) -> None: ...
+
+    @abstractmethod
+    def _verdict(self, which: Mask | None) -> Verdict: ...
+
+    def _act(self, actions: Any, which: Mask | None) -> None:
+        buttons = self._buttons(actions)
+        if probability := self.options.sticky_actions:
+            stepping = np.True_ if which is None else which
+            sticks = (self._sticky_rng.roll(stepping) < probability) | ~stepping
+            buttons = self._last_buttons = np.where(sticks, self._last_buttons, buttons)
+        self.pace.step(self.machines, buttons, self._draws, which)
+
+    def _buttons(self, actions: Any) -> Bytes:
+        count, highest = len(self), len(self._masks) - 1
+        if count == 1 and isinstance(actions, list) and len(actions) == 1:  # saves NumPy's overhead
+            number = self._number_of(actions[0])
+            return self._masks[number : number + 1]
+        given = as_array(actions, "The actions")
+        if given.shape == (count,) and isinstance(given[0], str):
+            given = np.array([self._number_of(action) for action in actions])
+        fits = given.shape == (count,) and given.dtype.kind in "iu"
+        if not fits or given.min() < 0 or given.max() > highest:
+            raise UsageError(f"The actions must be {count} integers from 0 to {highest}.")
+        return self._masks[given]
+
+    def _number_of(self, action: Any) -> int:
+        names = self.pace.buttons
+        if not isinstance(action, str):
+            return checked(action, len(names) - 1, "The action")
+        if (name := action_name(mask_of(action))) not in names:
+            known = ", ".join(names)
+            raise UsageError(f"{action!r} is not one of this environment's actions: {known}.")
+        return names.index(name)

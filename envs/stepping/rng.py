@@ -1,0 +1,49 @@
+"""Chance in episodes, which a seed repeats whatever the number of environments."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gbcore.errors import UsageError
+from gbcore.machines import Mask
+from gbcore.support.arguments import listed, seed_of
+
+Seeds = int | Sequence[int | None] | None
+
+
+def seeds_for(seed: Any, which: Mask) -> list[int | None]:
+    """One for each environment, counting up from a single number. None where it is not reset."""
+    if np.iterable(seed):
+        seeds = [seed_of(each) for each in listed(seed, "The seeds")]
+    else:
+        first = seed_of(seed)
+        seeds = [None if first is None else first + index for index in range(len(which))]
+    if len(seeds) != len(which):
+        raise UsageError(f"{len(seeds)} seeds were given for {len(which)} environments.")
+    return [each if is_reset else None for each, is_reset in zip(seeds, which, strict=True)]
+
+
+class EpisodeRng:
+    """Random numbers for one environment or many at once.
+
+    Each environment's draws are a hash of its own key and count (SplitMix64), so that they do not
+    depend on how many others there are, and need no generator for each.
+    """
+
+    def __init__(self, count: int, stream: int = 0) -> None:
+        """Different streams draw differently from the same seed."""
+        self._stream = stream
+        self._states = np.random.default_rng().integers(1 << 64, size=count, dtype=np.uint64)
+
+    def seed(self, index: int, seed: int) -> None:
+        keys = np.random.SeedSequence(seed_of(seed)).generate_state(self._stream + 1, np.uint64)
+        self._states[index] = keys[-1]
+
+    def roll(self, which: Mask | bool = True) -> NDArray[np.float64]:
+        """From 0 up to 1, and new for the chosen environments."""
+        self._states += np.uint64(0x9E3779B97F4A7C15) * which
+        mixed = (self._states ^ self._states >> 30) * np.uint64(0xBF58476D1CE4E5B9)
+        mixed = (mixed ^ mixed >> 27) * np.uint64(0x94D049BB133111EB)
+        return np.asarray(((mixed ^ mixed >> 31) >> 11) / (1 << 53))

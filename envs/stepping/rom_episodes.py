@@ -1,0 +1,104 @@
+"""`RomEpisodes`: episodes of any ROM, which the user's own functions judge."""
+
+from __future__ import annotations
+
+import inspect
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from gbcore.batch import Batch
+from gbcore.errors import UsageError
+from gbcore.gameboy import GameBoy
+from gbcore.machines import Mask
+from gbcore.parsers.terms import Values
+from gbcore.state.snapshot import Snapshot
+from gbcore.support.arguments import LARGEST, as_array
+
+from ..tasks.referee import Verdict
+from .base import BaseEpisodes
+from .infos import Infos
+from .options import EnvOptions, StartState
+
+
+def as_reward(given: Any) -> float:
+    """NumPy would make NaN of None."""
+    with suppress(TypeError, ValueError):
+        if not isinstance(given, str | bytes):
+            return float(given.item() if isinstance(given, np.ndarray) else given)
+    raise UsageError(f"reward must return a number, not {given!r:.60}.")
+
+
+def start_snapshot(gb: GameBoy, state: StartState | None) -> Snapshot:
+    """Loads the state, if there is one."""
+    if isinstance(state, Snapshot):
+        gb.restore(state)
+    elif state is not None:
+        gb.load_state(state)
+    return gb.snapshot()
+
+
+class RomEpisodes(BaseEpisodes):
+    """The functions take the target. For a `Batch`, their `reset` methods also take a mask."""
+
+    options: EnvOptions
+
+    def __init__(
+        self,
+        options: EnvOptions,
+        target: GameBoy | Batch,
+        draws: bool = False,
+        copy: bool = True,
+        max_steps: int = 0,
+    ) -> None:
+        super().__init__(options, target, draws, copy)
+        self._draws |= self._observer.needs_pictures
+        self._is_batch, self._max_steps = isinstance(target, Batch), max_steps or LARGEST
+        self._start = start_snapshot(self.machines.template, options.start_state)
+        self._steps = np.zeros(len(self), np.int64)
+        for listener in self._listeners() if self._is_batch else ():
+            try:
+                inspect.signature(listener).bind(None, None)
+            except TypeError:
+                raise UsageError(
+                    "In a vector environment, a reward's `reset` takes the Batch and a mask of the "
+                    "machines that were reset. For one written for a single GameBoy, pass "
+                    'vectorization_mode="sync".'
+                ) from None
+
+    def _listeners(self) -> list[Any]:
+        functions = self.options.reward, self.options.terminated
+        return [method for each in functions if (method := getattr(each, "reset", None))]
+
+    def _begin(self, which: Mask, start: StartState | None) -> None:
+        snapshot = start_snapshot(self.machines.template, start) if start else self._start
+        self.machines.restore([snapshot] * np.count_nonzero(which), which)
+        self._steps[which] = 0
+        for listener in self._listeners():
+            listener(self.machines.target, *([which] if self._is_batch else ()))
+
+    def _verdict(self, which: Mask | None) -> Verdict:
+        self._steps += 1 if which is None else which
+        rewards, terminated = self._ask("reward", np.float64), self._ask("terminated", np.bool_)
+        truncated = self._steps >= self._max_steps
+        if which is not None:
+            rewards[~which] = terminated[~which] = truncated[~which] = 0
+        return Verdict(rewards, terminated, truncated)
+
+    def _ask(self, name: str, dtype: type) -> Values:
+        answers: Values = np.zeros(len(self), dtype)
+        if not (function := getattr(self.options, name)):
+            return answers
+        given = function(self.machines.target)
+        if not self._is_batch:
+            given = as_reward(given) if name == "reward" else bool(given)
+        elif (given := as_array(given, f"What {name} returns")).shape not in ((), answers.shape):
+            raise UsageError(f"{name} must return {len(self)} values, not shape {given.shape}.")
+        elif name == "reward" and given.dtype.kind not in "biuf":
+            given = [as_reward(each) for each in given.ravel().tolist()]
+        answers[:] = given
+        return answers
+
+    def infos(self, which: Mask) -> Infos:
+        return {"frame": self.machines.field("clock.frame") * which, "_frame": which.copy()}

@@ -1,0 +1,63 @@
+"""Runs the machines of a batch, each until a condition holds, with no Python between frames."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from gbcore.hardware import entries as core
+from gbcore.jit import unchecked
+from gbcore.machines import Machines
+from gbcore.vm import entries, plays
+
+from .nodes import Node
+from .programs import Program, plan_for
+from .terms import NUMBER, Term, needs_picture
+
+_NO_BUFFER = core.NO_DATA, entries.NO_CODES, core.NO_NUMBERS
+WORTH_THREADS = 4  # orders: fewer are done before a thread has woken
+LONG_ORDER = 1000  # frames
+
+
+@cache
+def _play_frame() -> int:
+    return core.enter(core.NO_PARTS, core.FIND_PLAY_FRAME, 0, core.NO_DATA, core.NO_NUMBERS)
+
+
+class Waiter:
+    def __init__(self, machines: Machines, program: Program, needs_pictures: bool) -> None:
+        self._machines, self._program = machines, program
+        (condition, _), (text, self._width) = program.results
+        self._job = np.zeros(plays.JOB_SIZE, np.int64)
+        self._job[[plays.PLAY_FRAME, plays.CONDITION]] = _play_frame(), condition
+        self._job[[plays.NEEDS_PICTURES, plays.TEXT]] = needs_pictures, text
+
+    @classmethod
+    def of(cls, machines: Machines, condition: Node, text: Node) -> Waiter | None:
+        """None if either needs Python, or the past."""
+        plan, draws = plan_for((condition, text)), needs_picture(Term(NUMBER, condition))
+        return None if plan.given else cls(machines, plan.program(machines), draws)
+
+    def carry_out(self, orders: Any) -> list[list[str]]:
+        """Fills in each order's results. Returns its last text, and any that replaced that."""
+        machines, program, job = self._machines, self._program, self._job.copy()
+        heard = np.zeros((len(orders), 2, self._width), np.uint32)
+        wiring, evaluate = machines.wiring, unchecked(entries.evaluate)
+        parts = wiring.parts_to_run()
+
+        def work() -> None:
+            slots = program.slots.copy()
+            evaluate(parts, machines.bytes, program.code, slots, _NO_BUFFER, (orders, job, heard))
+
+        def cancel() -> None:
+            job[plays.CANCELLED] = True
+
+        is_long = len(orders) * orders["frames"].max() > LONG_ORDER * WORTH_THREADS
+        if machines.workers and (is_long or len(orders) >= WORTH_THREADS):
+            machines.workers.run(work, cancel if is_long else None, wiring.tend)
+        else:
+            work()
+        wiring.tend()
+        return heard.view(f"U{self._width}")[..., 0].tolist()  # type: ignore[no-any-return]
