@@ -26,7 +26,7 @@ class PinnedFile:
 
 
 @dataclass(frozen=True)
-class Game:
+class FreeGame:
     """A freely licensed game that the library can fetch."""
 
     id: str
@@ -39,13 +39,13 @@ class Game:
 
 
 @cache
-def games() -> dict[str, Game]:
+def games() -> dict[str, FreeGame]:
     catalog = json.loads(Path(__file__).with_name("games.json").read_text(encoding="utf-8"))
     origin = catalog["repository"], catalog["commit"]
     found = {}
     for row in catalog["games"]:
         file = PinnedFile(*origin, row.pop("path"), row.pop("sha256"))
-        found[row["id"]] = Game(**row, file=file)
+        found[row["id"]] = FreeGame(**row, file=file)
     return found
 
 

@@ -67,10 +67,41 @@ envs.spreadsheets support.spreadsheets
 envs.tasks.verify envs.authoring.verify
 envs.vector_env envs.adapters.vector
 envs.viewer media.viewer
+hardware.fingerprint vm.screen
+hardware.tile_grid vm.screen
+
+apps.window.game.Game apps.window.game:LoadedGame
+cartridges.battery.SECTOR cartridges.save_layout:SECTOR
+cartridges.library.Game cartridges.library:FreeGame
+cartridges.rom_file.ZIP_ERRORS cartridges.archives:ZIP_ERRORS
+cartridges.rom_file.ZIP_MEMBER_LIMIT cartridges.archives:ZIP_MEMBER_LIMIT
+envs.agents.playthrough.FREE_PLAY envs.tasks.task:FREE_PLAY
+envs.agents.playthrough.Game envs.agents.playthrough:Playthrough
+envs.agents.settings.Settings envs.agents.settings:RunSettings
+envs.benchmark.episode.Player envs.benchmark.episode:Evaluator
+envs.benchmark.episode.VIDEO_FRAMES_APART media.recording:VIDEO_FRAMES_APART
+envs.benchmark.episode.VIDEO_PICTURES media.recording:VIDEO_PICTURES
+envs.engines.pokemon.WAITS parsers.pokemon.signs:WAITS
+envs.format.buttons.Dice envs.stepping.rng:EpisodeRng
+envs.format.buttons.Stickiness envs.stepping.rng:Stickiness
+envs.stepping.episodes.PackSettings envs.stepping.options:PackOptions
+envs.stepping.episodes.button_index envs.format.buttons:button_index
+envs.stepping.episodes.info_of envs.stepping.infos:info_of
+envs.stepping.options.Settings envs.stepping.options:EnvOptions
+envs.stepping.options.load_start envs.stepping.rom_episodes:start_snapshot
+envs.stepping.options.row_of envs.stepping.infos:row_of
+envs.stepping.options.start_snapshot envs.stepping.rom_episodes:start_snapshot
+envs.stepping.seats.Sight envs.stepping.seats:MatchReading
+envs.tasks.task.Pace envs.format.buttons:Pace
+envs.training.settings.Settings envs.training.settings:TrainSettings
+jit.cache.UNUSED_CACHE_SECONDS jit.folders:UNUSED_CACHE_SECONDS
+jit.decorators.apart jit.decorators:noinline
+jit.apart jit.decorators:noinline
+parsers.pokemon.game.Extent parsers.pokemon.signs:Extent
+parsers.pokemon.game.PLAIN_MODES parsers.pokemon.signs:PLAIN_MODES
 """
-MOVED = {
-    f"gbcore.{old}": f"gbcore.{new}" for old, new in map(str.split, _TABLE.strip().splitlines())
-}
+_PLACES = [f"gbcore.{place}" for place in _TABLE.split()]
+MOVED = dict(zip(_PLACES[::2], _PLACES[1::2], strict=True))
 _LEFT = {old.rpartition(".")[0] for old in MOVED}  # the modules that something has moved out of
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gbcore.addresses import Address
+from gbcore.addresses import Address, Span
 from gbcore.errors import ExpressionError
 from gbcore.gameboy import GameBoy
 from gbcore.machines import Machines
@@ -168,8 +168,11 @@ class Reading:
             self._follow(memory)
         return self.records[memory.key].current
 
+    def span(self, address: Address) -> Span:
+        return self.machines.resolve(address)
+
     def bytes_at(self, address: Address) -> Values:
-        return self.machines.read(self.machines.resolve(address))
+        return self.machines.read(self.span(address))
 
     def tally(self, name: str, trigger: Callable[[], Trigger]) -> Values:
         if name not in self._tallies:

@@ -3,7 +3,6 @@
 import base64
 import re
 from collections import Counter
-from html import escape
 from pathlib import Path
 
 import numpy as np
@@ -11,20 +10,12 @@ import numpy as np
 from gbcore.cartridges import outputs
 from gbcore.errors import Error
 from gbcore.support.files import reason, write_atomically
+from gbcore.support.pages import page
 
 from . import pictures
 from .result import FAIL, NOT_RUN, PASS, Picture, Result
 
 STATUSES = (PASS, FAIL, NOT_RUN)
-
-_STYLE = """
-body { font: 15px system-ui, sans-serif; margin: 2em auto; max-width: 62em; padding: 0 1em }
-table { border-collapse: collapse; margin: 1em 0 }
-td, th { border-bottom: 1px solid #ccc; padding: .4em .8em; text-align: left }
-img { border: 1px solid #888; image-rendering: pixelated; display: block }
-summary { cursor: pointer; font-weight: bold; margin: .5em 0 }
-.pass { color: #0a7d28 } .fail { color: #c01010 }
-"""
 
 
 def counts(results: list[Result]) -> dict[str, Counter[str]]:
@@ -54,33 +45,18 @@ def write_picture(result: Result, folder: Path) -> Path:
     return path
 
 
-def _row(result: Result) -> str:
-    images = (base64.b64encode(pictures.encode(panel)).decode() for panel in _panels(result))
-    cells = "".join(f'<td><img alt="" src="data:image/png;base64,{image}">' for image in images)
-    notes = "".join(f"<br>{escape(note)}" for note in (result.detail, result.known_cause) if note)
-    status = f'<b class="{result.status}">{result.status}</b>'
-    return f"<tr><td>{escape(result.name)}<br>{status}{notes}{cells}\n"
+def _images(result: Result) -> list[str]:
+    return [base64.b64encode(pictures.encode(panel)).decode() for panel in _panels(result)]
 
 
 def write_html(results: list[Result], path: Path) -> None:
     """One page with its pictures inside it. Failures come first in each suite."""
-    passed = sum(result.status == PASS for result in results)
-    page = [
-        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>gbcore test ROMs</title>'
-        f"<style>{_STYLE}</style><h1>gbcore passes {passed} of {len(results)} test cases</h1>"
-        "<table><tr><th>Suite<th>Pass<th>Fail<th>Not run"
-    ]
-    by_suite = counts(results)
-    for suite, count in by_suite.items():
-        page.append(f"<tr><td>{escape(suite)}" + "".join(f"<td>{count[each]}" for each in STATUSES))
-    page.append("</table>")
-    for suite, count in by_suite.items():
-        rows = sorted(
-            (each for each in results if each.suite == suite), key=lambda r: r.status != FAIL
-        )
-        page.append(
-            f"<details{' open' if count[FAIL] else ''}><summary>{escape(suite)}</summary><table>"
-            f"<tr><th>Case<th>Expected<th>Actual<th>Difference{''.join(map(_row, rows))}"
-            "</table></details>"
-        )
-    outputs.PAGE.write(path, "\n".join(page).encode(errors="replace"))
+    filled = page(
+        Path(__file__).with_name("scoreboard.html.jinja"),
+        results=sorted(results, key=lambda result: result.status != FAIL),
+        passed=sum(result.status == PASS for result in results),
+        counts=counts(results),
+        statuses=STATUSES,
+        images=_images,
+    )
+    outputs.PAGE.write(path, filled)

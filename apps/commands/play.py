@@ -100,7 +100,7 @@ def play(
         raise UsageError(f"{keys}: no such file.")
 
     from ..window.bindings import Bindings, default_path
-    from ..window.game import Game, Launch
+    from ..window.game import Launch, LoadedGame
     from ..window.linked import LinkedGame
     from ..window.player import Player
 
@@ -135,7 +135,7 @@ def play(
             not no_save,
             cheats=tuple(cheat or ()),
         )
-        game = LinkedGame(launch, second, pack, match, opponent) if link else Game(launch)
+        game = LinkedGame(launch, second, pack, match, opponent) if link else LoadedGame(launch)
     except SaveInUseError as error:
         raise SaveInUseError(f"{error} See --save and --no-save.") from None
     if camera:

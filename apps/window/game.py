@@ -35,7 +35,7 @@ class Launch:
     cheats: tuple[str, ...] = ()
 
 
-class Game:
+class LoadedGame:
     players = 1
     status: str | None = None  # shown in a corner
 

@@ -15,7 +15,7 @@ from gbcore.link import Link
 
 from .bindings import SECOND
 from .controls import Controls
-from .game import Game, Launch
+from .game import Launch, LoadedGame
 from .rewind import Rewind
 
 
@@ -24,7 +24,7 @@ def _find_match(launch: Launch, folder: Path | None, name: str | None) -> Match:
     return load_pack(folder or pack_of(cartridge)).match(name)
 
 
-class LinkedGame(Game):
+class LinkedGame(LoadedGame):
     """The first console is the one that is heard."""
 
     players = 2
@@ -47,7 +47,9 @@ class LinkedGame(Game):
         other = (
             Launch(second_rom, launch.model, keep_saves=first.keep_saves) if second_rom else first
         )
-        self._other = Game(replace(other, save=None, cheats=(), tag="-second" if is_same else ""))
+        self._other = LoadedGame(
+            replace(other, save=None, cheats=(), tag="-second" if is_same else "")
+        )
         self.notes += [note for note in self._other.notes if note not in self.notes]
         self.played = self.link = Link(self.gb, self._other.gb)
         self.rewind, self._stem, self._pilot = Rewind(self.link), f"{self._stem}-linked", None

@@ -18,7 +18,7 @@ from gbcore.state.foreign import bess
 from . import overlay
 from .bindings import KEYBOARD, Bindings
 from .controls import Controls, pressed_input
-from .game import Game, Launch
+from .game import Launch, LoadedGame
 from .look import Look
 
 FAST_FORWARD = 8
@@ -29,7 +29,7 @@ REBIND_ORDER = ("up", "down", "left", "right", "a", "b", "start", "select")
 class Player:
     def __init__(
         self,
-        game: Game,
+        game: LoadedGame,
         bindings: Bindings,
         scale: int = 4,
         mute: bool = False,
@@ -112,7 +112,7 @@ class Player:
         current = self.game
         if path.suffix == ".state" or bess.SUFFIXES.fullmatch(path.suffix):
             current.load_state(path)
-        elif type(current) is not Game:
+        elif type(current) is not LoadedGame:
             raise UsageError("This window keeps its game. Start again to play another.")
         elif current.gb.cartridge.mapper == "camera" and path.suffix.lower() in PICTURE_SUFFIXES:
             current.gb.show_camera(path)
@@ -121,7 +121,7 @@ class Player:
         else:
             # The old game stays until its save is safe and the new one has loaded.
             current.gb.flush_save()
-            self.game = Game(Launch(str(path), keep_saves=current.launch.keep_saves))
+            self.game = LoadedGame(Launch(str(path), keep_saves=current.launch.keep_saves))
             current.gb.close()
             self._introduce_game()
         self.paused = self.showing_help = False

@@ -1,28 +1,27 @@
 """An agent in the window. It plays a step ahead, unseen, and its buttons are shown in real time."""
 
 from pathlib import Path
-from typing import Any
 
 from gbcore.cartridges.cartridge import load_cartridge
 from gbcore.envs.adapters.single import PackEnv
-from gbcore.envs.benchmark.agents import find_agent, game_of, make_agent
+from gbcore.envs.benchmark.agents import begin_episode, find_agent, game_of, make_agent
 from gbcore.envs.packs.matching import pack_of
 from gbcore.errors import UsageError
 from gbcore.media.movie import ButtonLog, by_frame
 
 from .controls import Controls
-from .game import Game, Launch
+from .game import Launch, LoadedGame
 from .rewind import Rewind
 
 FRAMES_BETWEEN_EPISODES = 90
 
 
-class WatchedGame(Game):
+class WatchedGame(LoadedGame):
     def __init__(self, agent: str, rom: str | None, pack: Path | None, task: str | None) -> None:
         found = find_agent(agent)
         game = pack or (pack_of(load_cartridge(rom)) if rom else game_of(found)) or "demo"
         options = getattr(found, "options", {})
-        self._agent: Any = make_agent(found)
+        self._agent = make_agent(found)
         self._env = PackEnv(
             pack=game, task=task or getattr(found, "task", None), rom=rom, **options
         )
@@ -34,8 +33,7 @@ class WatchedGame(Game):
     def _begin(self) -> None:
         env = self._env
         self._observation, self._info = env.reset(seed=self._episodes)
-        if hasattr(self._agent, "reset"):
-            self._agent.reset(env, self._episodes)
+        begin_episode(self._agent, env, self._episodes)
         self.gb.restore(env.gameboy.snapshot())
         self.rewind, self._first_frame = Rewind(self.gb), self.gb.frame
         self._buttons: list[int] = []

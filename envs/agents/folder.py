@@ -4,15 +4,14 @@ import json
 import os
 from array import array
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
-
-from filelock import FileLock, Timeout
 
 from gbcore.errors import Error
 from gbcore.support.arguments import plain
 from gbcore.support.files import MIB, read_limited, reason, write_atomically
+from gbcore.support.folders import held
 
 from .history import Line
 
@@ -44,25 +43,21 @@ class Folder:
     """Holds the folder against other runs until it is closed."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self._lock = path, FileLock(path / ".lock", thread_local=False)
+        self.path, self._holding = path, ExitStack()
         self._offsets = array("q")  # of each step's line
         self._size = 0
         self._passing_state: Path | None = None
         self.hold()
 
     def hold(self) -> None:
-        path = self.path
+        own = START, SCREENS, STATES
+        self._holding.enter_context(held(self.path, SETTINGS, "run", RunError, own))
         try:
-            is_foreign = any(it.name not in (START, SCREENS, STATES) for it in path.glob("[!.]*"))
-            if is_foreign and not (path / SETTINGS).exists():
-                raise RunError(f"{path}: not empty, and not a run. Choose another folder.")
             for name in (SCREENS, STATES):
-                (path / name).mkdir(parents=True, exist_ok=True)
-            self._lock.acquire(timeout=0)
-        except Timeout:
-            raise RunError(f"{path}: another process is playing this run.") from None
+                (self.path / name).mkdir(exist_ok=True)
         except OSError as cause:
-            raise RunError(f"{path}: cannot be written: {reason(cause)}.") from cause
+            self.close()
+            raise RunError(f"{self.path}: cannot be written: {reason(cause)}.") from cause
 
     def write_json(self, name: str, value: Any) -> None:
         write_atomically(
@@ -155,4 +150,4 @@ class Folder:
         return self.path / SCREENS / f"{step:06}.png"
 
     def close(self) -> None:
-        self._lock.release()
+        self._holding.close()

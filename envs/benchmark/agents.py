@@ -1,13 +1,7 @@
-"""Agents: anything that is called with an observation and `info`, and returns an action.
-
-One may also have `reset(env, seed)`, which is called as each episode begins, and `options`, a
-dictionary of the environment's options that it needs; and `game` and `task`, which are then the
-command line's defaults.
-"""
+"""What an agent is, and how one is found by its name."""
 
 import os
-from collections.abc import Callable
-from typing import Any, cast
+from typing import Any, Protocol, cast
 
 import numpy as np
 
@@ -18,7 +12,29 @@ from ..adapters.single import PackEnv
 from ..authoring.verify import Solver
 from ..packs import catalog
 
-Agent = Callable[[Any, dict[str, Any]], Any]
+
+class Agent(Protocol):
+    """A function is one. `info` also has the task's `goal`, and the names of the `actions`."""
+
+    def __call__(self, observation: Any, info: dict[str, Any], /) -> Any: ...
+
+
+class FullAgent(Agent, Protocol):
+    """An agent may have any of these too."""
+
+    options: dict[str, Any]  # of the environment
+    game: str  # with `task`, the command line's default
+    task: str
+    description: Any  # plain data, kept with an evaluation
+    identity: Any  # what must be the same for an evaluation to go on
+
+    def reset(self, env: PackEnv, seed: int, /) -> None:
+        """Is called as each episode begins."""
+
+
+def begin_episode(agent: Agent, env: PackEnv, seed: int) -> None:
+    if hasattr(agent, "reset"):
+        cast(FullAgent, agent).reset(env, seed)
 
 
 class RandomAgent:

@@ -13,21 +13,19 @@ from gbcore.cartridges.cartridge import Cartridge
 from gbcore.errors import Error
 from gbcore.gameboy import GameBoy
 from gbcore.media.movie import SUFFIX, Movie, Recorder
-from gbcore.media.recording import GifRecording
+from gbcore.media.recording import video_of
 from gbcore.support.files import write_atomically
 
 from ..adapters.single import PackEnv
 from ..agents import LanguageAgent, Run
 from ..agents.exports import movie_name
 from ..packs.pack import Pack
-from .agents import Agent, make_agent
+from .agents import Agent, begin_episode, make_agent
 from .identity import Identity, identity_of
 
 Record = dict[str, Any]
 
 ERROR = "error"
-VIDEO_PICTURES = 200  # a longer episode is shown faster
-VIDEO_FRAMES_APART = 4
 
 _FIGURES_OF_A_RUN = ("tokens", "invalid", "maps", "tiles", "battles", "times_stuck", "comparable")
 
@@ -74,17 +72,7 @@ def run_settings(agent: LanguageAgent, options: dict[str, Any]) -> dict[str, Any
     }
 
 
-def video_of(movie: Movie, gb: GameBoy) -> bytes:
-    apart = max(-(-movie.frames // VIDEO_PICTURES), VIDEO_FRAMES_APART)
-    video = GifRecording(apart, speed=apart / VIDEO_FRAMES_APART)
-    for frame in movie.frames_on(gb, draw_every=apart):
-        if frame >= apart:
-            video.add(gb)
-    video.linger_on(gb, seconds=1.5)
-    return video.encode()
-
-
-class Player:
+class Evaluator:
     """One process's agent and environment."""
 
     def __init__(
@@ -160,8 +148,7 @@ class Player:
         recorder, total = Recorder(env.gameboy), 0.0
         context = {"goal": job.goal, "actions": env.action_names}
         try:
-            if hasattr(agent, "reset"):
-                agent.reset(env, job.seed)
+            begin_episode(agent, env, job.seed)
             while "reason" not in info:
                 observation, reward, _, _, info = env.step(agent(observation, info | context))
                 total += reward

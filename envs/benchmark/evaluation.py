@@ -30,11 +30,11 @@ from ..agents import LanguageAgent
 from ..agents.settings import RunSettings
 from . import report
 from .agents import find_agent
-from .episode import Job, Player, Record, run_settings
+from .episode import Evaluator, Job, Record, run_settings
 from .results import Results
 from .task_lists import Entry
 
-_player: Player  # of a worker process
+_evaluator: Evaluator  # of a worker process
 
 
 class Records(list[Record]):
@@ -47,20 +47,20 @@ class Records(list[Record]):
         return f"Episodes: {self.played:,} played, {self.reused:,} reused from an earlier run."
 
 
-def _pickled(player: Player) -> bytes:
+def _pickled(evaluator: Evaluator) -> bytes:
     """cloudpickle takes lambdas and a notebook's code, but also all the globals that they use."""
     failure = None
     for dumps in (cloudpickle.dumps, pickle.dumps):
         try:
-            return bytes(dumps(player))
+            return bytes(dumps(evaluator))
         except Exception as cause:
             failure = failure or cause
     raise UsageError(f"The agent cannot be sent to other processes: {failure}. Use one process.")
 
 
-def _start_worker(player: bytes) -> None:
-    global _player
-    _player = pickle.loads(player)
+def _start_worker(evaluator: bytes) -> None:
+    global _evaluator
+    _evaluator = pickle.loads(evaluator)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and ends us
 
     def follow_parent() -> None:
@@ -73,22 +73,22 @@ def _start_worker(player: bytes) -> None:
 
 
 def _play(job: Job) -> Record:
-    return _player.play(job)
+    return _evaluator.play(job)
 
 
 def _played(
-    player: Player, jobs: Sequence[Job], processes: int, ray: str | None
+    evaluator: Evaluator, jobs: Sequence[Job], processes: int, ray: str | None
 ) -> Generator[Record, None, None]:
     if ray and jobs:
         from .on_cluster import played
 
-        yield from played(player, jobs, ray)
+        yield from played(evaluator, jobs, ray)
         return
     if min(processes, len(jobs)) <= 1:
-        yield from map(player.play, jobs)
+        yield from map(evaluator.play, jobs)
         return
-    arguments = (_pickled(player),)
-    player.forget_agent()
+    arguments = (_pickled(evaluator),)
+    evaluator.forget_agent()
     context = multiprocessing.get_context("spawn")
     others = set(context.active_children())
     pool = ProcessPoolExecutor(min(processes, len(jobs)), context, _start_worker, arguments)
@@ -115,16 +115,7 @@ def _jobs(entries: Sequence[Entry], seeds: Sequence[int], videos: int) -> Iterat
         label = name if (count := wordings[it.game, name]) == 1 else f"{name}~{count}"
         for index, seed in enumerate(seeds):
             start = it.starts[seed % len(it.starts)]
-            yield Job(
-                it.game,
-                name,
-                label,
-                it.goal,
-                it.category,
-                start,
-                seed,
-                index < videos,
-            )
+            yield Job(it.game, name, label, it.goal, it.category, start, seed, index < videos)
 
 
 def _quiet(done: int, total: int) -> None:
@@ -199,18 +190,18 @@ def evaluate(
         },
     }
     # Another process can load an agent by its name, but another computer cannot.
-    player = Player(found if ray else agent, games, options, as_path(out).absolute())
-    with Results(as_path(out), settings, partial(player.identity, anew=True)) as results:
+    evaluator = Evaluator(found if ray else agent, games, options, as_path(out).absolute())
+    with Results(as_path(out), settings, partial(evaluator.identity, anew=True)) as results:
         left = [job for job in jobs if job.key not in results.records]
         progress(done := len(jobs) - len(left), len(jobs))
         try:
-            with closing(_played(player, left, processes or available_cores(), ray)) as played:
+            with closing(_played(evaluator, left, processes or available_cores(), ray)) as played:
                 for record in played:
                     results.add(record)
                     progress(done := done + 1, len(jobs))
         finally:
-            if player.has_played:
-                results.note_identity(player.identity())
+            if evaluator.has_played:
+                results.note_identity(evaluator.identity())
         records = Records(results.records[key] for key in sorted(results.records))
         records.played, records.reused = len(left), len(records) - len(left)
         report.write(Path(results.folder), results.settings, records, records.tally)

@@ -16,11 +16,11 @@ from gbcore.support.files import write_atomically
 from ..agents.folder import LOG
 from ..cluster.connection import ATTEMPTS, ClusterError, connected, result_of
 from ..cluster.payloads import unwrap, wrap
-from .episode import Job, Player, Record, stem_of
+from .episode import Evaluator, Job, Record, stem_of
 
 MOST_WAITING = 4096
 
-_player_in = lru_cache(maxsize=1)(unwrap)
+_evaluator_in = lru_cache(maxsize=1)(unwrap)
 
 
 Files = dict[str, bytes]
@@ -38,31 +38,33 @@ def _keep(out: Path, files: Files) -> None:
         write_atomically(out / name, files[name], Error)
 
 
-def _play(parcel: bytes, job: Job, begun: Files) -> tuple[Record, Files]:
+def _play(payload: bytes, job: Job, begun: Files) -> tuple[Record, Files]:
     """Workers need share no disk, so a model's unfinished run comes here, and new files go back."""
-    player: Player = _player_in(parcel)
+    evaluator: Evaluator = _evaluator_in(payload)
     with TemporaryDirectory(prefix="gbcore-") as folder:
-        player.out = out = Path(folder)
+        evaluator.out = out = Path(folder)
         _keep(out, begun)
-        record, files = player.play(job), _files(out, out)
+        record, files = evaluator.play(job), _files(out, out)
         return record, {name: data for name, data in files.items() if begun.get(name) != data}
 
 
-def played(player: Player, jobs: Sequence[Job], address: str) -> Generator[Record, None, None]:
+def played(
+    evaluator: Evaluator, jobs: Sequence[Job], address: str
+) -> Generator[Record, None, None]:
     with connected(address):
         task: Any = ray.remote(max_retries=ATTEMPTS, scheduling_strategy="SPREAD")(_play)
-        parcel, left, waiting = ray.put(wrap(player)), iter(jobs), set[Any]()
+        payload, left, waiting = ray.put(wrap(evaluator)), iter(jobs), set[Any]()
         try:
             while True:
                 for job in islice(left, MOST_WAITING - len(waiting)):
-                    begun = _files(player.out, player.out / stem_of(job))
-                    waiting.add(task.remote(parcel, job, begun))
+                    begun = _files(evaluator.out, evaluator.out / stem_of(job))
+                    waiting.add(task.remote(payload, job, begun))
                 if not waiting:
                     return
                 (finished,), _ = ray.wait(list(waiting))
                 record, files = result_of(finished)
                 waiting.remove(finished)
-                _keep(player.out, files)
+                _keep(evaluator.out, files)
                 yield record
         except RayError as cause:
             raise ClusterError(f"{cause}\nThe same command goes on from here.") from cause

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined
-
 from gbcore.errors import Error
 from gbcore.support.files import write_atomically
+from gbcore.support.pages import page
 from gbcore.support.spreadsheets import as_csv
 
 from .episode import ERROR, Record
@@ -39,13 +38,9 @@ def _page(settings: dict[str, Any], records: Sequence[Record], tally: str) -> by
         game: [_task(task) for task in grouped(played, lambda it: [it["task"]]).values()]
         for game, played in grouped(records, lambda it: [it["game"]]).items()
     }
-    source = Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
-    template = Environment(autoescape=True, undefined=StrictUndefined).from_string(source)
     errors = [record for record in records if record["reason"] == ERROR]
-    page = template.render(
-        settings=settings, by=summaries(records), games=games, errors=errors, tally=tally
-    )
-    return page.encode(errors="replace")
+    template, by = Path(__file__).with_name("report.html.jinja"), summaries(records)
+    return page(template, settings=settings, by=by, games=games, errors=errors, tally=tally)
 
 
 def write(folder: Path, settings: dict[str, Any], records: Sequence[Record], tally: str) -> None:

@@ -76,8 +76,8 @@ def wrap(value: Any) -> bytes:
     return buffer.getvalue()
 
 
-def unwrap(parcel: bytes) -> Any:
-    buffer = io.BytesIO(parcel)
+def unwrap(payload: bytes) -> Any:
+    buffer = io.BytesIO(payload)
     if (version := pickle.load(buffer)) != __version__:
         raise ClusterError(f"A worker has gbcore {__version__}, but this program has {version}.")
     return pickle.load(buffer)

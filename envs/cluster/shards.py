@@ -14,8 +14,8 @@ Call = tuple[str, tuple[Any, ...], dict[str, Any]]
 
 
 class _Host:
-    def load(self, parcel: bytes, calls: list[Call]) -> None:
-        self._envs = unwrap(parcel)
+    def load(self, payload: bytes, calls: list[Call]) -> None:
+        self._envs = unwrap(payload)
         for call in calls:
             self.call(call)
 

@@ -52,6 +52,14 @@ def mask_of(buttons: str) -> int:
     return action_masks([buttons])[0]
 
 
+def button_index(action: str, masks: Sequence[int]) -> int:
+    """Of a button action, by a name such as `right+a`."""
+    if (mask := mask_of(action)) not in masks:
+        names = ", ".join(map(action_name, masks))
+        raise UsageError(f"{action!r} is not one of this environment's actions: {names}.")
+    return masks.index(mask)
+
+
 def combination(text: str) -> str:
     """Buttons in their one spelling."""
     return action_name(mask_of(text))

@@ -17,10 +17,10 @@ from gbcore.machines import Machines, Mask
 from gbcore.observer import Observer
 from gbcore.support.arguments import as_array, checked
 
-from ..format.buttons import action_name, mask_of
+from ..format.buttons import button_index
 from ..tasks.referee import Rewards, Verdict
 from .options import Options, StartState
-from .rng import EpisodeRng, Seeds, seeds_for
+from .rng import EpisodeRng, Seeds, Stickiness, seeds_for
 from .stepper import chosen
 
 
@@ -42,8 +42,8 @@ class BaseEpisodes(ABC):
         self._reused = None if copy else self._observer.new_array()
         self._unseen = np.full(count, AGAIN, np.uint8)  # what each frame stack has yet to take in
         self._masks = np.array(options.masks, np.uint8)
-        self._last_buttons = np.zeros(count, np.uint8)
-        self._sticky_rng, self.rng = EpisodeRng(count), EpisodeRng(count, stream=1)
+        self._sticky = Stickiness(count, options.sticky_actions)
+        self.rng = EpisodeRng(count, stream=1)
         self.action_names = list(self.pace.buttons)
         self.observation_space: spaces.Space[Any] = spaces.Box(
             0, 255, self._observer.shape, np.uint8
@@ -58,13 +58,13 @@ class BaseEpisodes(ABC):
     def seed(self, seed: Seeds) -> None:
         for index, each in enumerate(seeds_for(seed, chosen(None, len(self)))):
             if each is not None:
-                self._sticky_rng.seed(index, each)
+                self._sticky.seed(index, each)
                 self.rng.seed(index, each)
 
     def reset(self, which: Mask | None = None, start: StartState | None = None) -> None:
         which = chosen(which, len(self))
         self._begin(which, start)
-        self._last_buttons[which], self._unseen[which] = 0, FILL
+        self._sticky.last[which], self._unseen[which] = 0, FILL
 
     def step(self, actions: Any, which: Mask | None = None) -> Rewards:
         """An action for each machine, as its number or its name. The rest is in `verdict`."""
@@ -95,11 +95,7 @@ class BaseEpisodes(ABC):
     def _verdict(self, which: Mask | None) -> Verdict: ...
 
     def _act(self, actions: Any, which: Mask | None) -> None:
-        buttons = self._buttons(actions)
-        if probability := self.options.sticky_actions:
-            stepping = np.True_ if which is None else which
-            sticks = (self._sticky_rng.roll(stepping) < probability) | ~stepping
-            buttons = self._last_buttons = np.where(sticks, self._last_buttons, buttons)
+        buttons = self._sticky.apply(self._buttons(actions), True if which is None else which)
         self.pace.step(self.machines, buttons, self._draws, which)
 
     def _buttons(self, actions: Any) -> Bytes:
@@ -116,10 +112,6 @@ class BaseEpisodes(ABC):
         return self._masks[given]
 
     def _number_of(self, action: Any) -> int:
-        names = self.pace.buttons
-        if not isinstance(action, str):
-            return checked(action, len(names) - 1, "The action")
-        if (name := action_name(mask_of(action))) not in names:
-            known = ", ".join(names)
-            raise UsageError(f"{action!r} is not one of this environment's actions: {known}.")
-        return names.index(name)
+        if isinstance(action, str):
+            return button_index(action, self._masks.tolist())
+        return checked(action, len(self._masks) - 1, "The action")

@@ -74,7 +74,7 @@ class Episodes(BaseEpisodes):
             raise UsageError(f"{task.game.id}/{task.name} has no start states for training.")
         wait = task.spec.random_wait if options.random_wait is None else options.random_wait
         self._waits, self.start_names = wait + 1, np.full(len(self), None, object)
-        self._fixed_start = options.start_state and self._start_from(options.start_state)
+        self._fixed_start = options.start_state and self.start_from(options.start_state)
 
     def _compile(self, trackers: Sequence[Tracker]) -> None:
         """All that cannot be pickled."""
@@ -116,7 +116,7 @@ class Episodes(BaseEpisodes):
     def _starts(self) -> Starts:
         return Starts(self.pack or Origins(self.task.game, {POWER_ON: Recipe(None)}), self._origin)
 
-    def _start_from(self, state: StartState) -> str | Snapshot:
+    def start_from(self, state: StartState) -> str | Snapshot:
         """The name of one of the pack's states, or else a snapshot."""
         if isinstance(state, Snapshot):
             return state
@@ -141,11 +141,11 @@ class Episodes(BaseEpisodes):
         return [self._starts.snapshot(*start) for start in starts]
 
     def _begin(self, which: Mask, start: StartState | None) -> None:
-        chosen = self._start_from(start) if start else self._fixed_start
+        chosen = self.start_from(start) if start else self._fixed_start
         self.machines.restore(self._next_starts(which, chosen), which)
         self.referee.begin(which)
 
-    def _call_for(self, action: Any) -> Call:
+    def call_for(self, action: Any) -> Call:
         skills = self.task.game.skills
         if isinstance(action, Call) and action.skill is skills.get(action.skill.name):
             return action
@@ -159,7 +159,7 @@ class Episodes(BaseEpisodes):
             return
         if (shape := as_array(actions, "The actions").shape) != (len(self),):
             raise UsageError(f"Expected {len(self)} actions, not shape {shape}.")
-        calls = enumerate([self._call_for(action) for action in actions])
+        calls = enumerate([self.call_for(action) for action in actions])
         due = {index: call for index, call in calls if which is None or which[index]}
         for index, report in self._skills.use(due).items():
             self.reports[index] = report

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gbcore.console import Bytes
 from gbcore.errors import UsageError
 from gbcore.machines import Mask
 from gbcore.support.arguments import listed, seed_of
@@ -47,3 +48,18 @@ class EpisodeRng:
         mixed = (self._states ^ self._states >> 30) * np.uint64(0xBF58476D1CE4E5B9)
         mixed = (mixed ^ mixed >> 27) * np.uint64(0x94D049BB133111EB)
         return np.asarray(((mixed ^ mixed >> 31) >> 11) / (1 << 53))
+
+
+class Stickiness(EpisodeRng):
+    """Repeats buttons by chance."""
+
+    def __init__(self, count: int, probability: float) -> None:
+        super().__init__(count)
+        self.probability, self.last = probability, np.zeros(count, np.uint8)
+
+    def apply(self, buttons: Bytes, stepping: Mask | bool = True) -> Bytes:
+        if not self.probability:
+            return buttons
+        changes = (self.roll(stepping) >= self.probability) & stepping
+        self.last = np.where(changes, buttons, self.last)
+        return self.last

@@ -18,11 +18,11 @@ from gbcore.parsers.reading import Reading
 from gbcore.parsers.terms import STRUCT, TEXT, TRUTH, Term, Values, or_else
 from gbcore.vm import operations as op
 
+from ..skills.game import HasGame
 from .description import describe
 from .spaces import Text
 
 if TYPE_CHECKING:
-    from .match import Match
     from .task import Task
 
 LONGEST_TEXT = 1 << 14
@@ -67,7 +67,7 @@ def visible_fields(parser: Parser) -> dict[str, Term]:
 class Features:
     """Numbers scaled from 0 to 1 by their range, and an enum as a 1 among 0s."""
 
-    def __init__(self, task: Task | Match, chosen: Sequence[str] | None = None) -> None:
+    def __init__(self, task: HasGame, chosen: Sequence[str] | None = None) -> None:
         parser = task.game.parser
         chosen = task.game.spec.features if chosen is None else chosen
         self.terms = list(visible_fields(parser).values())

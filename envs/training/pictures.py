@@ -6,10 +6,10 @@ from pathlib import Path
 
 from gbcore.cartridges.rom_file import RomSource
 from gbcore.media.movie import Recorder
+from gbcore.media.recording import video_of
 from gbcore.support.extras import extra
 
 from ..adapters.single import PackEnv
-from ..benchmark.episode import video_of
 from ..packs.pack import Pack
 from .agent import TrainedAgent
 from .checkpoints import Point

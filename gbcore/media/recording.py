@@ -15,10 +15,13 @@ from ..errors import UsageError
 from ..gameboy import FRAME_RATE, GameBoy
 from ..hardware.ppu.state import HEIGHT, WIDTH
 from ..support.extras import extra
+from .movie import Movie
 
 GIF_FRAMES_APART = 2  # viewers slow down a GIF that asks for more than 50 frames a second
 MP4_SCALE = 4  # players blur a small picture as they enlarge it
 LONGEST_RECORDING = 36_000  # frames
+VIDEO_PICTURES = 200  # a longer movie is shown faster
+VIDEO_FRAMES_APART = 4
 
 
 def picture_format(path: Path) -> str:
@@ -60,6 +63,17 @@ class GifRecording:
         duration = durations if rest else durations[0]
         first.save(buffer, "gif", save_all=True, append_images=rest, duration=duration, loop=0)
         return buffer.getvalue()
+
+
+def video_of(movie: Movie, gb: GameBoy) -> bytes:
+    """A short GIF, which ends on a still."""
+    apart = max(-(-movie.frames // VIDEO_PICTURES), VIDEO_FRAMES_APART)
+    video = GifRecording(apart, speed=apart / VIDEO_FRAMES_APART)
+    for frame in movie.frames_on(gb, draw_every=apart):
+        if frame >= apart:
+            video.add(gb)
+    video.linger_on(gb, seconds=1.5)
+    return video.encode()
 
 
 class WavRecording:

@@ -9,7 +9,7 @@ import pytest
 
 from gbcore import Error
 from gbcore.apps.window.bindings import Bindings
-from gbcore.apps.window.game import Game, Launch
+from gbcore.apps.window.game import Launch, LoadedGame
 from gbcore.apps.window.player import Player
 from gbcore.cartridges.library import DEMO_ROM
 from gbcore.media import speaker
@@ -30,7 +30,7 @@ def video():
 @pytest.fixture
 def player(tmp_path):
     (tmp_path / "game.gb").write_bytes(DEMO_ROM.read_bytes())
-    player = Player(Game(Launch(str(tmp_path / "game.gb"))), Bindings(tmp_path / "keys.toml"))
+    player = Player(LoadedGame(Launch(str(tmp_path / "game.gb"))), Bindings(tmp_path / "keys.toml"))
     tick(player, 30)
     yield player
     player.close()
@@ -155,7 +155,7 @@ def test_a_mistake_in_the_keys_file_names_the_place(tmp_path, text, message):
 
 
 def played(tmp_path, **options):
-    game = Game(Launch(str(tmp_path / "game.gb"), **options))
+    game = LoadedGame(Launch(str(tmp_path / "game.gb"), **options))
     game.gb.run()
     game.gb.close()
     return game
@@ -201,7 +201,7 @@ def test_closing_does_not_wait_for_ever_for_a_sound_thread_that_wants_the_gil():
 
 def test_with_no_sound_device_it_says_so_and_plays_on(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("SDL_AUDIODRIVER", "none-such")
-    player = Player(Game(Launch("demo")), Bindings(tmp_path / "keys.toml"))
+    player = Player(LoadedGame(Launch("demo")), Bindings(tmp_path / "keys.toml"))
     tick(player, 3)
     player.close()
     assert (player.game.gb.frame, "No sound device" in capsys.readouterr().err) == (3, True)
@@ -223,7 +223,7 @@ def test_sound_has_no_gap_or_skip_whatever_the_devices_clock(device_rate):
 
 def test_keys_change_the_shades_of_the_window_and_its_screenshots_only(tmp_path):
     (tmp_path / "game.gb").write_bytes(make_rom())
-    player = Player(Game(Launch(str(tmp_path / "game.gb"))), Bindings(tmp_path / "keys.toml"))
+    player = Player(LoadedGame(Launch(str(tmp_path / "game.gb"))), Bindings(tmp_path / "keys.toml"))
     tap(player, "f3", "f4", "f12")
     player.close()
     saved = pygame.image.load(next(tmp_path.glob("*.png")))
@@ -234,7 +234,7 @@ def test_keys_change_the_shades_of_the_window_and_its_screenshots_only(tmp_path)
 def test_a_cheat_holds_in_every_frame_until_its_key_is_pressed(tmp_path):
     counting = "put IE, 1; again:; put IF, 0; halt; ld hl, $C000; inc [hl]; jr again"
     (tmp_path / "game.gb").write_bytes(make_rom(counting))
-    game = Game(Launch(str(tmp_path / "game.gb"), cheats=("010500C0",)))
+    game = LoadedGame(Launch(str(tmp_path / "game.gb"), cheats=("010500C0",)))
     player = Player(game, Bindings(tmp_path / "keys.toml"))
     post(player, pygame.KEYDOWN, key=pygame.K_TAB)
     assert game.gb.memory[0xC000] == 6

@@ -290,7 +290,7 @@ def test_a_folder_is_not_mixed_up_with_another_run_or_with_other_files(run, tmp_
     run.close()
     with pytest.raises(Error, match="another level"):
         Run(folder, level="everything")
-    with pytest.raises(Error, match="not empty, and not a run"):
+    with pytest.raises(Error, match="not empty, and holds no run"):
         Run(tmp_path)
     log = folder / "log.jsonl"
     whole = log.read_text()

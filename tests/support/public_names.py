@@ -22,10 +22,15 @@ MODULES = {
     "gbcore.envs.handyrl gbcore.envs.datasets:export gbcore.envs.pack_env:PackEnv "
     "gbcore.envs.pack_vector_env:PackVectorEnv gbcore.envs.gameboy_env:GameBoyEnv "
     "gbcore.envs.vector_env:GameBoyVectorEnv gbcore.envs.matches.versus:Versus "
+    "gbcore.parsers.scenes gbcore.parsers.maps:Map gbcore.parsers.maps:Door "
+    "gbcore.parsers.maps:Thing gbcore.parsers.reading:Reading gbcore.parsers.reading:Facts "
+    "gbcore.parsers.memo:memoized "
     "gbcore.compat.pyboy gbcore.compat.pyboy.utils",
     "train": "gbcore.envs.training",
     "ray": "gbcore.envs.cluster",
 }
+# Other modules of ours call these, and users have no need to.
+PLUMBING = {"arrays", "at", "depends_on", "evaluate", "play_and_resume", "routes", "using"}
 
 
 def _is_ours(value):
@@ -53,7 +58,7 @@ def _described(name, value):
             k: v for base in value.__mro__[::-1] if _is_ours(base) for k, v in vars(base).items()
         }
         for member, it in sorted(members.items()):
-            if not member.startswith(("_", "model_")):
+            if not member.startswith(("_", "model_")) and member not in PLUMBING:
                 is_method = inspect.isfunction(it) or isinstance(it, classmethod)
                 yield f"{name}.{member}{_signature(getattr(value, member)) if is_method else ''}"
     else:
