@@ -8,6 +8,7 @@ from gbcore.cartridges.cartridge import Cartridge
 from gbcore.envs import load_pack
 from gbcore.envs.packs.matching import packs_for
 from gbcore.gameboy import FRAME_RATE, GameBoy
+from gbcore.machines import Machines
 
 ROUNDS = 3  # each shows where the translations of the one before fall short
 HELD, RELEASED = 8, 16
@@ -31,5 +32,5 @@ def rehearse(cartridge: Cartridge, minutes: float) -> int:
                 gb.run(HELD, render=False)
                 gb.release()
                 gb.run(RELEASED, render=False)
-        translated = [gb._console.wiring.catch_up() for gb in consoles]
+        translated = [Machines(gb).wiring.catch_up() for gb in consoles]
     return max(translated)

@@ -10,6 +10,7 @@ import warnings
 from concurrent.futures import ProcessPoolExecutor
 
 from gbcore import Error, GameBoy
+from gbcore.machines import Machines
 from gbcore.recompiler import fallback
 from gbcore.support.workers import available_cores
 
@@ -28,7 +29,7 @@ def compare(path: str) -> tuple[str, int]:
     for buttons in presses * 2:
         translated.hold(buttons)
         translated.run(10, render=False)
-    count = translated._console.wiring.catch_up()
+    count = Machines(translated).wiring.catch_up()
     translated.restore(start)
     for frame in range(FRAMES):
         for gb in (plain, translated):

@@ -40,9 +40,9 @@ def find_movies(sources: Sequence[PathLike]) -> list[Movie]:
 def _actions(movie: Movie, settings: Options) -> list[int] | None:
     """None unless the movie's buttons are exactly some steps of these actions."""
     frames, numbers = by_frame(movie.inputs), {it: at for at, it in enumerate(settings.masks)}
-    if len(frames) % settings.frame_skip:
+    if len(frames) % settings.pace.frame_skip:
         return None
-    steps = np.reshape(frames, (-1, settings.frame_skip))
+    steps = np.reshape(frames, (-1, settings.pace.frame_skip))
     held, released = np.hsplit(steps, [settings.frames_held])
     masks = held[:, 0].tolist()
     if released.any() or (held != held[:, :1]).any() or not numbers.keys() >= set(masks):
@@ -97,7 +97,7 @@ def _episode(movie: Movie, env: Any) -> dict[str, Any]:
     observations, steps = [env.reset(seed=0, options={"start_state": gb.snapshot()})[0]], []
     for number, action in enumerate(_actions(movie, settings) or (), 1):
         observation, reward, terminated, truncated, _ = env.step(action)
-        movie.check(gb, frame := number * settings.frame_skip)
+        movie.check(gb, frame := number * settings.pace.frame_skip)
         observations.append(observation)
         truncated |= frame == movie.frames and not terminated
         steps.append((action, reward, terminated, truncated))

@@ -20,6 +20,7 @@ from .hardware.entries import Numbers
 from .hardware.machine import MACHINE
 from .observer import Observer
 from .recompiler.wiring import Rom, Wiring
+from .state import state_file
 from .state.snapshot import Snapshot
 from .support.locks import synchronized
 from .support.workers import Workers
@@ -72,6 +73,19 @@ class Machines:
     @property
     def rom(self) -> Rom:
         return self.template._console.rom
+
+    @property
+    def boot_rom(self) -> bytes | None:
+        return self.template._console.boot_rom
+
+    @property
+    def whole_picture(self) -> NDArray[Any]:
+        """One console's last, in the hardware's own colours."""
+        return self.template._whole_picture
+
+    def decode_state(self, state: bytes, name: str) -> Snapshot:
+        """A state file's bytes, checked against this ROM and model."""
+        return state_file.decode(self.template._console, state, name)
 
     @cached_property
     def sha256(self) -> str:

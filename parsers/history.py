@@ -119,6 +119,8 @@ class Happenings(Total):
 class Novelty(Record):
     """A hash set for each machine, of keys that are never 0."""
 
+    _steps_left: int  # until the rows are next counted
+
     def __init__(self, now: Values) -> None:
         self._rows, self.current = np.arange(len(now)), np.zeros(len(now), np.bool_)
         self._fill(list(now[:, None]))

@@ -9,6 +9,7 @@ import numpy as np
 from gbcore.cartridges.cartridge import load_cartridge
 from gbcore.gameboy import GameBoy
 from gbcore.link import Link
+from gbcore.machines import Machines
 
 from . import manifest, pictures
 from .docboy import HOW_TO_FETCH, MODELS, Case
@@ -52,8 +53,8 @@ class _Trial:
         self._inputs = list(self._settings.get("inputs", []))
         self._fault, self._is_over = "it never reached the point at which it is judged", False
         self.screen = self.gb.screen
-        self._times = [self.gb._console.field(it) for it in ("now", "clock.stopped_dots")]
-        self._shown: list[bytes] = []
+        self._times = [Machines(self.gb).field(it) for it in ("now", "clock.stopped_dots")]
+        self._machines, self._shown = [Machines(gb) for gb in self._consoles], list[bytes]()
 
     @property
     def _dots(self) -> int:
@@ -106,7 +107,7 @@ class _Trial:
             self._fault = "" if list(sent) == settings["serial"] else f"it sent {sent[:16].hex()}"
         elif "memory" in settings:
             self._fault = "".join(map(self._wrong_byte, settings["memory"]))
-        elif (shown := [gb._whole_picture.tobytes() for gb in self._consoles]) != self._shown:
+        elif (shown := [it.whole_picture.tobytes() for it in self._machines]) != self._shown:
             self._shown, self.screen = shown, self.gb.screen
             wrong = sum(map(self._wrong_pixels, self._consoles, self.wanted))
             self._fault = f"{wrong:,} pixels differ" if wrong else ""

@@ -16,12 +16,14 @@ from gbcore.envs import load_pack
 from gbcore.envs.adapters.vector import GameBoyVectorEnv, PackVectorEnv
 from gbcore.envs.packs.matching import packs_for
 from gbcore.envs.tasks.task import Task
+from gbcore.machines import Machines
 
 from .emulators import HELD, STEP_FRAMES, pyboy_agent_step, start_pyboy
 from .timing import Plan, seconds_each, warmed_snapshot
 
 ENVIRONMENTS, CORES = 64, 2
 TURN_STEPS = 3
+WITHOUT_A_PACK = {"fields": "ram", "features": "ram", "dict": "rgb"}
 
 
 class PyBoyEnv(gymnasium.Env[Any, Any]):
@@ -50,44 +52,55 @@ def _pyboy_setups(cartridge: Cartridge, plan: Plan) -> list[VectorEnv[Any, Any, 
     return [AsyncVectorEnv(makers, shared_memory=True), SyncVectorEnv(makers)]
 
 
-def _with_and_without(task: Task, cartridge: Cartridge, plan: Plan) -> tuple[float, float]:
-    """The plain environment is reset whenever the task is, so both emulate the same frames."""
+def _tasks(cartridge: Cartridge) -> list[Task]:
+    return [task for name in packs_for(cartridge.sha256) for task in load_pack(name).tasks.values()]
+
+
+def with_and_without(
+    task: Task, cartridge: Cartridge, plan: Plan, obs_type: str
+) -> tuple[float, float]:
+    """The plain environment ends whenever the task does, so both emulate the same frames.
+
+    It draws only if the other does.
+    """
     start, pace = task.pack.gameboy(cartridge, task.starts[0]).snapshot(), task.pace
     common: dict[str, Any] = {"num_envs": ENVIRONMENTS, "threads": CORES, "start_state": start}
-    tasked = PackVectorEnv(pack=task.pack, task=task.name, rom=cartridge, **common)
-    common |= {"actions": pace.buttons, "frame_skip": pace.frame_skip, "hold": pace.frames_held}
-    plain = GameBoyVectorEnv(cartridge, model=tasked.batch.model, **common)
+    tasked = PackVectorEnv(task=task, rom=cartridge, obs_type=obs_type, **common)
     endings = deque[Any]()
+    plain = GameBoyVectorEnv(
+        cartridge,
+        model=tasked.batch.model,
+        obs_type=WITHOUT_A_PACK.get(obs_type, obs_type),
+        actions=pace.buttons,
+        frame_skip=pace.frame_skip,
+        hold=pace.frames_held,
+        terminated=lambda batch: endings.popleft(),
+        **common,
+    )
 
     def step_tasked(actions: Any) -> None:
         _, _, terminated, truncated, _ = tasked.step(actions)
         endings.append(terminated | truncated)
 
-    def step_plain(actions: Any) -> None:
-        plain.step(actions)
-        plain._ended = endings.popleft()
-
     shape = max(plan.steps // 2, 1), ENVIRONMENTS
     actions = np.random.default_rng(plan.seed).integers(len(pace.buttons), size=shape)
     for _ in range(2):  # the first time is to translate the code that the task's watches are in
         for env in (tasked, plain):
-            env.batch._wiring.catch_up()
+            Machines(env.batch).wiring.catch_up()
             env.reset(seed=plan.seed)
-        ours, without = seconds_each([step_tasked, step_plain], list(actions), TURN_STEPS)
+        ours, without = seconds_each([step_tasked, plain.step], list(actions), TURN_STEPS)
     return actions.size / ours, actions.size / without
 
 
-def costliest_task(cartridge: Cartridge, plan: Plan) -> tuple[float, float] | None:
+def costliest_task(obs_type: str, cartridge: Cartridge, plan: Plan) -> tuple[float, float] | None:
     """Steps a second with and without the task that slows the game's environment the most."""
-    tasks = [
-        task for name in packs_for(cartridge.sha256) for task in load_pack(name).tasks.values()
-    ]
-    costs = {task: np.divide(*_with_and_without(task, cartridge, plan)) for task in tasks}
+    tasks = _tasks(cartridge)
+    costs = {it: np.divide(*with_and_without(it, cartridge, plan, obs_type)) for it in tasks}
     if not costs:
         return None
     # It is measured afresh, since the lowest of several figures is lowered by their noise.
-    longer = replace(plan, steps=4 * plan.steps)
-    return _with_and_without(min(costs, key=lambda task: costs[task]), cartridge, longer)
+    costliest, longer = min(costs, key=costs.__getitem__), replace(plan, steps=4 * plan.steps)
+    return with_and_without(costliest, cartridge, longer, obs_type)
 
 
 def steps_per_second(

@@ -13,6 +13,7 @@ import numpy as np
 from gbcore.batch import Batch
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.gameboy import GameBoy
+from gbcore.machines import Machines
 from gbcore.watches import Hook, Kind
 
 from . import environments, walking
@@ -147,7 +148,7 @@ def _watches(cartridge: Cartridge, plan: Plan) -> Figures:
     for gb in (watched, plain):
         for button in buttons:
             agent_step(gb, button)
-        gb._console.wiring.catch_up()
+        Machines(gb).wiring.catch_up()
         gb.restore(start)
     seconds = seconds_each(
         [partial(agent_step, gb) for gb in (watched, plain)], buttons, TURN_STEPS

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from gbcore.errors import UsageError
 from gbcore.gameboy import GameBoy
+from gbcore.machines import Machines
 
 ROM_BANK, CARTRIDGE_RAM_BANK = 0x4000, 0x2000
 CARTRIDGE_RAM, BANKED_WORK_RAM = range(0xA000, 0xC000), range(0xD000, 0xE000)
@@ -34,7 +35,7 @@ class Cheats:
 
     def switch(self, on: bool) -> None:
         self.are_on = on
-        self._gb._console.rom.set_edits(self._edits if on else {})
+        Machines(self._gb).rom.set_edits(self._edits if on else {})
 
     def apply(self) -> None:
         """Call it before each frame: the GameShark writes in the VBlank interrupt."""
@@ -67,7 +68,7 @@ class Cheats:
             raise UsageError(f"{code}: ${address:04X} is not in RAM. Is it mistyped?")
         place: Place = None, address
         if address in CARTRIDGE_RAM:
-            banks = -(-len(self._gb._console.ram) // CARTRIDGE_RAM_BANK)
+            banks = -(-Machines(self._gb).cartridge_ram.size // CARTRIDGE_RAM_BANK)
             place = bank % max(banks, 1), address
         elif address in BANKED_WORK_RAM and kind == IN_WORK_BANK and self._gb.model == "cgb":
             place = bank & 7 or 1, address

@@ -68,7 +68,7 @@ def _can_write(game: Playthrough, address: int, value: int) -> bool | str:
     return is_possible or "an address is from 0 to 65535, and a value from 0 to 255"
 
 
-PRESS = Skill.of(press, _can_press)  # type: ignore[arg-type]
+PRESS = Skill.of(press, _can_press)
 CHEATS = {
     "save_state": Skill.of(save_state, _can_save),
     "load_state": Skill.of(load_state, _can_load, slot=Free(now=lambda game: [*game.slots])),  # type: ignore[attr-defined]

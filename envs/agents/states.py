@@ -9,6 +9,7 @@ from typing import Any
 from gbcore.cartridges.archives import ZIP_ERRORS
 from gbcore.errors import StateError
 from gbcore.gameboy import GameBoy
+from gbcore.machines import Machines
 from gbcore.state import state_file
 from gbcore.state.snapshot import Snapshot
 
@@ -59,7 +60,7 @@ def decode(data: bytes, gb: GameBoy, line: Line) -> StoredState | None:
                 return None
             names = enumerate(summary["slots"][:MOST_SLOTS])
             slots = {str(name): member(f"slot-{index}.state") for index, name in names}
-            console = state_file.decode(gb._console, member(CONSOLE), CONSOLE)
+            console = Machines(gb).decode_state(member(CONSOLE), CONSOLE)
             return StoredState(console, slots, bool(summary["in_battle"]), summary["task"])
     except (*ZIP_ERRORS, KeyError, TypeError, StateError):
         return None

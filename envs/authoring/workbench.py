@@ -16,7 +16,6 @@ from gbcore.machines import Machines
 from gbcore.media.recording import save_picture
 from gbcore.parsers.regions import Area, hash_text
 from gbcore.parsers.search import Candidate
-from gbcore.state import state_file
 from gbcore.state.snapshot import Snapshot
 from gbcore.support.arguments import checked, listed
 from gbcore.support.files import PathLike, as_path, reason, unused_path, write_atomically
@@ -66,7 +65,7 @@ class Workbench:
     def gameboy(self, state: str | None = None, audio: bool = False) -> GameBoy:
         """A new console, at power-on or in a state."""
         origin = self._origin
-        options = {"symbols": self.pack.symbols_file, "boot_rom": origin._console.boot_rom}
+        options = {"symbols": self.pack.symbols_file, "boot_rom": Machines(origin).boot_rom}
         gb = GameBoy(origin.cartridge, origin.model, audio, **options)  # type: ignore[arg-type]
         if state:
             gb.restore(self.snapshot(state))
@@ -170,7 +169,7 @@ class Workbench:
             gb = self.gameboy()
             gb.restore(take.start)
             path = unused_path(_made(self.folder / STATES) / f"before_{name}.state")
-            write_atomically(path, state_file.encode(gb._console), Error)
+            write_atomically(path, gb.state_bytes(), Error)
             origin = {"file": f"{STATES}/{path.name}"}
         steps = [*take.steps(end), *([f"wait until {until}"] if until else [])]
         keys = {**({} if origin == {"from": "power_on"} else origin), "steps": steps}

@@ -67,7 +67,7 @@ class Entry:
 
     @property
     def game(self) -> str:
-        return self.task.pack.id
+        return self.task.game.id
 
 
 def _items(cell: str) -> tuple[str, ...]:

@@ -39,7 +39,7 @@ class SkillBatch:
     def _waiter(self, condition: Node) -> Waiter | None:
         if condition not in self._waiters:
             text = self._text() if self._machines.workers else None
-            self._waiters[condition] = text and Waiter.of(self._machines, condition, text)
+            self._waiters[condition] = Waiter.of(self._machines, condition, text) if text else None
         return self._waiters[condition]
 
     def _order(self, index: int, play: Play) -> tuple[Waiter, Order] | None:

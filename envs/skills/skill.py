@@ -165,7 +165,7 @@ class Call:
         # A decorator may have copied `plays` from the function that it wraps.
         is_ours = getattr(run, "plays", None) is getattr(run, "__wrapped__", run)
         outcome = (vars(run)["plays"] if is_ours else run)(control, *self.arguments)
-        return (yield from outcome) if inspect.isgenerator(outcome) else outcome  # type: ignore[no-any-return]
+        return (yield from outcome) if inspect.isgenerator(outcome) else outcome
 
     def __str__(self) -> str:
         return self._text

@@ -109,7 +109,7 @@ class BaseEpisodes(ABC):
         fits = given.shape == (count,) and given.dtype.kind in "iu"
         if not fits or given.min() < 0 or given.max() > highest:
             raise UsageError(f"The actions must be {count} integers from 0 to {highest}.")
-        return self._masks[given]
+        return self._masks.take(given)
 
     def _number_of(self, action: Any) -> int:
         if isinstance(action, str):

@@ -127,7 +127,7 @@ class PackOptions(Options):
         self.console = (self.pack.console_options() if self.pack else {}) | self.console
 
     def find_task(self) -> Task:
-        return self.task if isinstance(self.task, Task) else self.pack.task(self.task)  # type: ignore[no-any-return]
+        return self.task if isinstance(self.task, Task) else self.pack.task(self.task)
 
     def cartridge(self) -> Cartridge:
         return self.pack.cartridge(self.rom) if self.pack else self.rom  # type: ignore[no-any-return]

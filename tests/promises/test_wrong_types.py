@@ -35,6 +35,7 @@ MATCH = DEMO.match()
 # These are made by gbcore, hold data and no more, or are for the user to write.
 PASSIVE = {"Hit", "Hook", "Snapshot", "Memory", "Registers", "Tracker", "Observation", "Reply"}
 PASSIVE |= {"Action", "Seats", "Player", "Part", "IntIOWrapper", "ClusterVectorEnv"}
+PASSIVE |= {"Engine", "Scene", "Menu", "Map", "Door", "Thing", "Reading", "Facts", "memoized"}
 PASSIVE |= {"check_choice", "suggestion", "lacking", "close_extras"}
 RECORDS = ("Movie", "Standings", "Entry")  # whose methods are tried, but not their constructors
 
