@@ -96,9 +96,9 @@ class Machines:
         """Machines for which this is the same have each byte in the same place."""
         return self.template.model, len(self.parts[1]), self.template.cartridge.ram_size
 
-    def is_followed(self, index: int) -> bool:
-        """Whether something in Python must hear of what happens within this machine's run."""
-        gb = self[index]
+    def is_followed(self) -> bool:
+        """Whether something in Python must hear of what happens within one console's run."""
+        gb = self.template
         return bool(gb._watches.hooks) or gb._button_log is not None
 
     def run(self, frames: int, buttons: Bytes, hold: int, draw: bool, which: Mask | None) -> None:

@@ -106,13 +106,19 @@ class Map:
 
     def spots(self, thing: Thing) -> dict[Tile, str]:
         """The tiles from which a thing can be used, and the way to face on each."""
-        found = {}
-        for direction in DIRECTIONS:
-            across = self[beside(thing.tile, direction, -1)] == COUNTER
-            tile = beside(thing.tile, direction, -2 if across else -1)
-            if self[tile] in (FLOOR, GRASS) and tile not in self._trapdoors:
-                found[tile] = direction
-        return found
+        if (found := self._spots.get(thing.tile)) is None:
+            found = {}
+            for direction in DIRECTIONS:
+                across = self[beside(thing.tile, direction, -1)] == COUNTER
+                tile = beside(thing.tile, direction, -2 if across else -1)
+                if self[tile] in (FLOOR, GRASS) and tile not in self._trapdoors:
+                    found[tile] = direction
+            self._spots[thing.tile] = found
+        return found.copy()
+
+    @cached_property
+    def _spots(self) -> dict[Tile, dict[Tile, str]]:
+        return {}
 
     def spots_in_reach(self, thing: Thing, start: Tile) -> dict[Tile, str]:
         reachable = self.routes(start)

@@ -22,7 +22,9 @@ class _Traced(Facts):
         self.nodes: dict[Node, None] = {}
 
     def value(self, term: Term) -> Any:
-        self.nodes |= dict.fromkeys(term.nodes)
+        # A text's bytes are quicker to hash than it is to spell.
+        sources = (it.arguments[0] if it.operation == op.SPELL else it for it in term.nodes)
+        self.nodes |= dict.fromkeys(sources)
         return super().value(term)
 
     def depends_on(self, node: Node) -> None:
@@ -35,10 +37,10 @@ class Memo(Generic[Result]):
     def __init__(self, read: Callable[[Facts], Result]) -> None:
         self._read = read
         # Replaced together, since several threads may share a parser.
-        self._known: tuple[Node, dict[int, Result]] = Node(op.DIGEST, (constant(0),)), {}
+        self.known: tuple[Node, dict[int, Result]] = Node(op.DIGEST, (constant(0),)), {}
 
     def __call__(self, facts: Facts) -> Result:
-        reading, (key, kept) = facts.reading, self._known
+        reading, (key, kept) = facts.reading, self.known
         if reading.live:
             reading.refresh()
         found = kept.get(reading.at(key).item(facts.machine))
@@ -46,7 +48,7 @@ class Memo(Generic[Result]):
             found = self._read(traced := _Traced(reading, facts.machine))
             if traced.nodes.keys() - key.arguments:
                 key = Node(op.DIGEST, tuple(dict.fromkeys([*key.arguments, *traced.nodes])))
-                self._known = key, (kept := {})
+                self.known = key, (kept := {})
             elif len(kept) >= MOST_KEPT:
                 kept.clear()
             kept[reading.at(key).item(facts.machine)] = found
@@ -54,7 +56,7 @@ class Memo(Generic[Result]):
         return found
 
     def for_each(self, reading: Reading) -> list[Result]:
-        key, kept = self._known
+        key, kept = self.known
         found = map(kept.get, reading.at(key).tolist())
         return [self(reading.of(at)) if it is None else it for at, it in enumerate(found)]
 
@@ -77,4 +79,12 @@ def memoized(read: Reader) -> Reader:
     def recall(*arguments: Any) -> Any:
         return memo_of(arguments[-1].reading, read, *arguments[:-1])(arguments[-1])
 
+    vars(recall)["memo"] = lambda reading, *leading: memo_of(reading, read, *leading)
     return cast(Reader, recall)
+
+
+def memo_behind(method: Callable[[Facts], Result], reading: Reading) -> Memo[Result] | None:
+    """Of a bound method, if it is `memoized` itself, and is not a wrapper of one that is."""
+    if getattr(method, "__code__", None) is not memoized(id).__code__:
+        return None
+    return method.memo(reading, method.__self__)  # type: ignore[attr-defined, no-any-return]

@@ -30,14 +30,14 @@ class Program:
         self.slots, self._words = lowering.slots, lowering.buffer_size // 8
         self._evaluate = unchecked(entries.evaluate)
 
-    def __call__(self, machines: Machines, given: Sequence[Values]) -> list[Values]:
-        """New arrays, with a row for each machine."""
-        count, view = machines.count, np.ndarray
+    def __call__(self, machines: Machines, rows: Values, given: Sequence[Values]) -> list[Values]:
+        """New arrays, with a row for each of the machines that `rows` numbers."""
+        count, view = len(rows), np.ndarray
         words = np.empty(count * self._words, np.int64)
         for (start, shape, dtype), values in zip(self._inputs, given, strict=True):
             view((count, *shape), dtype, words, count * start)[:] = values
         arrays = words.view(np.uint8), words.view(np.uint32), words
-        program = self._with_outputs, self.slots.copy()
+        program = self._with_outputs, self.slots.copy(), rows
         with machines.lock:
             self._evaluate(machines.parts, machines.bytes, *program, arrays, entries.NO_ORDERS)
         return [

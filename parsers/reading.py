@@ -43,7 +43,7 @@ class Reading:
 
     def __init__(self, parser: Parser, machines: Machines, live: bool = False) -> None:
         self.parser, self.machines, self.live = parser, machines, live
-        self.rows = np.arange(machines.count)
+        self.rows = np.arange(machines.count, dtype=np.int64)
         self.cache: dict[object, Any] = {}
         self.records: dict[str, Record] = {}
         self._stages: list[tuple[list[str], tuple[Node, ...]]] = []  # records' keys and sources
@@ -87,7 +87,7 @@ class Reading:
         """New arrays, from one call to compiled code."""
         plan = plan_for(wanted)
         given = [self.at(node) for node in plan.given]
-        return plan.program(self.machines, given)(self.machines, given)
+        return plan.program(self.machines, given)(self.machines, self.rows, given)
 
     def arrays(self, wanted: Sequence[Node]) -> list[Values]:
         """As `array`, with any that are not at hand evaluated together."""

@@ -18,7 +18,7 @@ from .terms import NUMBER, Term, needs_picture
 
 _NO_BUFFER = core.NO_DATA, entries.NO_CODES, core.NO_NUMBERS
 WORTH_THREADS = 4  # orders: fewer are done before a thread has woken
-LONG_ORDER = 1000  # frames
+LONG_ORDERS = 4000  # frames in all, which Ctrl-C must be able to stop
 
 
 @cache
@@ -48,13 +48,13 @@ class Waiter:
         parts = wiring.parts_to_run()
 
         def work() -> None:
-            slots = program.slots.copy()
-            evaluate(parts, machines.bytes, program.code, slots, _NO_BUFFER, (orders, job, heard))
+            running = program.code, program.slots.copy(), core.NO_NUMBERS, _NO_BUFFER
+            evaluate(parts, machines.bytes, *running, (orders, job, heard))
 
         def cancel() -> None:
             job[plays.CANCELLED] = True
 
-        is_long = len(orders) * orders["frames"].max() > LONG_ORDER * WORTH_THREADS
+        is_long = orders["frames"].sum() > LONG_ORDERS
         if machines.workers and (is_long or len(orders) >= WORTH_THREADS):
             machines.workers.run(work, cancel if is_long else None, wiring.tend)
         else:

@@ -16,7 +16,7 @@ from ..skills.adventure import (
 )
 from ..skills.control import Blocked, Control
 from ..skills.plays import Plays, yields_plays
-from ..skills.skill import Free, Legality, Skill
+from ..skills.skill import Free, Legality, Skill, by_scene
 
 FIGHT, POKEMON, BAG, RUN = "1", "2", "3", "4"  # places in the battle menu
 BALL = "BALL"
@@ -84,6 +84,7 @@ def _take_turn(control: Control) -> Plays[str]:
 
 
 def _in(*modes: str) -> Legality:
+    @by_scene
     def is_legal(control: Control, *arguments: object) -> bool | str:
         scene = scene_of(control)
         is_there = scene.mode in modes and scene.waiting in (CHOICE, STEP)

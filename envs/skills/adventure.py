@@ -1,17 +1,14 @@
 """Skills for any game of walking, talking and menus. They know its engine, never its story."""
 
 from collections.abc import Callable, Collection, Sequence
-from functools import partial
-from typing import TypeVar
+from functools import lru_cache, partial
 
 from gbcore.parsers.maps import DIRECTIONS, PERSON, Door, Map, Thing, Tile
 from gbcore.parsers.scenes import CHOICE, LETTER, STEP, TEXT, Engine, Menu, Scene
 
 from .control import Blocked, Control, Interrupted
 from .plays import Play, Plays, yields_plays
-from .skill import Free, Skill
-
-Kept = TypeVar("Kept")
+from .skill import Free, Skill, by_scene
 
 PATIENCE = 6  # steps that may fail in a row, for someone who wanders into the way
 YIELD_FRAMES = 16  # to wait after each of those
@@ -24,24 +21,23 @@ _WAITING = {
 }
 
 
-def _kept(control: Control, read: Callable[..., Kept]) -> Kept:
-    cache = control.reading.cache
-    if read not in cache:
-        cache[read] = read(control.facts)
-    return cache[read]  # type: ignore[no-any-return]
-
-
 def _engine(control: Control) -> Engine:
     assert control.game.engine
     return control.game.engine
 
 
 def scene_of(control: Control) -> Scene:
-    return _kept(control, _engine(control).scene)
+    cache = control.reading.cache
+    found: Scene = cache.get(Scene) or cache.setdefault(
+        Scene, _engine(control).scene(control.facts)
+    )
+    return found
 
 
 def map_of(control: Control) -> Map:
-    return _kept(control, _engine(control).map)
+    cache = control.reading.cache
+    found: Map = cache.get(Map) or cache.setdefault(Map, _engine(control).map(control.facts))
+    return found
 
 
 def situation(control: Control) -> str:
@@ -59,7 +55,7 @@ def tap(control: Control, button: str, frames: int | None = None) -> Plays[Scene
 
 
 def waiting_for(*kinds: str) -> Callable[..., bool | str]:
-    return partial(_is_waiting_for, kinds)
+    return by_scene(partial(_is_waiting_for, kinds))
 
 
 def _is_waiting_for(kinds: Collection[str], control: Control, *arguments: object) -> bool | str:
@@ -76,7 +72,12 @@ def pick(wanted: str | int, names: Sequence[str]) -> int | None:
 
     `#41` picks the name that ends so.
     """
-    text, lowered = _plain(str(wanted)), [_plain(name) for name in names]
+    return _pick(str(wanted), tuple(names))
+
+
+@lru_cache(4096)
+def _pick(wanted: str, names: tuple[str, ...]) -> int | None:
+    text, lowered = _plain(wanted), [_plain(name) for name in names]
     if text in lowered:
         return lowered.index(text)
     if text.isdecimal():
@@ -150,6 +151,7 @@ def walk_to(control: Control, x: int, y: int) -> Plays[str]:
     return situation(control)
 
 
+@by_scene
 def _can_walk_to(control: Control, x: int, y: int) -> bool | str:
     legal = _is_waiting_for([STEP], control)
     return _no_way(control, {(x, y)}, str((x, y))) if legal is True else legal
@@ -184,6 +186,7 @@ def go_to(control: Control, place: str) -> Plays[str]:
     return situation(control)
 
 
+@by_scene
 def _can_go_to(control: Control, place: str) -> bool | str:
     if (legal := _is_waiting_for([STEP], control)) is not True:
         return legal
@@ -236,6 +239,7 @@ def talk(control: Control, who: str = "") -> Plays[str]:
     raise Blocked(f"{name} keeps moving away")
 
 
+@by_scene
 def _can_talk(control: Control, who: str) -> bool | str:
     if (legal := _is_waiting_for([STEP], control)) is not True:
         return legal
@@ -301,6 +305,7 @@ def choose(control: Control, option: str) -> Plays[str]:
     return f"chose {options[index]}; {situation(control)}"
 
 
+@by_scene
 def _can_choose(control: Control, option: str) -> bool | str:
     if (legal := _is_waiting_for([CHOICE], control)) is not True:
         return legal
@@ -339,6 +344,7 @@ def enter_name(control: Control, name: str = "") -> Plays[str]:
     return situation(control)
 
 
+@by_scene
 def _can_enter(control: Control, name: str) -> bool | str:
     if (legal := _is_waiting_for([LETTER], control)) is not True:
         return legal
@@ -348,6 +354,7 @@ def _can_enter(control: Control, name: str) -> bool | str:
     return len(name) <= longest or f"a name has at most {longest} letters"
 
 
+@by_scene
 def _has_text(control: Control) -> bool | str:
     return scene_of(control).waiting is None or _is_waiting_for([TEXT], control)
 

@@ -1,17 +1,20 @@
 """Skills on every machine at once: Python decides between plays, and all threads carry them out."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from gbcore.buttons import button_mask
-from gbcore.machines import Machines, Mask
+from gbcore.machines import Machines
 from gbcore.parsers.nodes import Node, constant
 from gbcore.parsers.scenes import Engine
 from gbcore.parsers.waiting import Waiter
 from gbcore.vm.plays import FINISHED, KEEP, NEVER, ORDER, TEXT_REPLACED
 
 from .control import Control, Report, TimedOut
+from .lookout import Lookout
 from .plays import Play, Plays, Until
 from .skill import Call
 
@@ -19,16 +22,21 @@ Order = tuple[int, ...]
 
 _ALWAYS, _NO_TEXT = constant(True), constant("")
 _NOT_AT_ALL = -1  # as the times that a condition must hold
+_NOTHING_YET = 0, 0, 0, 0
 
 
 class SkillBatch:
     """A play that needs Python between its frames is left to its machine's own `Control`."""
 
-    def __init__(self, machines: Machines, controls: Sequence[Control]) -> None:
+    def __init__(
+        self, machines: Machines, controls: Sequence[Control], numbered: Sequence[Call]
+    ) -> None:
         self._machines, self._controls, self._game = machines, controls, controls[0].game
+        self.lookout, self._text = Lookout(machines, controls, numbered), self._text_node()
         self._waiters: dict[Node, Waiter | None] = {}
+        self._plan = lru_cache(1024, typed=True)(self._plan_anew)
 
-    def _text(self) -> Node | None:
+    def _text_node(self) -> Node | None:
         engine, parser = self._game.engine, self._game.parser
         if not engine:
             return _NO_TEXT
@@ -37,19 +45,17 @@ class SkillBatch:
         return parser.text_of(given).node
 
     def _waiter(self, condition: Node) -> Waiter | None:
-        if condition not in self._waiters:
-            text = self._text() if self._machines.workers else None
-            self._waiters[condition] = Waiter.of(self._machines, condition, text) if text else None
-        return self._waiters[condition]
+        if condition not in self._waiters and self._text and self._machines.workers:
+            self._waiters[condition] = Waiter.of(self._machines, condition, self._text)
+        return self._waiters.get(condition)
 
-    def _order(self, index: int, play: Play) -> tuple[Waiter, Order] | None:
-        control, game = self._controls[index], self._game
-        if not isinstance(play, Play) or self._machines.is_followed(index):
-            return None
-        buttons, frames, hold, until, draw = play
+    def _plan_anew(self, *fields: object) -> tuple[Waiter, Order] | None:
+        """All of a play's order that is the same on any machine."""
+        game, (buttons, frames, hold, until, draw) = self._game, Play._make(fields)
         buttons = button_mask(buttons) if isinstance(buttons, str) else buttons
         is_plain = buttons is None or (type(buttons) is int and 0 <= buttons <= 0xFF)
-        if not is_plain or callable(until) or not 0 <= (hold or 0) <= frames <= control.frames_left:
+        is_whole = type(frames) is int and (hold is None or type(hold) is int)
+        if not (is_plain and is_whole and 0 <= (hold or 0) <= frames) or callable(until):
             return None
         if until is Until.SETTLED:
             waiter, times = self._waiter(game.ready.node), game.spec.controls.ready_frames
@@ -59,28 +65,22 @@ class SkillBatch:
         else:
             waiter, times = self._waiter(game.parser.condition(until).node), 0
         timing = KEEP if buttons is None else buttons, NEVER if hold is None else hold, frames
-        so_far = 0, 0, 0, 0, control.is_drawn
-        order = index, *timing, bool(draw), times, control.frames_left, *so_far
-        return waiter and (waiter, order)  # type: ignore[return-value]
-
-    def legal(self, calls: Sequence[Call]) -> Mask:
-        """With a row for each machine."""
-        for control in self._controls:
-            control.reading.refresh()
-        return np.array([[not call.refusal(it) for call in calls] for it in self._controls])
+        return waiter and (waiter, (*timing, bool(draw), times))  # type: ignore[return-value]
 
     def use(self, calls: Mapping[int, Call]) -> dict[int, Report]:
         """Each machine's, by its number."""
         running = {index: self._controls[index].using(call) for index, call in calls.items()}
         reports: dict[int, Report] = {}
+        due = dict.fromkeys(running, False)  # and whether it has run out of frames
+        first = [self._text] if self._text and self._game.engine else []
         with self._machines.lock:
-            due = dict.fromkeys(running, False)  # and whether it has run out of frames
             while due:
-                groups: dict[Waiter, list[Order]] = {}
+                self.lookout.refresh(list(due), *first)
+                groups, first = defaultdict[Waiter, list[Order]](list), []
                 for index, is_late in due.items():
                     try:
                         waiter, order = self._next(index, running[index], is_late)
-                        groups.setdefault(waiter, []).append(order)
+                        groups[waiter].append(order)
                     except StopIteration as end:
                         reports[index] = end.value
                 due = {}
@@ -89,26 +89,39 @@ class SkillBatch:
         return reports
 
     def _next(self, index: int, plays: Plays[Report], is_late: bool) -> tuple[Waiter, Order]:
+        control = self._controls[index]
         play = plays.throw(TimedOut()) if is_late else next(plays)
-        while not (found := self._order(index, play)):
-            play = self._controls[index].play_and_resume(play, plays)
-        return found
+        while True:
+            try:
+                plan = self._plan(*play) if type(play) is Play else None
+            except TypeError:  # it holds a list, or something wrong that `Control` will name
+                plan = None
+            if plan and play.frames <= control.frames_left and not control.machines.is_followed():
+                return plan[0], (
+                    index,
+                    *plan[1],
+                    control.frames_left,
+                    *_NOTHING_YET,
+                    control.is_drawn,
+                )
+            play = control.play_and_resume(play, plays)
 
     def _carry_out(self, waiter: Waiter, given: list[Order]) -> dict[int, bool]:
         orders, done = np.array(given, ORDER), {}
-        while len(orders):
-            texts = waiter.carry_out(orders)
+        while True:
+            texts, is_unfinished = waiter.carry_out(orders), False
             for order, (text, replacement) in zip(orders.tolist(), texts, strict=True):
                 index, _, _, _, _, times, frames_left, status, frames_run, _, _, is_drawn = order
                 control = self._controls[index]
                 control.transcript.text = text
                 if status == TEXT_REPLACED:
                     control.transcript.hear(replacement)
+                    is_unfinished = True
                     continue
                 control.frames_left, control.is_drawn = frames_left - frames_run, bool(is_drawn)
-                control.reading.refresh()
-                if status == FINISHED and times > 0:
+                if text and status == FINISHED and times > 0:
                     control.transcript.note_if_new()
                 done[index] = status != FINISHED
+            if not is_unfinished:
+                return done
             orders = orders[orders["status"] == TEXT_REPLACED]
-        return done

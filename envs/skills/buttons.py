@@ -3,7 +3,7 @@
 from ..format.buttons import combination, mask_of, presses
 from .control import Control
 from .plays import Play, Plays, yields_plays
-from .skill import Free, Skill
+from .skill import Free, Skill, by_scene
 
 
 def _pressing(text: str) -> str:
@@ -33,6 +33,7 @@ def wait(control: Control, frames: int = 0) -> Plays[None]:
     yield Play(0, frames or control.pace.frame_skip, draw=True)
 
 
+@by_scene
 def _is_possible(control: Control, *arguments: str | int) -> bool | str:
     return int(arguments[-1]) >= 0 or "frames cannot be negative"
 

@@ -201,16 +201,16 @@ class Control:
     @synchronized
     def use(self, call: Call) -> Report:
         """An illegal call changes nothing."""
+        self.reading.refresh()
         return self.carry_out(self.using(call))
 
     def using(self, call: Call) -> Plays[Report]:
-        """`use`, a play at a time."""
-        self.reading.refresh()
+        """`use`, a play at a time, from facts that are up to date."""
         self.transcript, self.frames_left, self.is_drawn = Transcript(), LONGEST_SKILL, True
         if (refusal := call.refusal(self)) is not None:
             return Report(str(call), ILLEGAL, refusal)
-        began, engine = self.gameboy.frame, self.game.engine
-        self.transcript = Transcript(engine.text(self.facts) if engine else "")
+        frame, engine = self.machines.field("clock.frame").item, self.game.engine
+        began, self.transcript = frame(), Transcript(engine.text(self.facts) if engine else "")
         try:
             status, detail = DONE, (yield from call.plays(self)) or ""
         except Stopped as stop:
@@ -220,4 +220,4 @@ class Control:
             self.frames_left = 1
             yield Play(frames=1, draw=True)
         self.transcript.note_if_new()
-        return Report(str(call), status, detail, self.gameboy.frame - began, tuple(self.said))
+        return Report(str(call), status, detail, frame() - began, tuple(self.said))

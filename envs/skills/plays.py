@@ -7,6 +7,8 @@ from enum import Enum
 from functools import wraps
 from typing import TYPE_CHECKING, Any, NamedTuple, ParamSpec, Protocol, TypeVar, cast
 
+from gbcore.support.public import public
+
 if TYPE_CHECKING:
     from ..format.buttons import Pace
 
@@ -29,6 +31,7 @@ class Play(NamedTuple):
     draw: bool = False  # the last of the frames
 
     @classmethod
+    @public
     def step(cls, buttons: Buttons, pace: Pace) -> Play:
         """Exactly what one step of the button actions does."""
         return cls(buttons, pace.frame_skip, pace.release, draw=True)

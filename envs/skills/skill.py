@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from gbcore.errors import UsageError, suggestion
 from gbcore.parsers.numbers import as_number
@@ -21,11 +21,18 @@ if TYPE_CHECKING:
 
 Argument = str | int
 Legality = str | Callable[..., Any] | None
+When = TypeVar("When", bound=Callable[..., Any])
 
 LONGEST_CALL = 500
 _REQUIRED = inspect.Parameter.empty
 _CALL = re.compile(r"\s*(\w+)\s*(?:\((.*)\)|(\s.*)?)\s*", re.DOTALL)
 _QUOTED = r""""[^"]*"|'[^']*'"""
+
+
+def by_scene(when: When) -> When:
+    """Marks a `when` that looks only at the scene, and at the map while the player can walk."""
+    vars(when)["by_scene"] = when
+    return when
 
 
 @dataclass(frozen=True)
@@ -104,6 +111,11 @@ class Skill:
     @property
     def signature(self) -> str:
         return f"{self.name}({', '.join(each.name for each in self.parameters)})"
+
+    @property
+    def goes_by_scene(self) -> bool:
+        """Whether the same scene and map always make the same calls legal."""
+        return getattr(self.when, "by_scene", None) is self.when
 
     def listed_calls(self) -> Iterator[Call]:
         for arguments in product(*(each.listed for each in self.parameters)):

@@ -98,7 +98,7 @@ class Episodes(BaseEpisodes):
             ]
             self.calls = [call for it in game.skills.values() for call in it.listed_calls()]
             self.calls += (press.call(it) for it in self.pace.buttons if it != NOTHING)
-            self._skills = SkillBatch(machines, self.controls)
+            self._skills = SkillBatch(machines, self.controls, self.calls)
 
     def __getstate__(self) -> tuple[Any, ...]:
         own = {name: value for name, value in vars(self).items() if name not in _COMPILED}
@@ -181,7 +181,7 @@ class Episodes(BaseEpisodes):
         """Which of the numbered actions each machine can take now."""
         if not self.controls:
             return np.ones((len(self), len(self.action_names)), np.bool_)
-        return self._skills.legal(self.calls)
+        return self._skills.lookout.legal()
 
     def infos(self, which: Mask) -> Infos:
         progress, infos = self.referee.progress, Infos()

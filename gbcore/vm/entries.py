@@ -20,18 +20,25 @@ NO_ORDERS = np.zeros(0, plays.ORDER), NO_NUMBERS, NO_CODES.reshape(0, 2, 0)
 
 @entry
 def evaluate(
-    parts: Parts, records: Bytes, code: Numbers, slots: Numbers, arrays: Any, orders: Any
+    parts: Parts,
+    records: Bytes,
+    code: Numbers,
+    slots: Numbers,
+    rows: Numbers,
+    arrays: Any,
+    orders: Any,
 ) -> None:
-    """Runs a program on every machine, with `arrays` as its buffer; or else carries out orders.
+    """Runs a program on the machines in `rows`, with `arrays` as its buffer, and carries out orders.
 
     `records` has each machine as a row of bytes. `orders` are those, their job, and their texts.
     """
     machines, _, _, _, _, _, _ = parts
     (as_bytes, as_codes, as_words), (each, job, heard) = arrays, orders
-    buffer = Buffer(pointer(as_bytes), pointer(as_codes), pointer(as_words), len(machines))
-    for index in range(0 if len(each) else len(machines)):
+    buffer = Buffer(pointer(as_bytes), pointer(as_codes), pointer(as_words), len(rows))
+    for row in range(len(rows)):
+        index = rows[row]
         gb, wires = machines[index], core.connect(parts, index)
-        interpreter.run(gb, wires, pointer(records[index]), code, pointer(slots), buffer, index)
+        interpreter.run(gb, wires, pointer(records[index]), code, pointer(slots), buffer, row)
     while len(each):
         ticket = take_ticket(job)
         if ticket >= len(each):
@@ -49,7 +56,7 @@ def load() -> None:
     """Makes the entries ready to call, from the cache if it can."""
     table, arrays = NO_NUMBERS[None], (NO_DATA, NO_CODES, NO_NUMBERS)
     samples: dict[Any, tuple[Any, ...]] = {
-        evaluate: (NO_PARTS, NO_DATA[None], table, NO_NUMBERS, arrays, NO_ORDERS),
+        evaluate: (NO_PARTS, NO_DATA[None], table, NO_NUMBERS, NO_NUMBERS, arrays, NO_ORDERS),
         hash_sets.insert: (table, NO_NUMBERS, NO_NUMBERS, np.zeros(0, np.bool_)),
         routes.search: (table, NO_DATA, NO_DATA, 0, table),
     }

@@ -150,6 +150,7 @@ class PokemonEngine(Engine):
             self._tables[cartridge.sha256] = made
         return self.kind(self._tables[cartridge.sha256], facts, self.signs)
 
+    @memoized
     def scene(self, facts: Facts) -> Scene:
         facts.reading.arrays(self.signs.nodes)  # in one call
         it = self.moment(facts)
