@@ -24,7 +24,7 @@ for line in sys.stdin:
     print(seconds, frames, flush=True)
 """
 TASKS = {"demo": "buy_lantern", "pokemon-red": "reach_viridian"}
-STEPS, WARM_UPS, TURNS = 20, 2, 5
+STEPS, WARM_UPS, TURNS = 20, 10, 10
 
 checkouts = [Path(__file__).parents[1], Path(sys.argv[1])]
 

@@ -213,7 +213,8 @@ class Lowering:
     def _read(self, node: Node) -> Value:
         where, offsets = node.detail
         if isinstance(where, str):
-            memory, start = op.FROM_RECORD, offset_of(where)
+            memory = op.FROM_RECORD if node.operation == READ else op.WORDS
+            start = offset_of(where)
         else:
             memory, start = self._machines.locate(self._machines.resolve(where))
         return self._emit(memory, WHOLE, node.shape, self._table(start + offsets))
@@ -238,6 +239,7 @@ _SPECIAL: dict[int, Callable[..., Value]] = {
     CONSTANT: Lowering._constant,
     PICK: Lowering._pick,
     READ: Lowering._read,
+    op.WORDS: Lowering._read,
     op.SELECT: Lowering._select,
     op.DIGEST: Lowering._digest,
     op.TAKE: Lowering._take,

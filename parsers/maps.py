@@ -17,7 +17,6 @@ FLOOR, WALL, GRASS, WATER, COUNTER = '.#"~='
 LEDGES = {"down": "v", "left": "<", "right": ">"}  # a map's `jumps` say where they can be jumped
 
 GRASS_COST = 4  # a path goes a little way round, to meet fewer wild creatures
-MOST_SEARCHES = 4  # that a map keeps
 PERSON, SIGN, ITEM = "person", "sign", "item"
 _MARKS = {PERSON: "P", SIGN: "S", ITEM: "I"}
 
@@ -58,12 +57,12 @@ class Map:
         return self.terrain[y][x] if inside else WALL
 
     @cached_property
-    def _occupied(self) -> set[Tile]:
-        return {thing.tile for thing in self.things}
+    def _occupied(self) -> frozenset[Tile]:
+        return frozenset(thing.tile for thing in self.things)
 
     @cached_property
-    def _trapdoors(self) -> set[Tile]:
-        return {door.tile for door in self.doors if not door.push}
+    def _trapdoors(self) -> frozenset[Tile]:
+        return frozenset(door.tile for door in self.doors if not door.push)
 
     def step(self, tile: Tile, direction: str) -> Tile | None:
         """Where a step leads on this map, or None if something is in the way."""
@@ -83,19 +82,11 @@ class Map:
             return self._graph_from()
         return _ground(tuple(self.terrain), frozenset(self.barriers), tuple(self.jumps.items()))
 
-    @cached_property
-    def _searches(self) -> dict[Tile, Routes]:
-        return {}
-
     def routes(self, start: Tile) -> Routes:
         """It goes through no door on the way."""
-        if (found := self._searches.get(start)) is None:
-            if len(self._searches) >= MOST_SEARCHES:
-                self._searches.clear()
-            graph = self._graph if start in self._graph.numbers else self._graph_from(start)
-            closed = self._occupied if type(self) is Map else ()
-            found = self._searches[start] = Routes(graph, start, closed, self._trapdoors)
-        return found
+        graph = self._graph if start in self._graph.numbers else self._graph_from(start)
+        closed = self._occupied if type(self) is Map else frozenset()
+        return _searched(graph, start, closed, self._trapdoors)
 
     def reachable(self, start: Tile) -> set[Tile]:
         return self.routes(start).tiles()
@@ -138,6 +129,9 @@ class Map:
         marks |= {thing.tile: _MARKS[thing.kind] for thing in self.things} | {player: "@"}
         columns, rows = self.around(player, radius)
         return ["".join(marks.get((x, y), self[x, y]) for x in columns) for y in rows]
+
+
+_searched = lru_cache(1024)(Routes)
 
 
 @lru_cache(64)

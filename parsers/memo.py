@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar, cast
 
 from gbcore.vm import operations as op
 
-from .nodes import Node, constant
+from .nodes import FROM_PYTHON, Node, constant
 from .reading import Facts, Reading
 from .terms import Term
 
@@ -20,8 +20,10 @@ class _Traced(Facts):
     def __init__(self, reading: Reading, machine: int) -> None:
         super().__init__(reading, machine)
         self.nodes: dict[Node, None] = {}
+        self.asked_for: list[Node] = []
 
     def value(self, term: Term) -> Any:
+        self.asked_for += (it for it in term.nodes if it.operation not in FROM_PYTHON)
         # A text's bytes are quicker to hash than it is to spell.
         sources = (it.arguments[0] if it.operation == op.SPELL else it for it in term.nodes)
         self.nodes |= dict.fromkeys(sources)
@@ -35,7 +37,7 @@ class Memo(Generic[Result]):
     """Keeps results by a 64-bit hash of everything that `read` has ever looked up."""
 
     def __init__(self, read: Callable[[Facts], Result]) -> None:
-        self._read = read
+        self._read, self._usual = read, tuple[Node, ...]()
         # Replaced together, since several threads may share a parser.
         self.known: tuple[Node, dict[int, Result]] = Node(op.DIGEST, (constant(0),)), {}
 
@@ -45,8 +47,10 @@ class Memo(Generic[Result]):
             reading.refresh()
         found = kept.get(reading.at(key).item(facts.machine))
         if found is None:
+            reading.arrays(self._usual)  # in one call
             found = self._read(traced := _Traced(reading, facts.machine))
             if traced.nodes.keys() - key.arguments:
+                self._usual = tuple(dict.fromkeys([*self._usual, *traced.asked_for]))
                 key = Node(op.DIGEST, tuple(dict.fromkeys([*key.arguments, *traced.nodes])))
                 self.known = key, (kept := {})
             elif len(kept) >= MOST_KEPT:

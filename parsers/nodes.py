@@ -25,7 +25,7 @@ MOST_ITEMS = 1 << 22
 # A node's operation is one of the instruction set's, or one of these. Each says what `detail` is.
 CONSTANT = -1  # its array
 PICK = -2  # for each item, its place among all the arguments' items, end to end
-READ = -3  # `Bytes`
+READ = -3  # `Bytes`, as for `op.WORDS`
 PYTHON = -4  # `Function`
 RECALL = -5  # a `history.Memory`, whose source is the argument
 FROM_PYTHON = (PYTHON, RECALL)

@@ -50,6 +50,7 @@ class Routes:
         found = np.empty((routes.ROWS, count), np.int64)
         unchecked(routes.search)(graph.moves, prices, is_stop, self._start, found)
         self._ranks, self._origins, self._moves = found[: routes.MOVE + 1].astype(np.int32)
+        self._paths: dict[tuple[Tile, ...], tuple[str, ...] | None] = {}
 
     def __contains__(self, tile: Tile) -> bool:
         number = self._graph.numbers.get(tile)
@@ -59,6 +60,11 @@ class Routes:
         return {self._graph.tiles[number] for number in np.flatnonzero(self._ranks >= 0).tolist()}
 
     def path(self, goals: Collection[Tile]) -> tuple[str, ...] | None:
+        if (key := tuple(goals)) not in self._paths:
+            self._paths[key] = self._trace(key)
+        return self._paths[key]
+
+    def _trace(self, goals: Collection[Tile]) -> tuple[str, ...] | None:
         rank = self._ranks.item
         reached = [number for number in self._graph.numbers_of(goals) if rank(number) >= 0]
         if not reached:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cache
+from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from .programs import Program, plan_for
 from .terms import NUMBER, Term, needs_picture
 
 _NO_BUFFER = core.NO_DATA, entries.NO_CODES, core.NO_NUMBERS
-WORTH_THREADS = 4  # orders: fewer are done before a thread has woken
+WORTH_THREADS = 250e-6  # seconds of work: less is done before a thread has woken and answered
 LONG_ORDERS = 4000  # frames in all, which Ctrl-C must be able to stop
 
 
@@ -29,6 +30,7 @@ def _play_frame() -> int:
 class Waiter:
     def __init__(self, machines: Machines, program: Program, needs_pictures: bool) -> None:
         self._machines, self._program = machines, program
+        self._seconds_each = WORTH_THREADS  # that an order has lately taken
         (condition, _), (text, self._width) = program.results
         self._job = np.zeros(plays.JOB_SIZE, np.int64)
         self._job[[plays.PLAY_FRAME, plays.CONDITION]] = _play_frame(), condition
@@ -55,9 +57,15 @@ class Waiter:
             job[plays.CANCELLED] = True
 
         is_long = orders["frames"].sum() > LONG_ORDERS
-        if machines.workers and (is_long or len(orders) >= WORTH_THREADS):
+        is_worth_it = len(orders) > 1 and len(orders) * self._seconds_each > WORTH_THREADS
+        began, threads = perf_counter(), 1
+        if machines.workers and (is_long or is_worth_it):
             machines.workers.run(work, cancel if is_long else None, wiring.tend)
+            threads = min(machines.workers.count, len(orders))
         else:
             work()
+        self._seconds_each += (
+            (perf_counter() - began) * threads / len(orders) - self._seconds_each
+        ) / 8
         wiring.tend()
         return heard.view(f"U{self._width}")[..., 0].tolist()  # type: ignore[no-any-return]

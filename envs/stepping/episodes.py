@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from copy import copy as copy_of
 from dataclasses import fields
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -146,6 +147,8 @@ class Episodes(BaseEpisodes):
         self.referee.begin(which)
 
     def call_for(self, action: Any) -> Call:
+        if type(action) is int and 0 <= action < len(self.calls):
+            return self.calls[action]
         skills = self.task.game.skills
         if isinstance(action, Call) and action.skill is skills.get(action.skill.name):
             return action
@@ -157,10 +160,13 @@ class Episodes(BaseEpisodes):
         if not self.controls:
             super()._act(actions, which)
             return
-        if (shape := as_array(actions, "The actions").shape) != (len(self),):
-            raise UsageError(f"Expected {len(self)} actions, not shape {shape}.")
-        calls = enumerate([self.call_for(action) for action in actions])
-        due = {index: call for index, call in calls if which is None or which[index]}
+        if (given := as_array(actions, "The actions")).shape != (len(self),):
+            raise UsageError(f"Expected {len(self)} actions, not shape {given.shape}.")
+        calls = [
+            self.call_for(it) for it in (given.tolist() if given.dtype.kind in "iu" else actions)
+        ]
+        rows = range(len(self)) if which is None else np.flatnonzero(which).tolist()
+        due = {index: calls[index] for index in rows}
         for index, report in self._skills.use(due).items():
             self.reports[index] = report
 
@@ -210,6 +216,6 @@ class Episodes(BaseEpisodes):
 
 def _columns(reports: Sequence[Report]) -> Infos:
     return {
-        it.name: np.fromiter((getattr(report, it.name) for report in reports), object)
+        it.name: np.fromiter(map(attrgetter(it.name), reports), object, len(reports))
         for it in fields(Report)
     }

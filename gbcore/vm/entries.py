@@ -28,7 +28,7 @@ def evaluate(
     arrays: Any,
     orders: Any,
 ) -> None:
-    """Runs a program on the machines in `rows`, with `arrays` as its buffer, and carries out orders.
+    """Runs a program on machines `rows`, with `arrays` as its buffer, or carries out orders.
 
     `records` has each machine as a row of bytes. `orders` are those, their job, and their texts.
     """

@@ -45,6 +45,14 @@ def exchange(
             buffer.bytes[start + at] = slots[slot + at]
 
 
+@inline
+def word_at(record: Array, start: int) -> int:
+    word = 0
+    for at in range(8):
+        word |= record[start + at] << 8 * at
+    return word
+
+
 @kernel
 def of_texts(operation: int, slots: Array, text: int, width: int, other: int, its: int) -> int:
     if operation == op.LENGTH:
@@ -100,6 +108,9 @@ def run(
             memory = wires.rom if operation == op.FROM_ROM else wires.ram
             for at in range(count):
                 slots[out + at] = memory[slots[first + at]]
+        elif operation == op.WORDS:
+            for at in range(count):
+                slots[out + at] = word_at(record, slots[first + at])
         elif operation == op.TILES:
             screen.tiles(gb, slots, out, first, second)
         elif operation == op.FINGERPRINT:

@@ -12,9 +12,8 @@ ADD, SUBTRACT, MULTIPLY, FLOOR_DIVIDE, MODULO, MINIMUM, MAXIMUM = range(7)
 EQUAL, NOT_EQUAL, LESS, AT_MOST, DIVIDE = range(7, 12)
 REAL = 12  # added to any of those, for floats. DIVIDE is only for them
 AND, OR, XOR, SHIFT_LEFT, SHIFT_RIGHT, COUNT_BITS = range(24, 30)
-TO_REAL, TO_WHOLE, TO_KEY = range(
-    30, 33
-)  # a key is a whole float's value, or else its bits stirred
+TO_REAL, TO_WHOLE = 30, 31
+TO_KEY = 32  # a whole float's value, or else its bits stirred
 SELECT = 33  # the second where the first is true, else the third
 SLOTWISE = 34  # how many those are
 
@@ -33,7 +32,8 @@ SPELL = 51  # see texts.py
 # From the console. The first four read a byte at each offset that the first operand lists.
 FROM_RECORD, FROM_ROM, FROM_RAM, FROM_BUS = range(52, 56)
 TILES, FINGERPRINT, ROUTINES = range(56, 59)  # see screen.py and stack.py
+WORDS = 59  # as FROM_RECORD, but 8 bytes from each offset
 
 # Between slots and Python's arrays. The first operand is how many items come before in the buffer,
 # for each machine, and the second is their size in bytes.
-INPUT, OUTPUT = range(59, 61)
+INPUT, OUTPUT = range(60, 62)

@@ -152,7 +152,6 @@ class PokemonEngine(Engine):
 
     @memoized
     def scene(self, facts: Facts) -> Scene:
-        facts.reading.arrays(self.signs.nodes)  # in one call
         it = self.moment(facts)
         return Scene(it.mode, it.waiting, it.text, it.menu(), it.place, it.position, it.facing)
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from gbcore.cartridges.symbols import Location
+from gbcore.vm import operations as op
 
 from ..charmaps import Charmap
 from ..nodes import READ, Bytes, Node, joined
@@ -13,6 +14,7 @@ from ..reading import Facts
 from ..routines import rom_offset
 
 WORK, WORK_BANK, WORK_END, HIGH = 0xC000, 0xD000, 0xE000, 0xFF80
+WORD = 8  # bytes
 END = 0x50  # of a string
 LIST_END = 0xFF
 LONGEST_NAME = 24
@@ -67,6 +69,15 @@ def node_at(address: int, size: int) -> Node:
     return Node(READ, (), (size,), Bytes(where, np.arange(size)))
 
 
+@lru_cache(4096)
+def _to_hash(address: int, size: int) -> Node:
+    """The same bytes, in fewer pieces."""
+    if size < WORD or address >= HIGH:
+        return node_at(address, size)
+    offsets = address - WORK + np.array([*range(0, size - WORD, WORD), size - WORD])
+    return Node(op.WORDS, (), offsets.shape, Bytes("memory.wram", offsets))
+
+
 class Ram:
     """Work RAM and high RAM at one moment. Reading outside them gives zeros."""
 
@@ -78,7 +89,7 @@ class Ram:
     def read(self, address: int, size: int) -> bytes:
         data, start = (self._high, HIGH) if address >= HIGH else (self._work, WORK)
         if found := data[address - start : address - start + size] if address >= start else b"":
-            self._facts.depends_on(node_at(address, len(found)))
+            self._facts.depends_on(_to_hash(address, len(found)))
         return found.ljust(size, b"\0")
 
     def bytes_of(self, symbol: str, size: int, offset: int = 0) -> bytes:

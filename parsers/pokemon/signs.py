@@ -84,7 +84,6 @@ class Signs:
         )
         mode = lift(NUMBER, op.SELECT, self._holds(is_own), self._terms["screen"], other)
         self.mode = replace(mode, labels=other.labels, has_fractions=False)
-        self.nodes = [it.node for it in (self.mode, self.waiting, self.text, self.running)]
 
     def _place(self, name: str) -> Location:
         symbol, _, offset = name.partition("+")
