@@ -1,19 +1,25 @@
 """Python that is run once for each value of what it reads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial, wraps
 from typing import Any, Generic, TypeVar, cast
 
 from gbcore.vm import operations as op
 
-from .nodes import FROM_PYTHON, Node, constant
+from .nodes import CONSTANT, FROM_PYTHON, Node, constant, within
 from .reading import Facts, Reading
-from .terms import Term
+from .terms import STRUCT, Term
 
 Result = TypeVar("Result")
 Reader = TypeVar("Reader", bound=Callable[..., Any])
 
 MOST_KEPT = 1 << 14
+
+
+def _sources(nodes: Iterable[Node]) -> list[Node]:
+    found = within(nodes, stop_at=FROM_PYTHON)
+    leaves = (it for it in found if it.operation in FROM_PYTHON or not it.arguments)
+    return [it for it in leaves if it.operation != CONSTANT]
 
 
 class _Traced(Facts):
@@ -24,9 +30,9 @@ class _Traced(Facts):
 
     def value(self, term: Term) -> Any:
         self.asked_for += (it for it in term.nodes if it.operation not in FROM_PYTHON)
-        # A text's bytes are quicker to hash than it is to spell.
-        sources = (it.arguments[0] if it.operation == op.SPELL else it for it in term.nodes)
-        self.nodes |= dict.fromkeys(sources)
+        # A list's or a struct's bytes are quicker to hash than to decode.
+        is_large = term.shape or term.kind == STRUCT
+        self.nodes |= dict.fromkeys(_sources(term.nodes) if is_large else term.nodes)
         return super().value(term)
 
     def depends_on(self, node: Node) -> None:

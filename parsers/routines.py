@@ -3,13 +3,12 @@
 A game that keeps no variable for what it is waiting for still shows it by where it waits.
 """
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 
 from gbcore.cartridges.symbols import Location
 from gbcore.vm import operations as op
 
-from .nodes import Node, apply
-from .terms import TRUTH, Term
+from .nodes import Node, apply, constant, reduced
 
 BANK_SIZE = 0x4000
 
@@ -37,8 +36,11 @@ class Routines:
         ]
         self.node = Node(op.ROUTINES, detail=(rows, stack_top))  # a bit for each
 
-    def is_running(self, name: str) -> Term:
-        return Term(TRUTH, apply(op.NOT_EQUAL, apply(op.AND, self.node, self._bits[name]), 0))
+    def first_of(self, names: Sequence[str], values: Sequence[int], otherwise: int) -> Node:
+        """The value beside the first of these routines that is in progress."""
+        bits = apply(op.AND, self.node, [self._bits[name] for name in names])
+        place = reduced(op.LEADING, apply(op.EQUAL, bits, 0))
+        return Node(op.TAKE, (constant([*values, otherwise]), place), (), 0)
 
     def names(self, bits: int) -> set[str]:
         return {name for name, bit in self._bits.items() if bits & bit}

@@ -13,6 +13,7 @@ from gymnasium.vector import AsyncVectorEnv, SyncVectorEnv, VectorEnv
 from gbcore.buttons import BUTTONS
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.envs import load_pack
+from gbcore.envs.adapters.single import PackEnv
 from gbcore.envs.adapters.vector import GameBoyVectorEnv, PackVectorEnv
 from gbcore.envs.packs.matching import packs_for
 from gbcore.envs.tasks.task import Task
@@ -61,7 +62,7 @@ def with_and_without(
 ) -> tuple[float, float]:
     """The plain environment ends whenever the task does, so both emulate the same frames.
 
-    It draws only if the other does.
+    It draws only if the other does, for its observations or for a task that reads pixels.
     """
     start, pace = task.pack.gameboy(cartridge, task.starts[0]).snapshot(), task.pace
     common: dict[str, Any] = {"num_envs": ENVIRONMENTS, "threads": CORES, "start_state": start}
@@ -74,6 +75,7 @@ def with_and_without(
         actions=pace.buttons,
         frame_skip=pace.frame_skip,
         hold=pace.frames_held,
+        render_mode="rgb_array" if tasked.episodes.draws else None,
         terminated=lambda batch: endings.popleft(),
         **common,
     )
@@ -101,6 +103,26 @@ def costliest_task(obs_type: str, cartridge: Cartridge, plan: Plan) -> tuple[flo
     # It is measured afresh, since the lowest of several figures is lowered by their noise.
     costliest, longer = min(costs, key=costs.__getitem__), replace(plan, steps=4 * plan.steps)
     return with_and_without(costliest, cartridge, longer, obs_type)
+
+
+def skills(cartridge: Cartridge, plan: Plan) -> tuple[float, float] | None:
+    """Steps a second at random legal skills: in a batch, and one environment at a time."""
+    task = next((it for it in _tasks(cartridge) if it.game.engine), None)
+    if not task:
+        return None
+    options: dict[str, Any] = {"task": task, "rom": cartridge, "actions": "skills"}
+    batched = PackVectorEnv(ENVIRONMENTS, threads=CORES, **options)
+    apart = SyncVectorEnv([partial(PackEnv, **options)] * ENVIRONMENTS)
+    masks = {env: env.reset(seed=plan.seed)[1]["action_mask"] for env in (batched, apart)}
+
+    def step(env: VectorEnv[Any, Any, Any], draws: Any) -> None:
+        masks[env] = env.step((draws * masks[env]).argmax(1))[-1]["action_mask"]
+
+    rivals, count = [partial(step, env) for env in masks], max(plan.steps // 2, 1)
+    draws = np.random.default_rng(plan.seed).random((2, count, *masks[batched].shape))
+    for each in draws:  # the first half fills the caches
+        together, in_turn = seconds_each(rivals, list(each), TURN_STEPS)
+    return count * ENVIRONMENTS / together, count * ENVIRONMENTS / in_turn
 
 
 def steps_per_second(

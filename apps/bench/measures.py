@@ -169,14 +169,21 @@ def _beside(peer: Peer, heading: str, take: Callable[[Cartridge, Plan], Figures 
     return Measure(heading, "gbcore", peer.name, take, peer)
 
 
+def _task(obs_type: str, heading: str) -> Measure:
+    take = partial(environments.costliest_task, obs_type)
+    return Measure(heading, "With a task", "Without", take)
+
+
 MEASURES = {
     AGENT: _beside(PYBOY, "Agent mode, frames/s", partial(_against, PYBOY, AGENT)),
     PICTURE: _beside(PYBOY, "Picture mode, frames/s", partial(_against, PYBOY, PICTURE)),
     PLAY: _beside(GAMBATTE, "Play mode, frames/s", partial(_against, GAMBATTE, PLAY)),
     "walking": _beside(PYBOY, "Agent mode, walking, frames/s", _walking),
     "vector": _beside(PYBOY, "64 environments, steps/s", _vector),
-    "task": Measure(
-        "64 environments, steps/s", "With a task", "Without", environments.costliest_task
+    "task": _task("rgb", "64 environments, steps/s"),
+    "fields": _task("fields", "64 environments, no pictures, steps/s"),
+    "skills": Measure(
+        "64 environments with skills, steps/s", "Batched", "In turn", environments.skills
     ),
     "link": Measure("Batch, frames/s", "Linked", "Unlinked", _link),
     "threads": Measure("Batch, frames/s", "2 threads", "1 thread", _threads),

@@ -18,9 +18,10 @@ if TYPE_CHECKING:
     from ..bench.measures import Measure
 
 MODES = (
-    "agent, picture, play, walking, vector, task, link, threads, scale, snapshot, restore, memory "
-    "or watches"
+    "agent, picture, play, walking, vector, task, fields, skills, link, threads, scale, snapshot, "
+    "restore, memory or watches"
 )
+NEEDS = {"walking": "your own Pokémon Red", "skills": "a game whose pack has an engine"}
 
 
 def bench(
@@ -52,7 +53,9 @@ def bench(
     for each in modes:
         check_choice("mode", each, MEASURES)
     cartridges = {rom: load_cartridge(rom) for rom in roms or _benchmark_games()}
-    red = red_from_library() if "walking" in modes and not roms else {}
+    red = red_from_library() if {"walking", "fields", "skills"} & {*modes} and not roms else {}
+    adventures = {library.DEMO: load_cartridge(library.DEMO)} | red
+    own_games = {} if roms else {"walking": red, "fields": cartridges | red, "skills": adventures}
     with progress_bar() as bar:
         for cartridge in bar.track((cartridges | red).values(), description="translating"):
             rehearse(cartridge, rehearse_for)
@@ -60,12 +63,12 @@ def bench(
     for each in modes:
         measure, rows = MEASURES[each], []
         with progress_bar() as bar:
-            games = red if each == "walking" and red else cartridges
+            games = own_games.get(each) or cartridges
             for name, cartridge in bar.track(games.items(), description=each):
                 if taken := measure.take(cartridge, plan):
                     rows.append({"game": name, **_figures(*taken)})
         if not rows:
-            needed = "your own Pokémon Red" if each == "walking" else "a game with a pack"
+            needed = NEEDS.get(each, "a game with a pack")
             if mode or not roms:
                 terminal(stderr=True).print(f"The {each} mode needs {needed}.")
             continue

@@ -25,6 +25,7 @@ def compile_ahead(
     from gbcore.hardware import entries
     from gbcore.jit import folders
     from gbcore.recompiler import fallback
+    from gbcore.vm import entries as expressions
 
     from ..rehearsal import rehearse
 
@@ -33,6 +34,7 @@ def compile_ahead(
     if not folders.is_writable(home()):
         raise UsageError(f"{home()} cannot be written. Set GBCORE_HOME to a folder that can.")
     entries.load()
+    expressions.load()
     say(f"The emulator is compiled, in {home()}.")
     with progress_bar() as bar:
         for name, cartridge in bar.track(cartridges.items(), description="translating"):

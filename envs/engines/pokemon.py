@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from gbcore.parsers.memo import memo_of
 from gbcore.parsers.pokemon.game import Moment, PokemonEngine
-from gbcore.parsers.reading import Facts
+from gbcore.parsers.reading import Facts, Reading
 from gbcore.parsers.scenes import Engine
 
 from ..skills import Skill
@@ -60,11 +60,18 @@ def equip(pack: Extensible, kind: type[PokemonEngine]) -> None:
     for skill in pokemon_skills():
         pack.add_skill(skill)
 
+    texts: list[Callable[[Facts], str]] = []
+
     def add(name: str, read: Callable[[Moment, Facts], str], hidden: bool = False) -> None:
         def words(facts: Facts) -> str:
             return read(engine.moment(facts), facts)
 
-        pack.add_field(name, lambda it: memo_of(it, words).for_each(it), "text", hidden=hidden)
+        def for_each(reading: Reading) -> list[str]:
+            reading.arrays([memo_of(reading, it).known[0] for it in texts])  # in one call
+            return memo_of(reading, words).for_each(reading)
+
+        texts.append(words)
+        pack.add_field(name, for_each, "text", hidden=hidden)
 
     pack.add_field("mode", engine.signs.mode)
     pack.add_field("waiting_for", engine.signs.waiting)

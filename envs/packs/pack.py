@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -30,6 +28,7 @@ from ..tasks.starts import Origins, Starts
 from ..tasks.task import FREE_PLAY, Task
 from ..tasks.trackers import Tracker
 from . import catalog, code
+from .digests import digest_of
 from .document import Document
 from .loading import Loader
 from .loading import MistakesError as MistakesError
@@ -87,11 +86,8 @@ class Pack:
 
     def _digest(self, without: Sequence[str] = ()) -> str:
         data = {key: value for key, value in self.document.data.items() if key not in without}
-        digest = hashlib.sha256(json.dumps([data, self.rom.accepted], default=str).encode())
         python = (path for layer in self.document.layers for path in self.python_files(layer.path))
-        for path in sorted({*self.document.files, *python}):
-            digest.update(hashlib.sha256(path.read_bytes() if path.is_file() else b"").digest())
-        return digest.hexdigest()
+        return digest_of([data, self.rom.accepted], {*self.document.files, *python})
 
     def python_files(self, pack_file: Path) -> list[Path]:
         has_any = any(it.path == pack_file and it.data.get("python") for it in self.document.layers)

@@ -38,7 +38,7 @@ class BaseEpisodes(ABC):
         self.options, self.machines, self.pace = options, Machines(target), options.pace
         count, model = self.machines.count, self.machines.template.model
         picture = options.image_type, options.downscale, options.frame_stack
-        self._observer, self._draws = Observer(count, model, *picture), draws
+        self._observer, self.draws = Observer(count, model, *picture), draws
         self._reused = None if copy else self._observer.new_array()
         self._unseen = np.full(count, AGAIN, np.uint8)  # what each frame stack has yet to take in
         self._masks = np.array(options.masks, np.uint8)
@@ -96,7 +96,7 @@ class BaseEpisodes(ABC):
 
     def _act(self, actions: Any, which: Mask | None) -> None:
         buttons = self._sticky.apply(self._buttons(actions), True if which is None else which)
-        self.pace.step(self.machines, buttons, self._draws, which)
+        self.pace.step(self.machines, buttons, self.draws, which)
 
     def _buttons(self, actions: Any) -> Bytes:
         count, highest = len(self), len(self._masks) - 1

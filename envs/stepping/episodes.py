@@ -63,8 +63,8 @@ class Episodes(BaseEpisodes):
         self._compile([each if isinstance(each, Tracker) else each() for each in given])
         task, view = self.task, self.view
         self.shows_image = view is None or options.obs_type == "dict"
-        self._draws |= self.shows_image and self._observer.needs_pictures
-        self._draws |= needs_picture(*self.referee.terms, *(view.terms if view else ()))
+        self.draws |= self.shows_image and self._observer.needs_pictures
+        self.draws |= needs_picture(*self.referee.terms, *(view.terms if view else ()))
         if view:
             both = spaces.Dict({"image": self.observation_space, "features": view.space})
             self.observation_space = both if self.shows_image else view.space

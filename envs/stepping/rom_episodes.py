@@ -53,7 +53,7 @@ class RomEpisodes(BaseEpisodes):
         max_steps: int = 0,
     ) -> None:
         super().__init__(options, target, draws, copy)
-        self._draws |= self._observer.needs_pictures
+        self.draws |= self._observer.needs_pictures
         self._is_batch, self._max_steps = isinstance(target, Batch), max_steps or LARGEST
         self._start = start_snapshot(self.machines.template, options.start_state)
         self._steps = np.zeros(len(self), np.int64)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import string
 from collections.abc import Callable, Sequence
-from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from gymnasium import spaces
 
 from gbcore.errors import ExpressionError
 from gbcore.parsers.conversions import number
-from gbcore.parsers.nodes import Node, apply, joined, picked, spread
+from gbcore.parsers.nodes import PYTHON, Node, apply, joined, picked, spread
 from gbcore.parsers.parser import Parser
 from gbcore.parsers.reading import Reading
 from gbcore.parsers.terms import STRUCT, TEXT, TRUTH, Term, Values, or_else
@@ -24,6 +23,8 @@ from .spaces import Text
 
 if TYPE_CHECKING:
     from .task import Task
+
+Pick = Callable[[Reading, list[Values]], Any]
 
 LONGEST_TEXT = 1 << 14
 MOST_CLASSES = 64  # an enum with more names is one number, not a feature for each
@@ -118,16 +119,21 @@ class Fields:
         self.nodes: list[Node] = []
         self.space, self._nest = self._plan(Term(STRUCT, members=fields))
 
-    def _plan(self, term: Term) -> tuple[spaces.Space[Any], Callable[[list[Values]], Any]]:
+    def _plan(self, term: Term) -> tuple[spaces.Space[Any], Pick]:
         """The function picks the term's part from the nodes' arrays."""
         if term.kind == STRUCT:
             plans = {name: self._plan(member) for name, member in term.members.items()}
             space = spaces.Dict({name: plan[0] for name, plan in plans.items()})
-            return space, lambda arrays: {name: plan[1](arrays) for name, plan in plans.items()}
+            picks = [(name, plan[1]) for name, plan in plans.items()]
+            return space, lambda reading, arrays: {
+                name: pick(reading, arrays) for name, pick in picks
+            }
         place = len(self.nodes)
         if term.kind == TEXT:
-            self.nodes.append(or_else(term, "").node)
-            return self._text, lambda arrays: _strings(arrays[place])
+            if (node := or_else(term, "").node).operation == PYTHON:  # it needs no copy
+                return self._text, lambda reading, arrays: _strings(reading.at(node))
+            self.nodes.append(node)
+            return self._text, lambda reading, arrays: _strings(arrays[place])
         is_truth, shape = term.is_flags or term.kind == TRUTH, term.shape or (1,)
         shown = number(term.present[-1] if term.is_flags else term)
         node = spread(or_else(shown, -1 if term.labels else 0).node, shape)
@@ -135,11 +141,11 @@ class Fields:
         self.nodes.append(apply(op.TO_REAL, node) if is_real else picked(node, node.places))
         bounds = (0, 1) if is_truth else (-_ANY_NUMBER, _ANY_NUMBER)
         if is_real:
-            return spaces.Box(*bounds, shape, np.float64), itemgetter(place)
-        return spaces.Box(*bounds, shape, np.int64), lambda arrays: _wholes(arrays[place])
+            return spaces.Box(*bounds, shape, np.float64), lambda reading, arrays: arrays[place]
+        return spaces.Box(*bounds, shape, np.int64), lambda reading, arrays: _wholes(arrays[place])
 
     def __call__(self, reading: Reading) -> Any:
-        return self._nest(reading.evaluate(tuple(self.nodes)))
+        return self._nest(reading, reading.evaluate(tuple(self.nodes)))
 
 
 class Description:

@@ -91,23 +91,30 @@ def converted(operation: int, value: int) -> int:
 
 
 @inline
+def of_slots(operation: int, slots: Array, first: int, second: int, third: int) -> int:
+    left, right = slots[first], slots[second]
+    if operation < op.REAL:
+        return of_wholes(operation, left, right)
+    if operation < op.AND:
+        return of_reals(operation - op.REAL, left, right)
+    if operation < op.TO_REAL:
+        return of_bits(operation, left, right)
+    if operation < op.SELECT:
+        return converted(operation, left)
+    other = slots[third]
+    return right if left else other
+
+
+@inline
 def slot_by_slot(
     slots: Array, out: int, count: int, first: int, second: int, third: int, operation: int
 ) -> None:
     """Each operation gets a copy of this loop, which the compiler can then vectorise."""
+    if count == 1:  # the most common, and quicker than getting ready to vectorise
+        slots[out] = of_slots(operation, slots, first, second, third)
+        return
     for at in range(count):
-        left, right = slots[first + at], slots[second + at]
-        if operation < op.REAL:
-            slots[out + at] = of_wholes(operation, left, right)
-        elif operation < op.AND:
-            slots[out + at] = of_reals(operation - op.REAL, left, right)
-        elif operation < op.TO_REAL:
-            slots[out + at] = of_bits(operation, left, right)
-        elif operation < op.SELECT:
-            slots[out + at] = converted(operation, left)
-        else:
-            other = slots[third + at]
-            slots[out + at] = right if left else other
+        slots[out + at] = of_slots(operation, slots, first + at, second + at, third + at)
 
 
 @inline

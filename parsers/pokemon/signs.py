@@ -59,19 +59,19 @@ class Signs:
         named["printing"] = clues.printing
         extents = {name: (self._place(it[0]), self._place(it[1])) for name, it in named.items()}
         self.routines = Routines(extents, {"printing"}, symbols[clues.stack_top].address)
-        self.running, running = Term(NUMBER, self.routines.node), self.routines.is_running
+        self.running = Term(NUMBER, self.routines.node)
         self.text = self._terms["text"] = self._text(clues.tile_map, charmap)
 
-        waits = [(running(name), wait[0]) for name, wait in reversed([*clues.waits.items()])]
-        self._terms["wait"] = _first(WAITS, waits, "nothing")
+        waits = {name: wait[0] for name, wait in reversed([*clues.waits.items()])}
+        self._terms["wait"] = self._by_routine(WAITS, waits, "nothing")
         is_busy = self._holds(f"wait == 'step' and ({clues.is_scripted} or {clues.is_walking})")
         waiting = lift(NUMBER, op.SELECT, is_busy, 0, self._terms["wait"])
         waiting = replace(waiting, labels=dict(enumerate(WAITS)), has_fractions=False)
         self.waiting = self._terms["waiting"] = waiting
 
         self.modes = (*(it for it in clues.modes if it not in clues.same_modes), *PLAIN_MODES)
-        screens = [(running(name), clues.same_modes.get(name, name)) for name in clues.modes]
-        self._terms["screen"] = _first(self.modes, screens, "cutscene")
+        screens = {name: clues.same_modes.get(name, name) for name in clues.modes}
+        self._terms["screen"] = self._by_routine(self.modes, screens, "cutscene")
         is_own = "screen != 'cutscene' and (screen != 'battle_menu' or waiting == 'choice')"
         plain = {
             "battle": clues.in_battle,
@@ -84,6 +84,12 @@ class Signs:
         )
         mode = lift(NUMBER, op.SELECT, self._holds(is_own), self._terms["screen"], other)
         self.mode = replace(mode, labels=other.labels, has_fractions=False)
+
+    def _by_routine(self, names: Sequence[str], cases: Mapping[str, str], otherwise: str) -> Term:
+        """An enum, with the name beside the first routine that is in progress."""
+        values = [names.index(it) for it in cases.values()]
+        node = self.routines.first_of(list(cases), values, names.index(otherwise))
+        return Term(NUMBER, node, labels=dict(enumerate(names)))
 
     def _place(self, name: str) -> Location:
         symbol, _, offset = name.partition("+")

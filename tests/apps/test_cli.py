@@ -96,7 +96,7 @@ def test_bench_takes_every_measure_beside_the_peers_that_are_installed(gbcore, m
     monkeypatch.setattr("gbcore.apps.bench.environments.ENVIRONMENTS", 2)
     monkeypatch.setattr("gbcore.apps.bench.measures.LARGE_BATCH", 128)
     report = gbcore("bench demo --steps 2 --warm-up 1 --rehearse 0 --json")
-    assert len(report) == 12
+    assert len(report) == 14
     assert all(measure["geometric_mean"]["ours"] > 0 for measure in report.values())
     for name in ("agent", "picture", "play", "vector", "snapshot", "restore"):
         assert bool(report[name]["geometric_mean"]["ratio"]) == bool(report[name]["peer_version"])

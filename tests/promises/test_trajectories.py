@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from gbcore.envs import load_pack
 from tests.support.trajectories import digest_of, of_the_demo
 
 LINES = Path(__file__).with_name("trajectories.txt").read_text().splitlines()
@@ -12,3 +13,10 @@ EPISODES = dict(of_the_demo())
 @pytest.mark.parametrize("title", RECORDED)
 def test_seeded_play_gives_what_it_always_has(title):
     assert digest_of(EPISODES[title]) == RECORDED[title]
+
+
+@pytest.mark.parametrize("line", Path(__file__).with_name("digests.txt").read_text().splitlines())
+def test_a_released_pack_keeps_its_digest_so_that_evaluations_go_on(line):
+    """For an edit to its Python that changes no play, see `envs/packs/digests.py`."""
+    name, digest = line.split()
+    assert load_pack(name).digest == digest

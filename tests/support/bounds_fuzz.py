@@ -2,6 +2,7 @@
 
 import random
 import sys
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -11,6 +12,11 @@ from hypothesis import strategies as st
 from gbcore import Error, GameBoy, Link, jit
 from gbcore.cartridges.cartridge import load_cartridge
 from gbcore.cartridges.mappers.kinds import BY_NAME
+from gbcore.envs import load_pack
+from gbcore.envs.packs import catalog
+from gbcore.machines import Machines
+from gbcore.parsers.programs import plan_for
+from gbcore.parsers.reading import Reading
 from gbcore.state import state_file
 from tests.support.programs import busy_console, seeds
 
@@ -77,6 +83,27 @@ def tampered_states(seed):
     play(victim, rng)
 
 
+@fuzz
+@given(seeds)
+def fields_of_any_memory(seed):
+    """Every shipped pack's, but for those in Python, on a machine full of noise."""
+    rng, gb = (
+        random.Random(seed),
+        GameBoy(load_cartridge(random.Random(seed).randbytes(0x8000)), "cgb"),
+    )
+    for name in ("memory.wram", "memory.hram", "ppu.vram", "ppu.oam"):
+        view = gb._console.field(name)
+        view[:] = np.frombuffer(rng.randbytes(view.nbytes), view.dtype)
+    gb.registers.sp, gb.registers.pc = rng.randrange(0xC000, 0x10000), rng.randrange(0x10000)
+    parser = rng.choice(PARSERS)
+    for term in parser.terms.values():
+        with suppress(Error):  # such as a bank that this cartridge lacks
+            if not plan_for(tuple(term.nodes)).given:
+                Reading(parser, Machines(gb)).evaluate(tuple(term.nodes))
+
+
+PARSERS = [load_pack(name).parser for name in catalog.ids()]
+
 assert jit.BOUNDS_CHECKED
 # The checks are real: with a ROM shorter than its board, the first fetch is out of bounds.
 broken = GameBoy("demo", recompile="off")
@@ -89,4 +116,5 @@ random_roms()
 busy_programs()
 linked_programs()
 tampered_states()
+fields_of_any_memory()
 print("in bounds")

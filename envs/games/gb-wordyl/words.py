@@ -1,5 +1,7 @@
 """Typing on the game's keyboard, and its coloured hints as text."""
 
+from functools import lru_cache
+
 from gbcore.envs import Blocked, Control, Pack
 from gbcore.parsers.reading import Reading
 
@@ -8,6 +10,7 @@ LENGTH = 5
 REVEAL_FRAMES = 150
 
 
+@lru_cache(4096)
 def _hint(guess: str, answer: str) -> str:
     unmatched = [wanted for wanted, given in zip(answer, guess, strict=False) if wanted != given]
     marks = []
@@ -22,7 +25,7 @@ def _hint(guess: str, answer: str) -> str:
 
 
 def hints(reading: Reading) -> list[str]:
-    return list(map(_hint, reading["last_guess"], reading["answer"]))
+    return list(map(_hint, reading["last_guess"].tolist(), reading["answer"].tolist()))
 
 
 def _fits(control: Control, letters: str) -> bool | str:
