@@ -67,6 +67,10 @@ class Function(NamedTuple):
     is_opaque: bool = False  # it may read any field
 
 
+# Its argument is a list, which an observation takes as it is.
+FROM_STRINGS = Function(lambda reading, strings: np.array(strings))
+
+
 def constant(value: Any) -> Node:
     array = np.asarray(value)
     return Node(CONSTANT, (), array.shape, array)

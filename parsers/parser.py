@@ -23,7 +23,7 @@ from .charmaps import ASCII, Charmap
 from .conversions import named, single, truth
 from .expressions import compile_expression, syntax_tree
 from .fields import FieldBuilder, Place
-from .nodes import PYTHON, Function, Node, from_python
+from .nodes import FROM_STRINGS, PYTHON, Function, Node, from_python
 from .numbers import labels_of, locate
 from .regions import Region
 from .specs import EventSpec, FieldSpec, Keys, Mistake, ParserSpec, noting, under
@@ -278,25 +278,27 @@ def python_field(
     kinds = {"number": NUMBER, "bool": TRUTH, "text": TEXT}
     check_choice("type of field", kind, kinds)
 
-    def evaluate(reading: Reading) -> Values:
-        found = np.asarray(function(reading))
-        is_text = found.dtype.kind == "U"
-        fits = found.dtype.kind in "biufU" and is_text == (kind == "text")
-        if found.shape not in ((), (len(reading),)) or not fits:
+    def checked(given: Any, count: int) -> Values:
+        found = np.asarray(given)
+        fits = found.dtype.kind in "biufU" and (found.dtype.kind == "U") == (kind == "text")
+        if found.shape not in ((), (count,)) or not fits:
             raise Error(
-                f"The field {name!r} must give {len(reading)} values of type {kind}, not "
+                f"The field {name!r} must give {count} values of type {kind}, not "
                 f"{found.dtype} with shape {found.shape}."
             )
-        wanted = {"bool": np.bool_, "number": np.result_type(found, np.int64)}.get(
-            kind, found.dtype
-        )
-        return found.astype(wanted).reshape(-1)  # type: ignore[call-overload, no-any-return]
+        wanted = {"bool": np.bool_, "number": np.result_type(found, np.int64), "text": found.dtype}
+        return found.astype(wanted[kind]).reshape(-1)  # type: ignore[call-overload, no-any-return]
 
+    def evaluate(reading: Reading) -> Any:
+        given, count = function(reading), len(reading)
+        if kind != "text":
+            return checked(given, count)
+        is_plain = type(given) is list and len(given) == count and {*map(type, given)} == {str}
+        return given if is_plain else np.broadcast_to(checked(given, count), count).tolist()
+
+    node = Node(PYTHON, detail=Function(evaluate, is_opaque=True))
+    if kind == "text":
+        node = Node(PYTHON, (node,), detail=FROM_STRINGS)
     has_fractions = any(isinstance(limit, float) for limit in limits or ())
-    term = Term(
-        kinds[kind],
-        Node(PYTHON, detail=Function(evaluate, is_opaque=True)),
-        limits=limits,
-        has_fractions=has_fractions,
-    )
+    term = Term(kinds[kind], node, limits=limits, has_fractions=has_fractions)
     return term if values is None else replace(term, labels=labels_of(values))

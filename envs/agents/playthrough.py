@@ -112,7 +112,7 @@ class Playthrough:
             "success": progress.succeeded.item(),
             "ending": self.ending,
             "gave_up": progress.given_up_on[0] if self.ending else None,
-            "subgoals": int(progress.reached.sum()),
+            "subgoals": int(progress.subgoals[0]),
             "task_steps": progress.steps.item(),
             "return": progress.returns.item(),
         }

@@ -192,8 +192,7 @@ class Episodes(BaseEpisodes):
     def infos(self, which: Mask) -> Infos:
         progress, infos = self.referee.progress, Infos()
         add_infos(infos, which, frame=self.machines.field("clock.frame"), steps=progress.steps)
-        reached = progress.reached.sum(0) if len(progress.reached) else np.zeros(len(which), int)
-        add_infos(infos, which, success=progress.succeeded, subgoals=reached)
+        add_infos(infos, which, success=progress.succeeded, subgoals=progress.subgoals)
         if self.controls:
             add_infos(infos, which, action_mask=self.action_masks())
         stepped = which

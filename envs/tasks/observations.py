@@ -11,7 +11,7 @@ from gymnasium import spaces
 
 from gbcore.errors import ExpressionError
 from gbcore.parsers.conversions import number
-from gbcore.parsers.nodes import PYTHON, Node, apply, joined, picked, spread
+from gbcore.parsers.nodes import FROM_STRINGS, Node, apply, joined, picked, spread
 from gbcore.parsers.parser import Parser
 from gbcore.parsers.reading import Reading
 from gbcore.parsers.terms import STRUCT, TEXT, TRUTH, Term, Values, or_else
@@ -130,8 +130,9 @@ class Fields:
             }
         place = len(self.nodes)
         if term.kind == TEXT:
-            if (node := or_else(term, "").node).operation == PYTHON:  # it needs no copy
-                return self._text, lambda reading, arrays: _strings(reading.at(node))
+            if (node := or_else(term, "").node).detail is FROM_STRINGS:
+                (given,) = node.arguments
+                return self._text, lambda reading, arrays: tuple(map(str.rstrip, reading.at(given)))
             self.nodes.append(node)
             return self._text, lambda reading, arrays: _strings(arrays[place])
         is_truth, shape = term.is_flags or term.kind == TRUTH, term.shape or (1,)

@@ -40,6 +40,7 @@ class Progress:
     def __init__(self, count: int, subgoals: int) -> None:
         self.steps = np.zeros(count, np.int64)
         self.reached = np.zeros((subgoals, count), np.bool_)
+        self.subgoals = np.zeros(count, np.int64)  # how many of those
         self.succeeded = np.zeros(count, np.bool_)
         self.returns = np.zeros(count)
         self.ended = np.zeros(count, np.bool_)
@@ -95,7 +96,7 @@ class Referee:
     def begin(self, which: Mask) -> None:
         progress = self.progress
         self.reading.begin(which)
-        progress.steps[which] = progress.returns[which] = 0
+        progress.steps[which] = progress.subgoals[which] = progress.returns[which] = 0
         progress.reached[:, which] = progress.succeeded[which] = progress.ended[which] = False
         for each in (*self._functions, *self.trackers):
             if hasattr(each, "reset"):
@@ -112,6 +113,7 @@ class Referee:
         progress, records = self.progress, self.reading.records
         for name in _LASTING:
             setattr(progress, name, shaped_like(getattr(progress, name), past["progress"][name]))
+        progress.subgoals = progress.reached.sum(0)
         for key, record in records.items():
             record.resume(past["records"][key])
         self.reading.resume(records)
@@ -129,7 +131,8 @@ class Referee:
             progress.metrics |= self._figures(tracker.step(reading))
         truncated = progress.steps >= self.max_steps
         if which is not None:
-            rewards[~which], holds[~which], truncated[~which] = 0, False, False
+            idle = ~which
+            rewards[idle] = holds[idle] = truncated[idle] = 0
         # `count_nonzero` is several times as quick as `any`, and this runs every step.
         holds, subgoals = holds.T, len(task.subgoals)
         if subgoals and np.count_nonzero(holds[1 : 1 + subgoals] > progress.reached):
@@ -161,6 +164,7 @@ class Referee:
         ):
             if np.count_nonzero(fresh := (holds > reached) & allowed):
                 reached |= fresh
+                self.progress.subgoals += fresh
                 rewards += fresh * bonus
             if self.task.spec.ordered:
                 if not np.count_nonzero(reached):
