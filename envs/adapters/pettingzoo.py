@@ -1,8 +1,6 @@
 """A match as PettingZoo's two kinds of environment."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
@@ -11,14 +9,13 @@ from pettingzoo import AECEnv, ParallelEnv
 from gbcore.errors import UsageError, check_choice
 from gbcore.gameboy import FRAME_RATE
 from gbcore.link import Link
+from gbcore.media.viewer import Viewer
 from gbcore.support.arguments import checked, options_in
 from gbcore.support.locks import Lock, synchronized
 
 from ..packs.pack import load_pack
 from ..stepping.arena import Arena
-
-if TYPE_CHECKING:
-    from gbcore.media.viewer import Viewer
+from .resets import NOT_RESET
 
 ByPlayer = dict[str, Any]
 
@@ -43,10 +40,11 @@ class _OneGame:
         self.arena = Arena(rules, **options)
         self.action_names, self._lock = rules.actions, Lock()
         self.render_mode, self.possible_agents, self.agents = render_mode, [*rules.players], []
+        rate = 4 if rules.steer else FRAME_RATE / rules.pace.frame_skip
         self.metadata = {
             "name": f"gbcore_{rules.pack.id}_{rules.name}_v0",
             "render_modes": modes,
-            "render_fps": 4 if rules.steer else FRAME_RATE / rules.pace.frame_skip,
+            "render_fps": rate,
             "is_parallelizable": not rules.is_turn_based,
         }
         count = len(rules.actions)
@@ -58,15 +56,11 @@ class _OneGame:
             )
             for name in rules.players
         }
-        self._viewer: Viewer | None = None
+        self._viewer = Viewer(rules.game.title, 1 / rate, screens=2)
 
     @property
     def link(self) -> Link:
         return self.arena.links[0]
-
-    def __getstate__(self) -> dict[str, Any]:
-        """A copy goes on from the same step, and opens a window of its own."""
-        return {**vars(self), "_viewer": None}
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -111,7 +105,7 @@ class _OneGame:
     def _play(self, actions: ByPlayer) -> tuple[ByPlayer, ByPlayer, ByPlayer]:
         arena, movers = self.arena, self._movers()
         if arena.ended[0]:
-            raise UsageError("An environment must be reset before it is stepped.")
+            raise UsageError(NOT_RESET)
         for name in set(movers) - set(options_in(actions, "The actions")):
             raise UsageError(f"{name} is to move, but has no action.")
         both = [self._number(actions[it]) if it in movers else 0 for it in self.possible_agents]
@@ -122,10 +116,6 @@ class _OneGame:
 
     def _show(self) -> None:
         if self.render_mode == "human":
-            from gbcore.media.viewer import Viewer
-
-            title, rate = self.arena.match.pack.title, self.metadata["render_fps"]
-            self._viewer = self._viewer or Viewer(title, 1 / rate, screens=2)  # type: ignore[operator]
             self._viewer.show(np.hstack(self.link.screens))  # type: ignore[call-overload]
 
     @synchronized
@@ -134,9 +124,7 @@ class _OneGame:
         return np.hstack(self.link.screens) if self.render_mode == "rgb_array" else self._show()  # type: ignore[call-overload]
 
     def close(self) -> None:
-        if self._viewer:
-            self._viewer.close()
-            self._viewer = None
+        self._viewer.close()
 
 
 class LinkParallelEnv(_OneGame, ParallelEnv[str, Any, Any]):  # type: ignore[misc]
@@ -170,7 +158,7 @@ class LinkAECEnv(_OneGame, AECEnv[str, Any, Any]):  # type: ignore[misc]
     @synchronized
     def step(self, action: Any) -> None:
         if not self.agents:
-            raise UsageError("An environment must be reset before it is stepped.")
+            raise UsageError(NOT_RESET)
         agent = self.agent_selection
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)

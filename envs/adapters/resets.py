@@ -2,13 +2,12 @@
 
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from gbcore.errors import UsageError, check_choice
+from gbcore.machines import Mask
 from gbcore.support.arguments import listed, options_in
 
 from ..stepping.options import given_start
+from ..stepping.stepper import chosen
 
 NOT_RESET = "An environment must be reset before it is stepped."
 
@@ -25,12 +24,9 @@ def reset_options(options: Any, *known: str) -> dict[str, Any]:
     return given
 
 
-def chosen_to_reset(options: dict[str, Any], started: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def chosen_to_reset(options: dict[str, Any], started: Mask) -> Mask:
     mask = options.get("reset_mask")
-    which = np.ones_like(started) if mask is None else np.array(listed(mask, "reset_mask"), object)
-    if which.shape != started.shape or not all(isinstance(it, bool | np.bool_) for it in which):
-        raise UsageError(f"reset_mask must be {len(started)} booleans.")
-    which = which.astype(np.bool_)
+    which = chosen(None if mask is None else listed(mask, "reset_mask"), len(started), "reset_mask")
     if not (started | which).all():
         raise UsageError("The first reset must be of every environment.")
     return which

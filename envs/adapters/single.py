@@ -1,8 +1,6 @@
 """One Gymnasium environment over any `Stepper`, and the two that are registered for one player."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -13,22 +11,18 @@ from gbcore.cartridges.rom_file import RomSource
 from gbcore.errors import UsageError, check_choice
 from gbcore.gameboy import FRAME_RATE, GameBoy
 from gbcore.machines import Mask
+from gbcore.media.viewer import Viewer
 from gbcore.parsers.reading import Facts
 from gbcore.support.arguments import seed_of
 from gbcore.support.locks import Lock, synchronized
 
-from ..packs.pack import Pack
-from ..stepping.base import BaseEpisodes
 from ..stepping.episodes import Episodes
 from ..stepping.infos import Infos, info_of, row_of
-from ..stepping.options import EnvOptions, Options, PackOptions
+from ..stepping.options import EnvOptions, PackOptions
 from ..stepping.rom_episodes import RomEpisodes
 from ..stepping.stepper import Stepper
-from ..tasks.task import Task
+from .faces import WithEpisodes, WithTask
 from .resets import NOT_RESET, reset_options, start_in
-
-if TYPE_CHECKING:
-    from gbcore.media.viewer import Viewer
 
 RENDER_MODES = ["rgb_array", "human"]
 
@@ -45,7 +39,7 @@ class SingleEnv(gymnasium.Env[Any, Any]):
             check_choice("render_mode", render_mode, self.metadata["render_modes"])
         self._stepper, self.render_mode, self._lock = stepper, render_mode, Lock()
         self.metadata = {**self.metadata, "render_fps": FRAME_RATE / frame_skip}
-        self._viewer: Viewer | None = None
+        self._viewer = Viewer(stepper.console(0).cartridge.title, frame_skip / FRAME_RATE)
         self.action_space = spaces.Discrete(len(stepper.action_names))
         self.observation_space = stepper.observation_space
 
@@ -83,26 +77,14 @@ class SingleEnv(gymnasium.Env[Any, Any]):
         return self._stepper.console(0).screen if self.render_mode == "rgb_array" else self._show()
 
     def close(self) -> None:
-        if self._viewer:
-            self._viewer.close()
-            self._viewer = None
-
-    def __getstate__(self) -> dict[str, Any]:
-        """A copy goes on from the same step, and opens a window of its own."""
-        return {**vars(self), "_viewer": None}
+        self._viewer.close()
 
     def _show(self) -> None:
-        if self.render_mode != "human":
-            return
-        gb = self._stepper.console(0)
-        if not self._viewer:
-            from gbcore.media.viewer import Viewer
-
-            self._viewer = Viewer(gb.cartridge.title, 1 / self.metadata["render_fps"])
-        self._viewer.show(gb.screen)
+        if self.render_mode == "human":
+            self._viewer.show(self._stepper.console(0).screen)
 
 
-class GameBoyEnv(SingleEnv):
+class GameBoyEnv(WithEpisodes, SingleEnv):
     """Any ROM, with no reward and no end unless you give it them.
 
     Args:
@@ -110,7 +92,6 @@ class GameBoyEnv(SingleEnv):
         options: Those of `EnvOptions`.
     """
 
-    episodes: BaseEpisodes
     _reset_options = ("start_state",)
 
     def __init__(
@@ -122,29 +103,15 @@ class GameBoyEnv(SingleEnv):
         super().__init__(episodes, render_mode, given.pace.frame_skip)
         self._is_playing = True  # it stands at its start already
 
-    @property
-    def settings(self) -> Options:
-        return self.episodes.options
 
-
-class PackEnv(GameBoyEnv):
+class PackEnv(WithTask, GameBoyEnv):
     """A pack's task. It takes the options of `PackOptions`."""
-
-    episodes: Episodes
 
     def __init__(self, *, render_mode: str | None = None, **options: Any) -> None:
         given = PackOptions.of(options)
         self.gameboy = GameBoy(given.cartridge(), **given.console)
         self.episodes = Episodes(given, self.gameboy, draws=render_mode is not None)
         SingleEnv.__init__(self, self.episodes, render_mode, given.pace.frame_skip)
-
-    @property
-    def pack(self) -> Pack:
-        return self.episodes.pack  # type: ignore[no-any-return]
-
-    @property
-    def task(self) -> Task:
-        return self.episodes.task
 
     @property
     def facts(self) -> Facts:

@@ -18,17 +18,15 @@ from gbcore.parsers.reading import Reading
 from gbcore.support.arguments import flag, limit_of, seed_of
 from gbcore.support.locks import Lock, synchronized
 
-from ..packs.pack import Pack
-from ..stepping.base import BaseEpisodes
 from ..stepping.episodes import Episodes
 from ..stepping.infos import Infos, row_of
-from ..stepping.options import EnvOptions, Options, PackOptions
+from ..stepping.options import EnvOptions, PackOptions
 from ..stepping.rng import Seeds, seeds_for
 from ..stepping.rom_episodes import RomEpisodes
 from ..stepping.stepper import Stepper
 from ..tasks.referee import Rewards
 from ..tasks.spaces import batched
-from ..tasks.task import Task
+from .faces import WithEpisodes, WithTask
 from .resets import NOT_RESET, chosen_to_reset, reset_options, start_in
 
 Autoreset = AutoresetMode | str
@@ -109,7 +107,7 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         return tuple(screens) if self.render_mode else None
 
 
-class GameBoyVectorEnv(BatchEnv):
+class GameBoyVectorEnv(WithEpisodes, BatchEnv):
     """It takes the options of `GameBoyEnv`, but `reward` and `terminated` are called with the whole
     Batch and return an array, and their `reset` methods are called with the Batch and a mask.
 
@@ -118,7 +116,6 @@ class GameBoyVectorEnv(BatchEnv):
         copy: If false, every step returns the same observation array, filled anew.
     """
 
-    episodes: BaseEpisodes
     _reset_options = ("start_state",)
 
     def __init__(
@@ -139,15 +136,9 @@ class GameBoyVectorEnv(BatchEnv):
         self.episodes = episodes
         super().__init__(episodes, autoreset_mode, render_mode, given.pace.frame_skip)
 
-    @property
-    def settings(self) -> Options:
-        return self.episodes.options
 
-
-class PackVectorEnv(GameBoyVectorEnv):
+class PackVectorEnv(WithTask, GameBoyVectorEnv):
     """Buttons, fields and conditions take no Python for each machine. Skills and text take some."""
-
-    episodes: Episodes
 
     def __init__(
         self,
@@ -167,14 +158,6 @@ class PackVectorEnv(GameBoyVectorEnv):
         self.copy = flag(copy, "copy")
         self.episodes = Episodes(given, self.batch, None, render_mode is not None, self.copy)
         BatchEnv.__init__(self, self.episodes, autoreset_mode, render_mode, given.pace.frame_skip)
-
-    @property
-    def pack(self) -> Pack:
-        return self.episodes.pack  # type: ignore[no-any-return]
-
-    @property
-    def task(self) -> Task:
-        return self.episodes.task
 
     @property
     def reading(self) -> Reading:

@@ -1,7 +1,5 @@
 """The actions of a run: which there are, how they are read, and which are legal now."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
 from typing import Any

@@ -1,7 +1,5 @@
 """The console and the task that a run plays on."""
 
-from __future__ import annotations
-
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path

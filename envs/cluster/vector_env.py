@@ -92,12 +92,7 @@ class ClusterVectorEnv(VectorEnv[Any, Any, Any]):
         return tuple(_joined(parts, self._sizes) for parts in zip(*answers, strict=True))
 
     @synchronized
-    def reset(
-        self,
-        *,
-        seed: Seeds = None,
-        options: dict[str, Any] | None = None,
-    ) -> Any:
+    def reset(self, *, seed: Seeds = None, options: dict[str, Any] | None = None) -> Any:
         options = reset_options(options, "start_state", "reset_mask")
         which = chosen_to_reset(options, self._started)
         seeds, self._started = seeds_for(seed, which), which | True

@@ -79,7 +79,4 @@ def equip(pack: Extensible, kind: type[PokemonEngine]) -> None:
     add("team", _team)
     add("items", _items(*(it for it in POCKETS if it in pack.game.spec.fields)))
     add("stored_items", _items("pc"), hidden=True)
-    add(
-        "opponent",
-        lambda now, facts: _opponent(now, facts) if facts["battle"] != "none" else "",
-    )
+    add("opponent", lambda now, facts: _opponent(now, facts) if facts["battle"] != "none" else "")

@@ -1,19 +1,13 @@
 """A player at one console's buttons, a frame at a time, as a window needs."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from gbcore.gameboy import GameBoy
 from gbcore.machines import Machines
 
 from ..stepping.seats import MatchReading, Numbers, Seats
+from ..tasks.match import Match
 from .players import Player, actions_of
-
-if TYPE_CHECKING:
-    from ..tasks.match import Match
 
 
 class Pilot:

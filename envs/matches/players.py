@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,10 +17,8 @@ from gbcore.support.user_code import instance_of, load_callable
 
 from ..stepping.seats import Numbers, Seats
 from ..tasks.description import field_lines
+from ..tasks.match import Match
 from .neural import SUFFIX, NeuralPlayer
-
-if TYPE_CHECKING:
-    from ..tasks.match import Match
 
 Player = Callable[[Seats], ArrayLike]
 

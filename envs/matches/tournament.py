@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -16,10 +16,8 @@ from gbcore.support.public import public
 
 from ..stepping.arena import Arena
 from ..stepping.seats import Numbers
+from ..tasks.match import Match
 from .players import HumanPlayer, Player, actions_of, find_player
-
-if TYPE_CHECKING:
-    from ..tasks.match import Match
 
 GAMES_AT_ONCE = 128
 AVERAGE_RATING = 1000

@@ -1,7 +1,5 @@
 """From a pack's document to its game, in two halves. The pack's own Python runs between them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from copy import deepcopy
 

@@ -1,7 +1,5 @@
 """`Game`: what skills, scripts and tasks know of a game. A pack has one, as does a bare ROM."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Protocol

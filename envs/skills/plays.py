@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Generator, Iterable
 from enum import Enum
 from functools import wraps
-from typing import TYPE_CHECKING, Any, NamedTuple, ParamSpec, Protocol, TypeVar, cast
+from typing import Any, NamedTuple, ParamSpec, Protocol, TypeVar, cast
 
 from gbcore.support.public import public
 
-if TYPE_CHECKING:
-    from ..format.buttons import Pace
+from ..format.buttons import Pace
 
 Result = TypeVar("Result", covariant=True)
 Arguments = ParamSpec("Arguments")

@@ -3,8 +3,6 @@
 A script is run as a generator. It yields each call for its runner to make, and is sent the report.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, replace

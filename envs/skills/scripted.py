@@ -1,23 +1,19 @@
 """Skills that a pack writes as steps in its TOML."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from itertools import product
 from math import prod
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from gbcore.parsers.specs import Mistake, under
 from gbcore.parsers.terms import Term
 
+from ..format.specs import SkillSpec
 from .control import DONE, ILLEGAL, Blocked, Control, Interrupted, Report
 from .game import Game
 from .plays import Play, Plays, yields_plays
 from .script import Run, ScriptCompiler, ScriptError, Step, filled, watching
 from .skill import Argument, Parameter, Skill
-
-if TYPE_CHECKING:
-    from ..format.specs import SkillSpec
 
 MOST_CALLS = 1024
 

@@ -1,7 +1,5 @@
 """What episodes have with or without a task: button actions, stickiness and pictures."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from typing import Any
 

@@ -1,7 +1,5 @@
 """`Episodes`: a game's task on one console or a batch. Environments, runs and the studio use it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from copy import copy as copy_of

@@ -1,7 +1,5 @@
 """The options of an environment, single or vector. docs/environments.md describes each."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from os import PathLike

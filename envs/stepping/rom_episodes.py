@@ -1,7 +1,5 @@
 """`RomEpisodes`: episodes of any ROM, which the user's own functions judge."""
 
-from __future__ import annotations
-
 import inspect
 from contextlib import suppress
 from typing import Any

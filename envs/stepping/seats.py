@@ -1,11 +1,8 @@
 """A match as each console shows it to its own player."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from gymnasium import spaces
@@ -20,10 +17,8 @@ from gbcore.parsers.reading import Facts, Reading
 from gbcore.parsers.terms import Term, Values
 
 from ..format.buttons import mask_of
+from ..tasks.match import Match
 from ..tasks.observations import Features
-
-if TYPE_CHECKING:
-    from ..tasks.match import Match
 
 Numbers = NDArray[np.int64]
 

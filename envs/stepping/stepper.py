@@ -36,8 +36,8 @@ class Stepper(Protocol):
     def infos(self, which: Mask) -> Infos: ...
 
 
-def chosen(which: Any, count: int) -> Mask:
-    mask = np.ones(count, np.bool_) if which is None else as_array(which, "which")
+def chosen(which: Any, count: int, name: str = "which") -> Mask:
+    mask = np.ones(count, np.bool_) if which is None else as_array(which, name)
     if mask.shape != (count,) or mask.dtype != np.bool_:
-        raise UsageError(f"which must be {count} booleans.")
+        raise UsageError(f"{name} must be {count} booleans.")
     return mask

@@ -1,7 +1,5 @@
 """Plays towards a start state, and tells the user if that is slow or has stuck."""
 
-from __future__ import annotations
-
 import sys
 import time
 from contextlib import suppress

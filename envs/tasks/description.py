@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gbcore.parsers.maps import Map, Tile
 from gbcore.parsers.reading import Facts
 from gbcore.parsers.scenes import STEP, Engine, Scene
 
-if TYPE_CHECKING:
-    from .task import Task
+from .task import Task
 
 LEGEND = (
     '@ you, P person, S sign, I item, D door, . floor, " grass, # wall, ~ water, = counter, '

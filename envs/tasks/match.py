@@ -1,9 +1,7 @@
 """A match, with its rules compiled. What is wrong with it joins its pack's mistakes."""
 
-from __future__ import annotations
-
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.rom_file import RomSource
@@ -14,14 +12,12 @@ from gbcore.parsers.fields import Place
 from gbcore.parsers.specs import Mistake
 from gbcore.parsers.terms import Term, constant
 
+from ..format.specs import MatchSpec
 from ..skills import Control
 from ..skills.game import Game
 from ..skills.script import ScriptCompiler, Step, filled, play
 from .observations import feature_term
 from .task import POWER_ON, check_state
-
-if TYPE_CHECKING:
-    from ..format.specs import MatchSpec
 
 
 class Match:

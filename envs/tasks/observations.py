@@ -1,10 +1,8 @@
 """Observations made of a pack's fields: as they are, as a vector of features, or as text."""
 
-from __future__ import annotations
-
 import string
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
@@ -20,9 +18,7 @@ from gbcore.vm import operations as op
 from ..skills.game import HasGame
 from .description import describe
 from .spaces import Text
-
-if TYPE_CHECKING:
-    from .task import Task
+from .task import Task
 
 Pick = Callable[[Reading, list[Values]], Any]
 

@@ -1,7 +1,5 @@
 """Start states: built from their recipes on first use, and kept on disk."""
 
-from __future__ import annotations
-
 import copy
 import hashlib
 import warnings
@@ -10,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import gbcore
 from gbcore import cartridges, parsers
@@ -23,13 +21,11 @@ from gbcore.parsers.specs import Keys, Mistake, under
 from gbcore.state.snapshot import Snapshot
 from gbcore.support.files import home
 
+from ..format.specs import StateSpec
 from ..skills.game import Game
 from ..skills.script import ScriptCompiler, Step
 from .building import CONTINUE_MACRO, Builder
 from .task import POWER_ON
-
-if TYPE_CHECKING:
-    from ..format.specs import StateSpec
 
 FindFile = Callable[[Keys, str], Path]
 

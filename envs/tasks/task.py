@@ -1,9 +1,7 @@
 """A task, with its conditions compiled."""
 
-from __future__ import annotations
-
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gbcore.errors import suggestion
 from gbcore.parsers.conversions import number, single
@@ -11,11 +9,9 @@ from gbcore.parsers.specs import Keys, Mistake, noting
 from gbcore.parsers.terms import Term, constant
 
 from ..format import is_id
+from ..format.specs import TaskSpec
 from ..skills.game import Game
 from ..skills.script import ScriptCompiler
-
-if TYPE_CHECKING:
-    from ..format.specs import TaskSpec
 
 POWER_ON = "power_on"  # the state that every pack has
 FREE_PLAY = {"goal": "Play.", "success": False, "game_over": False, "max_steps": 1 << 62}

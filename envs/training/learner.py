@@ -1,7 +1,5 @@
 """PPO on one vector environment, a round at a time."""
 
-from __future__ import annotations
-
 import time
 from collections import deque
 from statistics import fmean
