@@ -35,6 +35,7 @@ __all__ = [
 # These load numba, which `gbcore info` must not wait for.
 _LAZY = {"Pack": "packs.pack", "load_pack": "packs.pack", "Tracker": "tasks.trackers"}
 _LAZY |= dict.fromkeys(("aec_env", "parallel_env"), "adapters.pettingzoo")
+_OF_A_PACK = "adapters.single:PackEnv", "adapters.vector:PackVectorEnv"
 
 
 def __getattr__(name: str) -> Any:
@@ -43,15 +44,10 @@ def __getattr__(name: str) -> Any:
     return getattr(import_module(f".{_LAZY.get(name, 'skills')}", __name__), name)
 
 
-def _register(name: str, **options: Any) -> str:
-    env_id = f"gbcore/{name}-v0"
-    gymnasium.registry.pop(env_id, None)
-    gymnasium.register(
-        env_id,
-        entry_point="gbcore.envs.adapters.single:PackEnv",
-        vector_entry_point="gbcore.envs.adapters.vector:PackVectorEnv",
-        kwargs=options,
-    )
+def _register(name: str, single: str, vector: str, **options: Any) -> str:
+    gymnasium.registry.pop(env_id := f"gbcore/{name}-v0", None)
+    places = {"entry_point": f"{__name__}.{single}", "vector_entry_point": f"{__name__}.{vector}"}
+    gymnasium.register(env_id, **places, kwargs=options)  # type: ignore[arg-type]
     return env_id
 
 
@@ -60,21 +56,11 @@ def register_pack(path: PathLike) -> str:
     folder = catalog.find(path)
     if not catalog.is_id(folder.name) or folder.name in ("GameBoy", "Pack", "Versus"):
         raise PackError(f"{folder}: its name cannot be an id. Use gbcore/Pack-v0 with pack=.")
-    return _register(folder.name, pack=folder)
+    return _register(folder.name, *_OF_A_PACK, pack=folder)
 
 
 for _name in catalog.ids():
-    _register(_name, pack=_name)
-_register("Pack")
-gymnasium.registry.pop("gbcore/Versus-v0", None)
-gymnasium.register(
-    "gbcore/Versus-v0",
-    entry_point="gbcore.envs.matches.versus:VersusEnv",
-    vector_entry_point="gbcore.envs.matches.versus:VersusVectorEnv",
-)
-gymnasium.registry.pop("gbcore/GameBoy-v0", None)
-gymnasium.register(
-    "gbcore/GameBoy-v0",
-    entry_point="gbcore.envs.adapters.single:GameBoyEnv",
-    vector_entry_point="gbcore.envs.adapters.vector:GameBoyVectorEnv",
-)
+    _register(_name, *_OF_A_PACK, pack=_name)
+_register("Pack", *_OF_A_PACK)
+_register("Versus", "matches.versus:VersusEnv", "matches.versus:VersusVectorEnv")
+_register("GameBoy", "adapters.single:GameBoyEnv", "adapters.vector:GameBoyVectorEnv")

@@ -57,7 +57,9 @@ def _fingerprint(area: Area) -> Node:
 
 
 def hashes(machines: Machines, area: Area) -> Values:
-    (found,) = plan_for((_fingerprint(area),)).program(machines)(machines, ())
+    (found,) = plan_for((_fingerprint(area),)).program(machines)(
+        machines, np.arange(machines.count), ()
+    )
     return found.view(np.uint64)
 
 

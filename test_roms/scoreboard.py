@@ -9,7 +9,7 @@ import numpy as np
 
 from gbcore.cartridges import outputs
 from gbcore.errors import Error
-from gbcore.support.files import reason, write_atomically
+from gbcore.support.files import make_folder, write_atomically
 from gbcore.support.pages import page
 
 from . import pictures
@@ -33,10 +33,7 @@ def _panels(result: Result) -> list[Picture]:
 
 def write_picture(result: Result, folder: Path) -> Path:
     """Expected, actual and their difference, side by side."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as cause:
-        raise Error(f"{folder}: cannot be created: {reason(cause)}.") from cause
+    make_folder(folder, Error)
     framed = [
         np.pad(panel, ((2, 2), (2, 2), (0, 0)), constant_values=128) for panel in _panels(result)
     ]

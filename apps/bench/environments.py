@@ -113,7 +113,9 @@ def skills(cartridge: Cartridge, plan: Plan) -> tuple[float, float] | None:
     options: dict[str, Any] = {"task": task, "rom": cartridge, "actions": "skills"}
     batched = PackVectorEnv(ENVIRONMENTS, threads=CORES, **options)
     apart = SyncVectorEnv([partial(PackEnv, **options)] * ENVIRONMENTS)
-    masks = {env: env.reset(seed=plan.seed)[1]["action_mask"] for env in (batched, apart)}
+    masks: dict[Any, Any] = {
+        env: env.reset(seed=plan.seed)[1]["action_mask"] for env in (batched, apart)
+    }
 
     def step(env: VectorEnv[Any, Any, Any], draws: Any) -> None:
         masks[env] = env.step((draws * masks[env]).argmax(1))[-1]["action_mask"]

@@ -13,13 +13,13 @@ from pygame_gui.elements import UITextEntryLine, UIWindow
 from gbcore.buttons import BUTTONS
 from gbcore.cartridges.sniff import SAVE_SUFFIXES
 from gbcore.errors import DisplayError, Error, UsageError
-from gbcore.gameboy import FRAME_RATE, GameBoy
+from gbcore.gameboy import GameBoy
 from gbcore.media.display import pygame
-from gbcore.media.pacer import Pacer
 from gbcore.media.speaker import Speaker
 
 from ..window.bindings import Bindings
 from ..window.controls import Controls
+from ..window.loop import WindowLoop
 from ..window.player import FAST_FORWARD
 from . import drawing
 from .code_panel import CodePanel
@@ -62,7 +62,7 @@ class Tabs(Panel):
             self.light(title, title == self.studio.panel.title)
 
 
-class Studio:
+class Studio(WindowLoop):
     def __init__(self, session: Session, bindings: Bindings, mute: bool = False) -> None:
         self.session, self.muted, self.running = session, mute, True
         try:
@@ -92,14 +92,6 @@ class Studio:
         for panel in self.panels.values():
             (panel.container.show if panel is self.panel else panel.container.hide)()
 
-    def run(self) -> None:
-        pacer = Pacer()
-        try:
-            while self.running:
-                pacer.wait(self.tick() * self.speaker.queue.stretch)
-        finally:
-            self.close()
-
     def close(self) -> None:
         try:
             self.session.stop_recording()
@@ -107,12 +99,7 @@ class Studio:
             self.speaker.close()
             pygame.display.quit()
 
-    def tick(self) -> float:
-        """Returns how many seconds this turn of the loop should last."""
-        self._seconds = 1 / FRAME_RATE
-        for event in pygame.event.get():
-            with self._reporting():
-                self._handle(event)
+    def _play_and_draw(self) -> None:
         with self._reporting():
             if self.session.is_behind or time.monotonic() - self._polled_at > RELOAD_SECONDS:
                 self._polled_at = time.monotonic()
@@ -121,7 +108,6 @@ class Studio:
             self._advance()
         self.manager.update(self._seconds)
         self._draw()
-        return self._seconds
 
     def _tell(self, text: str, is_error: bool = False) -> None:
         self.news, self.news_is_error, self._news_at = text, is_error, time.monotonic()

@@ -11,7 +11,7 @@ from tomlkit.exceptions import TOMLKitError
 from gbcore.buttons import BUTTONS
 from gbcore.errors import UsageError, suggestion
 from gbcore.media.display import pygame
-from gbcore.support.files import MIB, reason, write_atomically
+from gbcore.support.files import MIB, blaming, write_atomically
 from gbcore.support.text import read_text
 
 VERSION = 1
@@ -116,10 +116,8 @@ class Bindings:
 
     def save(self) -> None:
         self._document.setdefault("version", VERSION)
-        try:
+        with blaming(self.path, "written", UsageError):
             self.path.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as cause:
-            raise UsageError(f"{self.path}: cannot be written: {reason(cause)}.") from cause
         write_atomically(self.path, tomlkit.dumps(self._document).encode(), UsageError)
 
     @staticmethod

@@ -14,7 +14,12 @@ from gbcore.errors import SaveError, StateError, UsageError
 from gbcore.gameboy import GameBoy
 from gbcore.link import Link
 from gbcore.media.recording import save_picture
-from gbcore.support.files import read_limited, reason, unused_path, write_atomically
+from gbcore.support.files import (
+    make_folder,
+    read_limited,
+    unused_path,
+    write_atomically,
+)
 
 from .cheats import Cheats
 from .controls import Controls
@@ -78,10 +83,7 @@ class LoadedGame:
         if cartridge.path:
             folder /= cartridge.sha256[:12]
             self.notes.append(f"The ROM's folder is read-only, so saves go to {folder}")
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as cause:
-            raise SaveError(f"{folder}: cannot be created: {reason(cause)}.") from cause
+        make_folder(folder, SaveError)
         return folder
 
     def _find_save(self, cartridge: Cartridge) -> Path:

@@ -9,9 +9,8 @@ from pathlib import Path
 
 from gbcore.buttons import BUTTONS
 from gbcore.errors import CartridgeWarning, Error, UsageError
-from gbcore.gameboy import FRAME_RATE, GameBoy
+from gbcore.gameboy import GameBoy
 from gbcore.media.display import Display, pygame
-from gbcore.media.pacer import Pacer
 from gbcore.media.speaker import Speaker
 from gbcore.state.foreign import bess
 
@@ -20,13 +19,14 @@ from .bindings import KEYBOARD, Bindings
 from .controls import Controls, pressed_input
 from .game import Launch, LoadedGame
 from .look import Look
+from .loop import WindowLoop
 
 FAST_FORWARD = 8
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp")
 REBIND_ORDER = ("up", "down", "left", "right", "a", "b", "start", "select")
 
 
-class Player:
+class Player(WindowLoop):
     def __init__(
         self,
         game: LoadedGame,
@@ -41,7 +41,6 @@ class Player:
         self.controls = Controls(bindings, game.players)
         self.speaker = Speaker(GameBoy.sample_rate)
         self.messages = overlay.Messages()
-        self.running = True
         self.paused = self.showing_help = self._fullscreen = self._stepping = False
         self._to_rebind: list[str] = []
         self._ticked_at = time.monotonic()
@@ -51,14 +50,6 @@ class Player:
         if not self.speaker.available:
             self._report("No sound device was found, so the game plays without sound.")
 
-    def run(self) -> None:
-        pacer = Pacer()
-        try:
-            while self.running:
-                pacer.wait(self.tick() * self.speaker.queue.stretch)
-        finally:
-            self.close()
-
     def close(self) -> None:
         try:
             self.game.close()
@@ -66,16 +57,10 @@ class Player:
             self.speaker.close()
             self.display.close()
 
-    def tick(self) -> float:
-        """Returns how many seconds this turn of the loop should last."""
-        self._seconds = 1 / FRAME_RATE
-        for event in pygame.event.get():
-            with self._reporting():
-                self._handle(event)
+    def _play_and_draw(self) -> None:
         with self._reporting():
             self._advance()
         self._draw()
-        return self._seconds
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from gbcore.errors import Error
 from gbcore.support.arguments import plain
-from gbcore.support.files import MIB, read_limited, reason, write_atomically
+from gbcore.support.files import MIB, blaming, make_folder, read_limited, write_atomically
 from gbcore.support.folders import held
 
 from .history import Line
@@ -18,6 +18,7 @@ from .history import Line
 VERSION = 2
 SETTINGS, LOG, START, SCREENS = "run.json", "log.jsonl", "start.state", "screens"
 STATES = "states"
+SUBFOLDERS = SCREENS, STATES
 LINE_LIMIT, STATE_LIMIT = 16 * MIB, 64 * MIB
 STEP_KINDS = ("start", "action")
 
@@ -43,21 +44,18 @@ class Folder:
     """Holds the folder against other runs until it is closed."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self._holding = path, ExitStack()
+        self.path = path
         self._offsets = array("q")  # of each step's line
         self._size = 0
         self._passing_state: Path | None = None
         self.hold()
 
     def hold(self) -> None:
-        own = START, SCREENS, STATES
-        self._holding.enter_context(held(self.path, SETTINGS, "run", RunError, own))
-        try:
-            for name in (SCREENS, STATES):
-                (self.path / name).mkdir(exist_ok=True)
-        except OSError as cause:
-            self.close()
-            raise RunError(f"{self.path}: cannot be written: {reason(cause)}.") from cause
+        with ExitStack() as holding:
+            holding.enter_context(held(self.path, SETTINGS, "run", RunError, (START, *SUBFOLDERS)))
+            for name in SUBFOLDERS:
+                make_folder(self.path / name, RunError)
+            self._holding = holding.pop_all()
 
     def write_json(self, name: str, value: Any) -> None:
         write_atomically(
@@ -67,7 +65,7 @@ class Folder:
     def lines(self) -> Iterator[Line]:
         """All but one that a kill cut short, which the next to be added replaces."""
         path, offsets, size = self.path / LOG, array("q"), 0
-        try:
+        with blaming(path, "read", RunError):
             path.touch()
             with path.open("rb") as file:
                 for number, data in enumerate(iter(lambda: file.readline(LINE_LIMIT), b""), 1):
@@ -78,8 +76,6 @@ class Folder:
                         offsets.extend([size] if line["kind"] in STEP_KINDS else [])
                         yield line
                     size += len(data)
-        except OSError as cause:
-            raise RunError(f"{path}: cannot be read: {reason(cause)}.") from cause
         self._offsets, self._size = offsets, size
 
     def _parsed(self, data: bytes, number: int, step: int) -> Line:
@@ -97,7 +93,7 @@ class Folder:
         A state replaces the one before it, unless that is where the folder was opened.
         """
         data = json.dumps(line, separators=(",", ":"), default=plain).encode() + b"\n"
-        try:
+        with blaming(self.path, "written", RunError):
             if screen:
                 self.screen_path(line["step"]).write_bytes(screen)
             if state:
@@ -106,8 +102,6 @@ class Folder:
                 file.truncate(self._size)
                 file.seek(self._size)
                 file.write(data)
-        except OSError as cause:
-            raise RunError(f"{self.path}: cannot be written: {reason(cause)}.") from cause
         self._offsets.extend([self._size] if line["kind"] in STEP_KINDS else [])
         self._size += len(data)
         if state:

@@ -119,11 +119,8 @@ class Playthrough:
         if level == "pixels":
             return Sight()
         self.referee.reading.refresh()
-        facts, is_all, engine = (
-            self.referee.reading.of(0),
-            level == "everything",
-            self.task.game.engine,
-        )
+        facts, engine = self.referee.reading.of(0), self.task.game.engine
+        is_all = level == "everything"
         radius = WHOLE_MAP if is_all else None
         scene, local = surroundings(engine, facts, radius) if engine else (None, None)
         return Sight(state=dict(relevant_fields(facts, is_all)), scene=scene, map=local)

@@ -18,7 +18,13 @@ from gbcore.parsers.regions import Area, hash_text
 from gbcore.parsers.search import Candidate
 from gbcore.state.snapshot import Snapshot
 from gbcore.support.arguments import checked, listed
-from gbcore.support.files import PathLike, as_path, reason, unused_path, write_atomically
+from gbcore.support.files import (
+    PathLike,
+    as_path,
+    make_folder,
+    unused_path,
+    write_atomically,
+)
 from gbcore.support.public import public
 
 from ..packs import catalog
@@ -34,14 +40,6 @@ def _checked(name: str, what: str) -> str:
     if not re.fullmatch(r"[^\W\d]\w{0,59}", name):
         raise UsageError(f"Give the {what} a name of letters, digits and _.")
     return name
-
-
-def _made(folder: Path) -> Path:
-    try:
-        folder.mkdir(exist_ok=True)
-    except OSError as cause:
-        raise PackError(f"{folder}: cannot be created: {reason(cause)}.") from cause
-    return folder
 
 
 def _without_line(mistake: str) -> str:
@@ -141,7 +139,7 @@ class Workbench:
 
     def save_state(self, name: str, gb: GameBoy) -> Path:
         self._new_state_name(name)
-        path = _made(self.folder / STATES) / f"{name}.state"
+        path = make_folder(self.folder / STATES, PackError) / f"{name}.state"
         gb.save_state(path)
         return path
 
@@ -150,7 +148,7 @@ class Workbench:
         source = as_path(source)
         name = self._new_state_name(name or re.sub(r"\W+|^(?=\d)", "_", source.stem))
         self._starts.from_save(source)  # a file that is no save is refused before it is copied
-        path = unused_path(_made(self.folder / STATES) / f"{name}.sav")
+        path = unused_path(make_folder(self.folder / STATES, PackError) / f"{name}.sav")
         write_atomically(path, source.read_bytes(), PackError)
         if (clock := source.with_suffix(".rtc")).is_file():
             write_atomically(path.with_suffix(".rtc"), clock.read_bytes(), PackError)
@@ -168,7 +166,9 @@ class Workbench:
         if origin is None:
             gb = self.gameboy()
             gb.restore(take.start)
-            path = unused_path(_made(self.folder / STATES) / f"before_{name}.state")
+            path = unused_path(
+                make_folder(self.folder / STATES, PackError) / f"before_{name}.state"
+            )
             write_atomically(path, gb.state_bytes(), Error)
             origin = {"file": f"{STATES}/{path.name}"}
         steps = [*take.steps(end), *([f"wait until {until}"] if until else [])]
@@ -211,7 +211,9 @@ class Workbench:
             _checked(target, "capture")
             form: Any = hash_text(Machines(gb), area)
             if tolerance is not None:
-                path = unused_path(_made(self.folder / CAPTURES) / f"{region}-{target}.png")
+                path = unused_path(
+                    make_folder(self.folder / CAPTURES, PackError) / f"{region}-{target}.png"
+                )
                 save_picture(area.of(gb.screen[None])[0], path)
                 form = {"picture": f"{CAPTURES}/{path.name}", "tolerance": tolerance}
             old = self.pack.document.data["regions"][region].get("captures", {}).get(target, [])

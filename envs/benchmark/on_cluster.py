@@ -11,7 +11,7 @@ import ray
 from ray.exceptions import RayError
 
 from gbcore.errors import Error
-from gbcore.support.files import write_atomically
+from gbcore.support.files import make_folder, write_atomically
 
 from ..agents.folder import LOG
 from ..cluster.connection import ATTEMPTS, ClusterError, connected, result_of
@@ -34,7 +34,7 @@ def _files(out: Path, folder: Path) -> Files:
 def _keep(out: Path, files: Files) -> None:
     """A run's log goes last, so that each step in it has its picture."""
     for name in sorted(files, key=lambda name: name.endswith(LOG)):
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
+        make_folder((out / name).parent, Error)
         write_atomically(out / name, files[name], Error)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from gbcore import __version__
 from gbcore.errors import Error
-from gbcore.support.files import MIB, read_limited, reason, write_atomically
+from gbcore.support.files import MIB, blaming, read_limited, write_atomically
 from gbcore.support.folders import held
 
 from .episode import ERROR, Record
@@ -131,13 +131,10 @@ class Results:
 
     def add(self, record: Record) -> None:
         path = self.folder / EPISODES
-        try:
-            with path.open("ab") as file:
-                file.write(_line(record))
-                file.flush()
-                os.fsync(file.fileno())
-        except OSError as cause:
-            raise ResultsError(f"{path}: cannot be written: {reason(cause)}.") from cause
+        with blaming(path, "written", ResultsError), path.open("ab") as file:
+            file.write(_line(record))
+            file.flush()
+            os.fsync(file.fileno())
         self.records[key_of(record)] = record
 
     def __enter__(self) -> Self:

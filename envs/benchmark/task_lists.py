@@ -32,16 +32,8 @@ LIST_LIMIT = 16 * MIB
 MOST_TITLE_ROWS = 20
 
 _NEEDED = ("game", "state_tracker_class")
-_TRUTHS = {
-    "true": True,
-    "yes": True,
-    "y": True,
-    "1": True,
-    "false": False,
-    "no": False,
-    "n": False,
-    "0": False,
-}
+_TRUTHS = dict.fromkeys(("true", "yes", "y", "1"), True)
+_TRUTHS |= dict.fromkeys(("false", "no", "n", "0"), False)
 
 
 class TaskListError(Error):

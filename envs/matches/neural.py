@@ -98,12 +98,9 @@ class NeuralPlayer:
             if int(arrays["version"]) > VERSION:
                 raise CheckpointError(f"{path}: written by a newer release. Upgrade gbcore.")
             count = sum(name.startswith("weights_") for name in arrays)
+            names = [(f"weights_{at}", f"biases_{at}") for at in range(count)]
             layers = [
-                (
-                    arrays[f"weights_{at}"].astype(np.float32),
-                    arrays[f"biases_{at}"].astype(np.float32),
-                )
-                for at in range(count)
+                (arrays[w].astype(np.float32), arrays[b].astype(np.float32)) for w, b in names
             ]
             return cls(layers, str(arrays["activation"]), temperature, as_path(path).stem)
         except (*ZIP_ERRORS, KeyError, TypeError, AttributeError, MemoryError) as cause:

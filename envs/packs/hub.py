@@ -16,7 +16,7 @@ from gbcore.cartridges.header import holds_logo
 from gbcore.cartridges.sniff import SAVE_SUFFIXES
 from gbcore.errors import Error, PackError
 from gbcore.support.extras import extra
-from gbcore.support.files import MIB, read_limited, reason
+from gbcore.support.files import MIB, blaming, read_limited
 
 from . import catalog, consent
 from .document import Document
@@ -153,7 +153,7 @@ def pull(repository: str, name: str | None = None, revision: str | None = None) 
         _contents(folder),
     ):
         raise PackError(f"{folder}: edited, or from elsewhere. Move it, or choose another --id.")
-    try:
+    with blaming(folder, "written", PackError):
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".pull-", dir=folder.parent) as scratch:
             staged = Path(scratch, name)
@@ -164,6 +164,4 @@ def pull(repository: str, name: str | None = None, revision: str | None = None) 
             if folder.exists():
                 folder.rename(Path(scratch, ".old"))
             staged.rename(folder)
-    except OSError as cause:
-        raise PackError(f"{folder}: cannot be written: {reason(cause)}.") from cause
     return folder

@@ -3,23 +3,21 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import tomlkit
-from pydantic import BaseModel, ValidationError
 
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.errors import PackError, RomError
 from gbcore.support.files import MIB
 from gbcore.support.text import read_text
 
+from ..format.specs import Model, validate
 from . import catalog
 from .document import FORMAT
 from .new import write_pack
 from .pack import MistakesError, Pack
 from .retro import Data, Scenario, Translation
-
-Model = TypeVar("Model", bound=BaseModel)
 
 _NOT_SCENARIOS = ("data.json", "metadata.json")
 
@@ -30,12 +28,10 @@ def _text_of(path: Path) -> str:
 
 def _read(path: Path, model: type[Model]) -> Model:
     try:
-        return model.model_validate(json.loads(_text_of(path)))
-    except ValidationError as cause:
-        first = cause.errors()[0]
-        raise PackError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
+        data = json.loads(_text_of(path))
     except (ValueError, RecursionError) as cause:
         raise PackError(f"{path}: not valid JSON: {cause}.") from None
+    return validate(model, data, f"{path}:", PackError)
 
 
 def _check_rom(integration: Path, cartridge: Cartridge) -> None:

@@ -8,7 +8,7 @@ import tomlkit
 from gbcore.cartridges import library
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.errors import PackError
-from gbcore.support.files import reason, write_atomically
+from gbcore.support.files import make_folder, write_atomically
 
 from . import catalog
 from .document import FORMAT
@@ -50,10 +50,7 @@ def write_pack(cartridge: Cartridge, folder: Path, text: str) -> Path:
     path = folder / catalog.PACK_FILE
     if path.exists():
         raise PackError(f"{path}: there is a pack here already.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as cause:
-        raise PackError(f"{folder}: cannot be created: {reason(cause)}.") from cause
+    make_folder(folder, PackError)
     library.store(cartridge.data)
     write_atomically(path, text.encode(), PackError)
     return path

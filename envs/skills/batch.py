@@ -1,7 +1,7 @@
 """Skills on every machine at once: Python decides between plays, and all threads carry them out."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -34,7 +34,9 @@ class SkillBatch:
         self._machines, self._controls, self._game = machines, controls, controls[0].game
         self.lookout, self._text = Lookout(machines, controls, numbered), self._text_node()
         self._waiters: dict[Node, Waiter | None] = {}
-        self._plan = lru_cache(1024, typed=True)(self._plan_anew)
+        self._plan: Callable[..., tuple[Waiter, Order] | None] = lru_cache(1024, typed=True)(
+            self._plan_anew
+        )
 
     def _text_node(self) -> Node | None:
         engine, parser = self._game.engine, self._game.parser

@@ -80,10 +80,8 @@ class Episodes(BaseEpisodes):
         options, machines = self.options, self.machines
         self.task = task = options.find_task()
         self.reading = Reading(task.game.parser, machines)
-        limit, rewards = (
-            options.max_steps or task.spec.max_steps,
-            (options.reward, options.extra_reward),
-        )
+        limit = options.max_steps or task.spec.max_steps
+        rewards = options.reward, options.extra_reward
         self.referee = Referee(task, self.reading, limit, *rewards, trackers)
         kind = FROM_FIELDS.get(options.obs_type)
         self.view = kind(task) if kind else None

@@ -1,13 +1,11 @@
 """A match, with its rules compiled. What is wrong with it joins its pack's mistakes."""
 
-from contextlib import AbstractContextManager
 from typing import Any
 
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.rom_file import RomSource
 from gbcore.errors import suggestion
 from gbcore.link import Link
-from gbcore.parsers.conversions import number, single
 from gbcore.parsers.fields import Place
 from gbcore.parsers.specs import Mistake
 from gbcore.parsers.terms import Term, constant
@@ -17,13 +15,13 @@ from ..skills import Control
 from ..skills.game import Game
 from ..skills.script import ScriptCompiler, Step, filled, play
 from .observations import feature_term
-from .task import POWER_ON, check_state
+from .task import POWER_ON, Rules
 
 
-class Match:
+class Match(Rules):
     def __init__(self, game: Game, name: str, spec: MatchSpec) -> None:
-        self.game, self.name, self.spec = game, name, spec
-        self.goal, self.players, self.pace = spec.goal, spec.players, game.pace
+        super().__init__(game, name, ("matches", name), game.parser.mistakes)
+        self.spec, self.goal, self.players = spec, spec.goal, spec.players
         with self._noting():
             self.pace = game.pace.changed_by(spec)
             if spec.players[0] == spec.players[1]:
@@ -31,19 +29,16 @@ class Match:
             if bool(spec.moves) != bool(spec.steer) or (spec.moves and not spec.turn):
                 raise Mistake("`moves` and `steer` need each other, and `turn`.")
         self.actions = [str(each) for each in spec.moves or self.pace.buttons]
-        self.starts = ((spec.start or [POWER_ON]) * 2)[:2]
-        for start in self.starts:
-            with self._noting("start"):
-                check_state(game, start)
+        self.starts = self._states("start", ((spec.start or [POWER_ON]) * 2)[:2])
         self.turn = self._condition(spec.turn or "true", "turn")
         self.win, self.loss, self.draw = (
             self._condition(getattr(spec, key) or "false", key) for key in ("win", "loss", "draw")
         )
         self.legal = [self._condition(it, "legal") for it in self._for_each(spec.legal or "true")]
         self.steer = [self._buttons(it) for it in self._for_each(spec.steer)] if spec.steer else []
-        self.reward = self._number(spec.reward or "0", "reward")
+        self.reward = self._number("{}", spec.reward or "0", (*self._keys, "reward"))
         self.bots = {
-            bot: [self._number(it, "bots", bot) for it in self._for_each(text)]
+            bot: [self._number("{}", it, (*self._keys, "bots", bot)) for it in self._for_each(text)]
             for bot, text in spec.bots.items()
         }
         for index, feature in enumerate(spec.features or ()):
@@ -56,25 +51,8 @@ class Match:
         for index, entry in enumerate(spec.setup):
             self._add_setup(index, *next(iter(entry.items())))
 
-    @property
-    def pack(self) -> Any:
-        return self.game.pack
-
-    def _noting(self, *keys: str | int) -> AbstractContextManager[None]:
-        return self.game.parser.noting("matches", self.name, *keys)
-
     def _for_each(self, text: str) -> list[str]:
         return [filled(text, {"move": action}) for action in self.actions]
-
-    def _condition(self, text: str, *keys: str) -> Term:
-        with self._noting(*keys):
-            return self.game.parser.condition(text)
-        return constant(False)
-
-    def _number(self, text: str, *keys: str) -> Term:
-        with self._noting(*keys):
-            return single(number(self.game.parser.compile(text)))
-        return constant(0)
 
     def _buttons(self, text: str) -> Term:
         with self._noting("steer"):
@@ -85,7 +63,7 @@ class Match:
         with self._noting("setup", index, player):
             if player not in self.players:
                 raise Mistake(f"there is no such player. {suggestion(player, self.players)}")
-            keys = "matches", self.name, "setup", index, player
+            keys = *self._keys, "setup", index, player
             script = ScriptCompiler(self.game, keys, may_set=True).compile(steps)
             self._setup.append((self.players.index(player), script))
 
@@ -111,6 +89,3 @@ class Match:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.pack.match, (self.name,)
-
-    def __repr__(self) -> str:
-        return f"<Match {self.game.id}/{self.name}>"

@@ -31,15 +31,48 @@ def check_state(game: Game, name: str) -> None:
         raise Mistake(f"there is no state {name!r}. {suggestion(name, known)}")
 
 
-class Task:
-    """What is wrong with it is collected in `mistakes`, not raised."""
+class Rules:
+    """What a task and a match share. What is wrong with them is noted in `mistakes`, not raised."""
 
+    def __init__(self, game: Game, name: str, keys: Keys, mistakes: list[Mistake]) -> None:
+        self.game, self.name, self._keys, self.mistakes = game, name, keys, mistakes
+        self.pace = game.pace
+
+    @property
+    def pack(self) -> Any:
+        return self.game.pack or self.game
+
+    def _noting(self, *keys: str | int) -> AbstractContextManager[None]:
+        return noting(self.mistakes, *self._keys, *keys)
+
+    def _states(self, key: str, names: list[str]) -> list[str]:
+        for name in names:
+            with self._noting(key):
+                check_state(self.game, name)
+        return names
+
+    def _condition(self, text: str, *keys: str | int) -> Term:
+        with self._noting(*keys):
+            return self.game.parser.condition(text)
+        return constant(False)
+
+    def _number(self, form: str, text: str, keys: Keys) -> Term:
+        with noting(self.mistakes, *keys):
+            self.game.parser.compile(text)  # so that a mistake is shown as it was written
+            return single(number(self.game.parser.compile(form.format(f"({text}\n)"))))
+        return constant(0)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.game.id}/{self.name}>"
+
+
+class Task(Rules):
     def __init__(self, game: Game, name: str, spec: TaskSpec) -> None:
-        self.game, self.name, self.spec = game, name, spec
+        super().__init__(
+            game, name, ("tasks", name) if spec is game.spec.tasks.get(name) else (), []
+        )
+        self.spec, self.solution = spec, None
         self.goal, self.category = spec.goal, ", ".join(spec.category).lower()
-        self.mistakes: list[Mistake] = []
-        self._keys: Keys = ("tasks", name) if spec is game.spec.tasks.get(name) else ()
-        self.pace, self.solution = game.pace, None
         with self._noting():
             self.pace = game.pace.changed_by(spec)
             if not is_id(name):
@@ -70,30 +103,6 @@ class Task:
                 compiler = ScriptCompiler(game, (*self._keys, "solution"))
                 self.solution = compiler.compile(spec.solution)
 
-    @property
-    def pack(self) -> Any:
-        return self.game.pack or self.game
-
-    def _noting(self, *keys: str | int) -> AbstractContextManager[None]:
-        return noting(self.mistakes, *self._keys, *keys)
-
-    def _states(self, key: str, names: list[str]) -> list[str]:
-        for name in names:
-            with self._noting(key):
-                check_state(self.game, name)
-        return names
-
-    def _condition(self, text: str, *keys: str | int) -> Term:
-        with self._noting(*keys):
-            return self.game.parser.condition(text)
-        return constant(False)
-
-    def _number(self, form: str, text: str, keys: Keys) -> Term:
-        with noting(self.mistakes, *keys):
-            self.game.parser.compile(text)  # so that a mistake is shown as it was written
-            return single(number(self.game.parser.compile(form.format(f"({text}\n)"))))
-        return constant(0)
-
     def _rewards(self) -> list[tuple[Term, float]]:
         reward, found = self.spec.reward, []
         for key, form in (("score", "delta({})"), ("extra", "{}")):
@@ -108,14 +117,5 @@ class Task:
     def terms(self) -> list[Term]:
         """All that a step evaluates."""
         endings = [self.success, *([self.game_over] if self.game_over else []), *self.give_up]
-        rewards = [term for term, _ in self.rewards]
-        return [
-            *endings,
-            *self.subgoals,
-            *rewards,
-            *self.metrics.values(),
-            *self.summaries.values(),
-        ]
-
-    def __repr__(self) -> str:
-        return f"<Task {self.game.id}/{self.name}>"
+        figures = [*self.metrics.values(), *self.summaries.values()]
+        return [*endings, *self.subgoals, *(term for term, _ in self.rewards), *figures]

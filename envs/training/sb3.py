@@ -94,12 +94,8 @@ class BatchVecEnv(VecEnv):
         each = [info_of(infos, at) if self._all_infos else {} for at in range(self.num_envs)]
         for index in np.flatnonzero(ended).tolist():
             self.reset_infos[index], each[index] = info_of(infos, index), info_of(final, index)
-            figures = (
-                self._returns[index].item(),
-                self._lengths[index].item(),
-                time.time() - self._began,
-            )
-            each[index]["episode"] = dict(zip("rlt", figures, strict=True))
+            figures = {"r": self._returns[index].item(), "l": self._lengths[index].item()}
+            each[index]["episode"] = figures | {"t": time.time() - self._began}
             each[index]["terminal_observation"] = last[index]
             each[index]["TimeLimit.truncated"] = bool(truncated[index] and not terminated[index])
             if "success" in each[index]:

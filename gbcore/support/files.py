@@ -4,7 +4,8 @@ import os
 import secrets
 import shutil
 import stat
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -28,6 +29,21 @@ def as_path(value: PathLike) -> Path:
 
 def reason(error: OSError) -> str:
     return (error.strerror or str(error)).lower()
+
+
+@contextmanager
+def blaming(path: Path, done: str, error: type[Error]) -> Iterator[None]:
+    """Turns the system's errors into ours: the path cannot be `done`, such as "written"."""
+    try:
+        yield
+    except OSError as cause:
+        raise error(f"{path}: cannot be {done}: {reason(cause)}.") from cause
+
+
+def make_folder(folder: Path, error: type[Error]) -> Path:
+    with blaming(folder, "created", error):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder
 
 
 def read_limited(path: Path, limit: int, what: str, error: type[Error]) -> bytes:

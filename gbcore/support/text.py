@@ -1,5 +1,6 @@
 """Reading the text files that users write or export."""
 
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from pathlib import Path
 
 from ..errors import Error
@@ -15,4 +16,6 @@ def read_text(path: Path, limit: int, what: str, error: type[Error]) -> str:
 
     data = read_limited(path, limit, what, error)
     text = UnicodeDammit(data, user_encodings=ENCODINGS).unicode_markup or ""
+    if data in (BOM_UTF16_BE, BOM_UTF16_LE):  # an empty file, whose mark is too short for it to see
+        return ""
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
