@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .routes import Graph, Routes
 from .routes import Tile as Tile
@@ -80,7 +80,8 @@ class Map:
     def _graph(self) -> Graph:
         if type(self) is not Map:  # it may step by rules of its own
             return self._graph_from()
-        return _ground(tuple(self.terrain), frozenset(self.barriers), tuple(self.jumps.items()))
+        rows = tuple(row if isinstance(row, str) else tuple(row) for row in self.terrain)
+        return _ground(rows, frozenset(self.barriers), tuple(self.jumps.items()))
 
     def routes(self, start: Tile) -> Routes:
         """It goes through no door on the way."""
@@ -112,7 +113,7 @@ class Map:
         return {}
 
     def spots_in_reach(self, thing: Thing, start: Tile) -> dict[Tile, str]:
-        reachable = self.routes(start)
+        reachable = self.routes(start) if type(self) is Map else self.reachable(start)
         return {tile: way for tile, way in self.spots(thing).items() if tile in reachable}
 
     def around(self, player: Tile, radius: tuple[int, int]) -> tuple[range, range]:
@@ -136,7 +137,7 @@ _searched = lru_cache(1024)(Routes)
 
 @lru_cache(64)
 def _ground(
-    terrain: tuple[str, ...],
+    terrain: tuple[Any, ...],
     barriers: frozenset[tuple[Tile, Tile]],
     jumps: tuple[tuple[tuple[Tile, str], Tile], ...],
 ) -> Graph:

@@ -1,7 +1,7 @@
 """Python that is run once for each value of what it reads."""
 
 from collections.abc import Callable, Iterable
-from functools import partial, wraps
+from functools import partial
 from typing import Any, Generic, TypeVar, cast
 
 from gbcore.vm import operations as op
@@ -27,6 +27,13 @@ class _Traced(Facts):
         super().__init__(reading, machine)
         self.nodes: dict[Node, None] = {}
         self.asked_for: list[Node] = []
+        self.is_bypassed = False
+
+    @property
+    def reading(self) -> Reading:
+        """There is no telling what is read through this, or through `gameboy`."""
+        self.is_bypassed = True
+        return self._reading
 
     def value(self, term: Term) -> Any:
         self.asked_for += (it for it in term.nodes if it.operation not in FROM_PYTHON)
@@ -48,13 +55,16 @@ class Memo(Generic[Result]):
         self.known: tuple[Node, dict[int, Result]] = Node(op.DIGEST, (constant(0),)), {}
 
     def __call__(self, facts: Facts) -> Result:
-        reading, (key, kept) = facts.reading, self.known
+        reading, (key, kept) = facts._reading, self.known
         if reading.live:
             reading.refresh()
         found = kept.get(reading.at(key).item(facts.machine))
         if found is None:
             reading.arrays(self._usual)  # in one call
             found = self._read(traced := _Traced(reading, facts.machine))
+            if traced.is_bypassed:
+                facts.reading  # noqa: B018 (so is a memo that this one is in)
+                return found
             if traced.nodes.keys() - key.arguments:
                 self._usual = tuple(dict.fromkeys([*self._usual, *traced.asked_for]))
                 key = Node(op.DIGEST, tuple(dict.fromkeys([*key.arguments, *traced.nodes])))
@@ -71,30 +81,30 @@ class Memo(Generic[Result]):
         return [self(reading.of(at)) if it is None else it for at, it in enumerate(found)]
 
 
-def memo_of(reading: Reading, read: Callable[..., Result], *leading: object) -> Memo[Result]:
+def memo_of(facts: Facts, read: Callable[..., Result], *leading: object) -> Memo[Result]:
     """The one for a function, a parser and a ROM. `leading` are its arguments before the facts."""
-    memos, key = reading.parser.memos, (read, leading, reading.machines.sha256)
-    if key not in memos:
+    memos = facts._reading.parser.memos
+    if (key := (read, facts.machines.sha256, *map(id, leading))) not in memos:
         memos[key] = Memo(partial(read, *leading))
     return cast(Memo[Result], memos[key])
 
 
 def memoized(read: Reader) -> Reader:
-    """For a function or method whose last argument is `Facts`.
+    """Lets skills keep the results of an engine's `scene` or `map`. A call to it is still new.
 
-    It must depend only on the ROM and on what it looks up there, and nothing may change its result.
+    It must depend only on the ROM and on its facts.
     """
-
-    @wraps(read)
-    def recall(*arguments: Any) -> Any:
-        return memo_of(arguments[-1].reading, read, *arguments[:-1])(arguments[-1])
-
-    vars(recall)["memo"] = lambda reading, *leading: memo_of(reading, read, *leading)
-    return cast(Reader, recall)
+    vars(read)["memoized"] = read
+    return read
 
 
-def memo_behind(method: Callable[[Facts], Result], reading: Reading) -> Memo[Result] | None:
-    """Of a bound method, if it is `memoized` itself, and is not a wrapper of one that is."""
-    if getattr(method, "__code__", None) is not memoized(id).__code__:
+def memo_behind(method: Callable[[Facts], Result], facts: Facts) -> Memo[Result] | None:
+    """None unless it is `memoized`. That says nothing of a subclass that was written elsewhere."""
+    read: Any = getattr(method, "__func__", method)
+    owner = getattr(method, "__self__", None)
+    if getattr(read, "memoized", None) is not read:
         return None
-    return method.memo(reading, method.__self__)  # type: ignore[attr-defined, no-any-return]
+    if owner is None:
+        return memo_of(facts, read)
+    home = type(owner).__module__
+    return memo_of(facts, read, owner) if home == read.__module__ or home[:7] == "gbcore." else None

@@ -184,29 +184,33 @@ class Facts(Mapping[str, Any]):
     """One machine's fields, as numbers, names, lists and dictionaries. Any expression is a key."""
 
     def __init__(self, reading: Reading, machine: int) -> None:
-        self.reading, self.machine = reading, machine
+        self._reading, self.machines, self.machine = reading, reading.machines, machine
+
+    @property
+    def reading(self) -> Reading:
+        return self._reading
 
     @property
     def gameboy(self) -> GameBoy:
         return self.reading.machines[self.machine]
 
     def __getitem__(self, expression: str) -> Any:
-        return self.value(self.reading.parser.compile(expression))
+        return self.value(self._reading.parser.compile(expression))
 
     def value(self, term: Term) -> Any:
-        if self.reading.live:
-            self.reading.refresh()
+        if self._reading.live:
+            self._reading.refresh()
         if term.shape or term.kind == STRUCT:
-            rows = (it[self.machine].tolist() for it in self.reading.arrays(term.nodes))
+            rows = (it[self.machine].tolist() for it in self._reading.arrays(term.nodes))
             return plain(term, dict(zip(term.nodes, rows, strict=True)))
-        found = self.reading.array(term).item(self.machine)
+        found = self._reading.array(term).item(self.machine)
         return term.labels.get(found, found) if term.labels else found
 
     def depends_on(self, node: Node) -> None:
         """Tells a `Memo` of bytes that were read in some other way."""
 
     def __iter__(self) -> Iterator[str]:
-        parser = self.reading.parser
+        parser = self._reading.parser
         return (name for name in parser.names if name not in parser.spec.events)
 
     def __len__(self) -> int:

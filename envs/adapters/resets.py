@@ -18,7 +18,9 @@ def start_in(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def reset_options(options: Any, *known: str) -> dict[str, Any]:
-    given = options_in(options, "The options of reset")
+    given = options_in(
+        {} if isinstance(options, list) and not options else options, "The options of reset"
+    )
     for option in given:
         check_choice("option of reset", option, known)
     return given

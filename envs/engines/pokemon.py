@@ -67,8 +67,9 @@ def equip(pack: Extensible, kind: type[PokemonEngine]) -> None:
             return read(engine.moment(facts), facts)
 
         def for_each(reading: Reading) -> list[str]:
-            reading.arrays([memo_of(reading, it).known[0] for it in texts])  # in one call
-            return memo_of(reading, words).for_each(reading)
+            any_facts = reading.of(0)
+            reading.arrays([memo_of(any_facts, it).known[0] for it in texts])  # in one call
+            return memo_of(any_facts, words).for_each(reading)
 
         texts.append(words)
         pack.add_field(name, for_each, "text", hidden=hidden)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar, overload
+from typing import Any, Generic, TypeVar, cast, overload
 
 from gbcore.batch import Batch
 from gbcore.cartridges.cartridge import Cartridge
@@ -13,15 +13,17 @@ from gbcore.cartridges.rom_file import RomSource
 from gbcore.errors import UsageError, check_choice, suggestion
 from gbcore.gameboy import GameBoy
 from gbcore.machines import Machines
-from gbcore.parsers.parser import python_field
+from gbcore.parsers.parser import Parser, python_field
 from gbcore.parsers.reading import Facts, Reading
 from gbcore.parsers.regions import Region
 from gbcore.parsers.scenes import Engine
+from gbcore.parsers.specs import Keys
 from gbcore.parsers.terms import Term
 from gbcore.support.files import PathLike
 from gbcore.support.public import public
 
-from ..format.specs import TaskSpec, validated
+from ..format.buttons import Pace
+from ..format.specs import PackSpec, TaskSpec, validated
 from ..skills import Legality, Skill, adventure_skills
 from ..tasks.match import Match
 from ..tasks.starts import Origins, Starts
@@ -33,6 +35,7 @@ from .document import Document
 from .loading import Loader
 from .loading import MistakesError as MistakesError
 
+Value = TypeVar("Value")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -46,9 +49,26 @@ def load_pack(pack: PathLike | Pack) -> Pack:
     )
 
 
+class _OfGame(Generic[Value]):
+    """An attribute that a pack's game holds."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, pack: Pack | None, owner: type) -> Value:
+        return cast(Value, getattr(pack.game, self._name) if pack else self)
+
+    def __set__(self, pack: Pack, value: Value) -> None:
+        setattr(pack.game, self._name, value)
+
+
 @public
 class Pack:
     """The face of a loaded pack. What the layers below need of it is its `game`."""
+
+    id, title, spec, parser = _OfGame[str](), _OfGame[str](), _OfGame[PackSpec](), _OfGame[Parser]()
+    skills, engine = _OfGame[dict[str, Skill]](), _OfGame[Engine | None]()
+    pace, ready, set_aside = _OfGame[Pace](), _OfGame[Term](), _OfGame[set[Keys]]()
 
     def __init__(self, folder: Path, pack_id: str | None = None) -> None:
         self._load(folder, pack_id or folder.name)
@@ -65,8 +85,8 @@ class Pack:
     def _load(self, folder: Path, name: str, unsaved: str | None = None) -> None:
         self.folder, self.document = folder, (document := Document(folder, unsaved))
         self.game = game = (loader := Loader(document, name)).game
-        self.id, self.title, self.spec, self.parser = name, game.title, game.spec, game.parser
-        self.skills, self.pace = game.skills, game.pace
+        self.tasks: dict[str, Task] = {}
+        self.matches: dict[str, Match] = {}
         self.rom, self.symbols_file = loader.rom, loader.symbols_file
         self.trackers: list[Callable[[], Tracker]] = []
         self._additions: list[tuple[str, tuple[Any, ...]]] = []
@@ -76,13 +96,9 @@ class Pack:
         self._additions.clear()  # the pack's own Python makes its additions again at each load
         loader.finish()
         self.tasks, self.matches, self.recipes = loader.tasks, loader.matches, loader.recipes
-        self.mistakes, self.ready, game.pack = loader.mistakes, game.ready, self
+        self.mistakes, game.pack = loader.mistakes, self
         self.play_digest = self._digest(("tasks", "matches", "states", "metrics", "features"))
         self.origins = Origins(game, self.recipes, self.play_digest)
-
-    @property
-    def engine(self) -> Engine | None:
-        return self.game.engine
 
     def _digest(self, without: Sequence[str] = ()) -> str:
         data = {key: value for key, value in self.document.data.items() if key not in without}

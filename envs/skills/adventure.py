@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache, partial
+from typing import Any
 
 from gbcore.parsers.maps import DIRECTIONS, PERSON, Door, Map, Thing, Tile
+from gbcore.parsers.memo import memo_behind
+from gbcore.parsers.reading import Facts
 from gbcore.parsers.scenes import CHOICE, LETTER, STEP, TEXT, Engine, Menu, Scene
 
 from .control import Blocked, Control, Interrupted
@@ -26,18 +29,17 @@ def _engine(control: Control) -> Engine:
     return control.game.engine
 
 
+def _kept(control: Control, kind: type, read: Callable[[Facts], Any]) -> Any:
+    found = (memo_behind(read, control.facts) or read)(control.facts)
+    return control.reading.cache.setdefault(kind, found)
+
+
 def scene_of(control: Control) -> Scene:
-    cache = control.reading.cache
-    found: Scene = cache.get(Scene) or cache.setdefault(
-        Scene, _engine(control).scene(control.facts)
-    )
-    return found
+    return control.reading.cache.get(Scene) or _kept(control, Scene, _engine(control).scene)  # type: ignore[no-any-return]
 
 
 def map_of(control: Control) -> Map:
-    cache = control.reading.cache
-    found: Map = cache.get(Map) or cache.setdefault(Map, _engine(control).map(control.facts))
-    return found
+    return control.reading.cache.get(Map) or _kept(control, Map, _engine(control).map)  # type: ignore[no-any-return]
 
 
 def situation(control: Control) -> str:

@@ -12,7 +12,7 @@ from gbcore.link import Link
 from gbcore.machines import Machines
 from gbcore.parsers.reading import Reading
 from gbcore.parsers.terms import needs_picture
-from gbcore.support.arguments import checked, of_type
+from gbcore.support.arguments import of_type
 from gbcore.support.locks import Both, synchronized
 from gbcore.support.public import public
 
@@ -115,6 +115,10 @@ class Control:
     def said(self) -> list[str]:
         return self.transcript.said
 
+    @said.setter
+    def said(self, texts: list[str]) -> None:
+        self.transcript.said = texts
+
     def note(self, text: str) -> None:
         """Adds to what the game has said, unless it has just said it."""
         self.transcript.note(text)
@@ -158,8 +162,7 @@ class Control:
         """`gbcore/vm/plays.py` does the same for the machines of a batch."""
         if not isinstance(play, Play):
             raise UsageError(f"A skill can yield only a Play, not {play!r:.60}.")
-        frames = max(play.frames, 0)
-        held = frames if play.hold is None else checked(max(play.hold, 0), frames, "hold")
+        frames, held = play.timing()
         if play.buttons is not None:
             self.gameboy.hold(play.buttons)
         self.run(held, play.draw and held == frames)

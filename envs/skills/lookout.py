@@ -26,7 +26,7 @@ class Lookout:
         self._machines, self._controls, self._calls = machines, controls, calls
         self._engine = engine = controls[0].game.engine
         readers: dict[type, Any] = {Scene: engine.scene, Map: engine.map} if engine else {}
-        memos = {kind: memo_behind(it, controls[0].reading) for kind, it in readers.items()}
+        memos = {kind: memo_behind(it, controls[0].facts) for kind, it in readers.items()}
         self._memos: dict[type, Memo[Any]] = {kind: it for kind, it in memos.items() if it}
         self._others = [at for at, call in enumerate(calls) if not call.skill.goes_by_scene]
         # By the ids of a scene and a map, which are kept so that no others can have those.

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Generator, Iterable
 from enum import Enum
 from functools import wraps
+from numbers import Integral
 from typing import Any, NamedTuple, ParamSpec, Protocol, TypeVar, cast
 
+from gbcore.errors import UsageError
 from gbcore.support.public import public
 
 from ..format.buttons import Pace
@@ -28,6 +30,16 @@ class Play(NamedTuple):
     hold: int | None = None  # after how many of the frames to let go
     until: str | Callable[[], object] | Until | None = None
     draw: bool = False  # the last of the frames
+
+    def timing(self) -> tuple[int, int]:
+        """Its frames, and for how many of them the buttons are down."""
+        hold = self.frames if self.hold is None else self.hold
+        if (
+            not (isinstance(self.frames, Integral) and isinstance(hold, Integral))
+            or hold > self.frames
+        ):
+            raise UsageError(f"{self!r:.120}: frames must be whole, and hold some of them.")
+        return max(self.frames, 0), max(hold, 0)
 
     @classmethod
     @public

@@ -14,7 +14,7 @@ from gbcore.errors import UsageError, suggestion
 from gbcore.parsers.numbers import as_number
 from gbcore.support.public import public
 
-from .plays import Plays, yields_plays
+from .plays import Play, Plays, yields_plays
 
 if TYPE_CHECKING:
     from .control import Control
@@ -177,7 +177,10 @@ class Call:
         # A decorator may have copied `plays` from the function that it wraps.
         is_ours = getattr(run, "plays", None) is getattr(run, "__wrapped__", run)
         outcome = (vars(run)["plays"] if is_ours else run)(control, *self.arguments)
-        return (yield from outcome) if inspect.isgenerator(outcome) else outcome
+        detail = (yield from outcome) if inspect.isgenerator(outcome) else outcome
+        if isinstance(detail, Play):
+            raise UsageError(f"The skill {self.skill.name} returns a Play. It must yield it.")
+        return detail
 
     def __str__(self) -> str:
         return self._text

@@ -33,7 +33,7 @@ class BaseEpisodes(ABC):
     verdict: Verdict
 
     def __init__(self, options: Options, target: GameBoy | Batch, draws: bool, copy: bool) -> None:
-        self.options, self.machines, self.pace = options, Machines(target), options.pace
+        self.options, self.machines = options, Machines(target)
         count, model = self.machines.count, self.machines.template.model
         picture = options.image_type, options.downscale, options.frame_stack
         self._observer, self.draws = Observer(count, model, *picture), draws
@@ -42,7 +42,7 @@ class BaseEpisodes(ABC):
         self._masks = np.array(options.masks, np.uint8)
         self._sticky = Stickiness(count, options.sticky_actions)
         self.rng = EpisodeRng(count, stream=1)
-        self.action_names = list(self.pace.buttons)
+        self.action_names = list(options.pace.buttons)
         self.observation_space: spaces.Space[Any] = spaces.Box(
             0, 255, self._observer.shape, np.uint8
         )
@@ -94,7 +94,7 @@ class BaseEpisodes(ABC):
 
     def _act(self, actions: Any, which: Mask | None) -> None:
         buttons = self._sticky.apply(self._buttons(actions), True if which is None else which)
-        self.pace.step(self.machines, buttons, self.draws, which)
+        self.options.pace.step(self.machines, buttons, self.draws, which)
 
     def _buttons(self, actions: Any) -> Bytes:
         count, highest = len(self), len(self._masks) - 1

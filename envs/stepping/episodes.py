@@ -91,10 +91,10 @@ class Episodes(BaseEpisodes):
         if options.actions == "skills":
             game, press = task.game, task.game.skills["press"]
             self.controls = [
-                self._control(game, machines[it], self.pace) for it in range(len(self))
+                self._control(game, machines[it], options.pace) for it in range(len(self))
             ]
             self.calls = [call for it in game.skills.values() for call in it.listed_calls()]
-            self.calls += (press.call(it) for it in self.pace.buttons if it != NOTHING)
+            self.calls += (press.call(it) for it in options.pace.buttons if it != NOTHING)
             self._skills = SkillBatch(machines, self.controls, self.calls)
 
     def __getstate__(self) -> tuple[Any, ...]:

@@ -27,7 +27,7 @@ StartState = str | PathLike[str] | Snapshot
 
 
 def given_start(state: Any) -> StartState | None:
-    if state is None or isinstance(state, Snapshot | str | PathLike):
+    if state is None or state is False or isinstance(state, Snapshot | str | PathLike):
         return state or None
     raise UsageError(f"start_state must be a name, a path or a snapshot, not {state!r:.60}.")
 
@@ -57,11 +57,15 @@ class Options(BaseModel):
         console = {name: given[name] for name in cls.console_options if name in given}
         options = validate(cls, {**given, "console": console}, "The option")
         options.settle()
-        options.frame_skip = options.pace.frame_skip
+        options.frame_skip, options.hold = options.pace.frame_skip, options.frames_held
         return options
 
     def settle(self) -> None:
         """Checks what depends on several options."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        vars(self).pop("pace", None)
 
     @cached_property
     def pace(self) -> Pace:
@@ -102,7 +106,7 @@ class PackOptions(Options):
     pack: Any = "demo"
     task: Any = None
     rom: Any = None
-    image: str = "rgb"
+    image: str | None = "rgb"
     actions: Any = "minimal"
     split: Literal["test", "train"] = "test"
     random_wait: int | None = Field(None, ge=0, le=600)
@@ -139,4 +143,4 @@ class PackOptions(Options):
 
     @property
     def image_type(self) -> str:
-        return self.image if self.obs_type in FROM_FIELDS else self.obs_type
+        return (self.image or "rgb") if self.obs_type in FROM_FIELDS else self.obs_type

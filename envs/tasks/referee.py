@@ -121,11 +121,14 @@ class Referee:
     def judge(self, which: Mask | None = None) -> Verdict:
         """The chosen machines, or all, have taken a step."""
         task, reading, progress = self.task, self.reading, self.progress
-        reading.advance(which)
+        # Python hears of every machine, so one that has ended must not show its last step again.
+        is_heard = which is not None and (self._functions or self.trackers)
+        reading.advance(which | progress.ended if is_heard else which)  # type: ignore[operator]
         progress.steps += 1 if which is None else which
+        extras = [self._for_each(function(reading), "A reward") for function in self._functions]
         rewards, holds, *metrics = reading.evaluate(self._nodes)
-        for function in self._functions:
-            rewards += self._for_each(function(reading), "A reward")
+        for extra in extras:
+            rewards += extra
         progress.metrics = dict(zip(task.metrics, metrics, strict=True))
         for tracker in self.trackers:
             progress.metrics |= self._figures(tracker.step(reading))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import ClassVar
@@ -12,7 +13,7 @@ from gbcore.cartridges.symbols import Location
 
 from ..charmaps import Charmap
 from ..maps import Map, Thing, Tile
-from ..memo import memoized
+from ..memo import memo_of, memoized
 from ..reading import Facts
 from ..scenes import Engine, Menu, Scene
 from .memory import BOX_SIDE, SCREEN_HEIGHT, SCREEN_WIDTH, Ram, Rom
@@ -79,7 +80,11 @@ class Moment(ABC):
         """Each is named by its number on the map, which never changes."""
 
     def map(self) -> Map:
-        return replace(self.ground(), things=self.things())
+        kept = memo_of(self._facts, _ground, type(self), self.rom, self._signs)(self._facts)
+        parts = {
+            name: copy(getattr(kept, name)) for name in ("terrain", "doors", "barriers", "jumps")
+        }
+        return replace(kept, things=self.things(), **parts)
 
     @cached_property
     def running(self) -> set[str]:
@@ -97,6 +102,14 @@ class Moment(ABC):
     @property
     def text(self) -> str:
         return str(self._facts.value(self._signs.text))
+
+    @property
+    def is_scripted(self) -> bool:
+        return bool(self._facts.value(self._signs.is_scripted))
+
+    @property
+    def is_walking(self) -> bool:
+        return bool(self._facts.value(self._signs.is_walking))
 
     @property
     def position(self) -> Tile:
@@ -131,6 +144,10 @@ class Moment(ABC):
         return [f"{name} x{quantity}" for name, quantity in zip(names, data[1::2], strict=True)]
 
 
+def _ground(kind: type[Moment], rom: Tables, signs: Signs, facts: Facts) -> Map:
+    return kind(rom, facts, signs).ground()
+
+
 class PokemonEngine(Engine):
     kind: ClassVar[type[Moment]]
     bag: ClassVar[str]  # its entry in the start menu
@@ -144,7 +161,7 @@ class PokemonEngine(Engine):
         self.modes, self.text_expression = self.signs.modes, self.signs.text
 
     def moment(self, facts: Facts) -> Moment:
-        cartridge = facts.reading.machines.template.cartridge
+        cartridge = facts.machines.template.cartridge
         if cartridge.sha256 not in self._tables:
             made = self.kind.tables(cartridge.data, self._symbols, self._charmap)
             self._tables[cartridge.sha256] = made
@@ -156,9 +173,5 @@ class PokemonEngine(Engine):
         return Scene(it.mode, it.waiting, it.text, it.menu(), it.place, it.position, it.facing)
 
     @memoized
-    def _ground(self, facts: Facts) -> Map:
-        return self.moment(facts).ground()
-
-    @memoized
     def map(self, facts: Facts) -> Map:
-        return replace(self._ground(facts), things=self.moment(facts).things())
+        return self.moment(facts).map()

@@ -82,7 +82,7 @@ class Ram:
     """Work RAM and high RAM at one moment. Reading outside them gives zeros."""
 
     def __init__(self, facts: Facts, symbols: Mapping[str, Location]) -> None:
-        field, self._facts, self._symbols = facts.reading.machines.field, facts, symbols
+        field, self._facts, self._symbols = facts.machines.field, facts, symbols
         self._work = field("memory.wram")[facts.machine, : WORK_END - WORK].tobytes()
         self._high = field("memory.hram")[facts.machine].tobytes()
 

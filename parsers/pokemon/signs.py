@@ -64,6 +64,7 @@ class Signs:
 
         waits = {name: wait[0] for name, wait in reversed([*clues.waits.items()])}
         self._terms["wait"] = self._by_routine(WAITS, waits, "nothing")
+        self.is_scripted, self.is_walking = map(self._holds, (clues.is_scripted, clues.is_walking))
         is_busy = self._holds(f"wait == 'step' and ({clues.is_scripted} or {clues.is_walking})")
         waiting = lift(NUMBER, op.SELECT, is_busy, 0, self._terms["wait"])
         waiting = replace(waiting, labels=dict(enumerate(WAITS)), has_fractions=False)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from gbcore import Error
-from gbcore.envs import Blocked, Play, load_pack
+from gbcore.envs import Blocked, Play, Skill, load_pack
 from gbcore.envs.agents import Run
 from gbcore.envs.skills.control import LONGEST_SKILL
 from gbcore.parsers.waiting import Waiter
@@ -101,6 +101,17 @@ def test_memory_written_between_steps_is_seen_by_the_mask_and_the_skill():
     assert batch.action_masks()[:, batch.action_names.index("move(up)")].tolist() == [1, 0, 1]
     infos = step_both(batch, singles, ["move(down)"] * COUNT)
     assert infos["skill"]["status"].tolist() == ["done", "illegal", "done"]
+
+
+def test_a_play_that_is_returned_or_that_cannot_be_timed_is_an_error():
+    pack = load_pack("demo")
+    pack.add_skill(Skill("returns", lambda control: Play.tap("a")))
+    pack.add_skill(Skill("overlong", lambda control: (yield Play("a", hold=5))))
+    envs = gymnasium.make_vec("gbcore/Pack-v0", 1, pack=pack, actions="skills")
+    envs.reset()
+    for name, message in (("returns", "must yield it"), ("overlong", "hold some of them")):
+        with pytest.raises(Error, match=message):
+            envs.step([name])
 
 
 def test_a_skill_may_yield_only_plays():

@@ -1,4 +1,4 @@
-from gbcore.parsers.memo import memoized
+from gbcore.parsers.memo import Memo
 from tests.support.packs import reading_of
 
 FIELDS = """
@@ -12,7 +12,7 @@ items = { at = 0xC002, count = 2 }
 def test_a_memo_runs_again_only_for_new_values_of_what_it_has_read():
     runs = []
 
-    @memoized
+    @Memo
     def read(facts):
         runs.append(facts.machine)
         return sum(facts["items"]) if facts["use_list"] else -1
@@ -25,8 +25,16 @@ def test_a_memo_runs_again_only_for_new_values_of_what_it_has_read():
 
 
 def test_a_memo_depends_on_all_that_the_memos_in_it_do():
-    inner = memoized(lambda facts: facts["items[1]"])
-    outer = memoized(lambda facts: inner(facts) + 100)
+    inner = Memo(lambda facts: facts["items[1]"])
+    outer = Memo(lambda facts: inner(facts) + 100)
     reading = reading_of(FIELDS, bytes([0, 0, 0, 5]), bytes([0, 0, 0, 6]))
     assert [inner(reading.of(at)) for at in (0, 1)] == [5, 6]
     assert [outer(reading.of(at)) for at in (0, 1, 0)] == [105, 106, 105]
+
+
+def test_what_is_read_around_the_facts_is_never_kept():
+    direct = Memo(lambda facts: facts.gameboy.memory[0xC001])
+    by_reading = Memo(lambda facts: int(facts.reading["unread"][facts.machine]))
+    reading = reading_of(FIELDS, bytes([0, 5]), bytes([0, 6]))
+    for memo in (direct, by_reading, Memo(lambda facts: direct(facts))):
+        assert [memo(reading.of(at)) for at in (0, 1)] == [5, 6]

@@ -30,7 +30,17 @@ MODULES = {
     "ray": "gbcore.envs.cluster",
 }
 # Other modules of ours call these, and users have no need to.
-PLUMBING = {"arrays", "at", "depends_on", "evaluate", "play_and_resume", "routes", "using"}
+PLUMBING = {
+    "arrays",
+    "at",
+    "depends_on",
+    "evaluate",
+    "goes_by_scene",
+    "play_and_resume",
+    "timing",
+    "routes",
+    "using",
+}
 
 
 def _is_ours(value):
