@@ -102,7 +102,7 @@ def memo_behind(method: Callable[[Facts], Result], facts: Facts) -> Memo[Result]
     """None unless it is `memoized`. That says nothing of a subclass that was written elsewhere."""
     read: Any = getattr(method, "__func__", method)
     owner = getattr(method, "__self__", None)
-    if getattr(read, "memoized", None) is not read:
+    if id(getattr(read, "memoized", None)) != id(read):  # a wrapper may have copied the mark
         return None
     if owner is None:
         return memo_of(facts, read)
