@@ -77,8 +77,11 @@ class Memo(Generic[Result]):
 
     def for_each(self, reading: Reading) -> list[Result]:
         key, kept = self.known
-        found = map(kept.get, reading.at(key).tolist())
-        return [self(reading.of(at)) if it is None else it for at, it in enumerate(found)]
+        keys = reading.at(key).tolist()
+        try:
+            return list(map(kept.__getitem__, keys))
+        except KeyError:
+            return [kept[it] if it in kept else self(reading.of(at)) for at, it in enumerate(keys)]
 
 
 def memo_of(facts: Facts, read: Callable[..., Result], *leading: object) -> Memo[Result]:

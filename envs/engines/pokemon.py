@@ -1,9 +1,10 @@
 """What a Pokémon pack gets from Python: its skills, and the fields that need names from the ROM."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Protocol
 
-from gbcore.parsers.memo import memo_of
+from gbcore.parsers.memo import Memo, memo_of
 from gbcore.parsers.pokemon.game import Moment, PokemonEngine
 from gbcore.parsers.reading import Facts, Reading
 from gbcore.parsers.scenes import Engine
@@ -61,18 +62,18 @@ def equip(pack: Extensible, kind: type[PokemonEngine]) -> None:
         pack.add_skill(skill)
 
     texts: list[Callable[[Facts], str]] = []
+    memos: dict[str, list[Memo[str]]] = {}  # of those, for each ROM
+
+    def for_each(index: int, reading: Reading) -> list[str]:
+        if (rom := reading.machines.sha256) not in memos:
+            memos[rom] = [memo_of(reading.of(0), it) for it in texts]
+        if memos[rom][index].known[0] not in reading.cache:
+            reading.arrays([it.known[0] for it in memos[rom]])  # in one call
+        return memos[rom][index].for_each(reading)
 
     def add(name: str, read: Callable[[Moment, Facts], str], hidden: bool = False) -> None:
-        def words(facts: Facts) -> str:
-            return read(engine.moment(facts), facts)
-
-        def for_each(reading: Reading) -> list[str]:
-            any_facts = reading.of(0)
-            reading.arrays([memo_of(any_facts, it).known[0] for it in texts])  # in one call
-            return memo_of(any_facts, words).for_each(reading)
-
-        texts.append(words)
-        pack.add_field(name, for_each, "text", hidden=hidden)
+        pack.add_field(name, partial(for_each, len(texts)), "text", hidden=hidden)
+        texts.append(lambda facts: read(engine.moment(facts), facts))
 
     pack.add_field("mode", engine.signs.mode)
     pack.add_field("waiting_for", engine.signs.waiting)
