@@ -4,6 +4,7 @@ import random
 import sys
 from contextlib import suppress
 
+import gymnasium
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -87,10 +88,8 @@ def tampered_states(seed):
 @given(seeds)
 def fields_of_any_memory(seed):
     """Every shipped pack's, but for those in Python, on a machine full of noise."""
-    rng, gb = (
-        random.Random(seed),
-        GameBoy(load_cartridge(random.Random(seed).randbytes(0x8000)), "cgb"),
-    )
+    rng = random.Random(seed)
+    gb = GameBoy(load_cartridge(rng.randbytes(0x20000), mapper="mbc5"), "cgb")
     for name in ("memory.wram", "memory.hram", "ppu.vram", "ppu.oam"):
         view = gb._console.field(name)
         view[:] = np.frombuffer(rng.randbytes(view.nbytes), view.dtype)
@@ -100,6 +99,14 @@ def fields_of_any_memory(seed):
         with suppress(Error):  # such as a bank that this cartridge lacks
             if not plan_for(tuple(term.nodes)).given:
                 Reading(parser, Machines(gb)).evaluate(tuple(term.nodes))
+
+
+def skills_in_a_batch():
+    envs = gymnasium.make_vec("gbcore/demo-v0", 4, task="buy_lantern", actions="skills")
+    rng, (_, infos) = np.random.default_rng(0), envs.reset(seed=0)
+    for _ in range(100):
+        masks = infos["action_mask"]
+        infos = envs.step((rng.random(masks.shape) * masks).argmax(1))[-1]
 
 
 PARSERS = [load_pack(name).parser for name in catalog.ids()]
@@ -117,4 +124,5 @@ busy_programs()
 linked_programs()
 tampered_states()
 fields_of_any_memory()
+skills_in_a_batch()
 print("in bounds")
