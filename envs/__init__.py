@@ -15,11 +15,13 @@ if TYPE_CHECKING:
     from .adapters.pettingzoo import aec_env, parallel_env
     from .packs.pack import Pack, load_pack
     from .skills import Blocked, Control, Free, Interrupted, Play, Skill
+    from .stepping.snapshots import EpisodeSnapshot
     from .tasks.trackers import Tracker
 
 __all__ = [
     "Blocked",
     "Control",
+    "EpisodeSnapshot",
     "Free",
     "Interrupted",
     "Pack",
@@ -34,6 +36,7 @@ __all__ = [
 
 # These load numba, which `gbcore info` must not wait for.
 _LAZY = {"Pack": "packs.pack", "load_pack": "packs.pack", "Tracker": "tasks.trackers"}
+_LAZY["EpisodeSnapshot"] = "stepping.snapshots"
 _LAZY |= dict.fromkeys(("aec_env", "parallel_env"), "adapters.pettingzoo")
 _OF_A_PACK = "adapters.single:PackEnv", "adapters.vector:PackVectorEnv"
 

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Iterator, Sequence
 from operator import index as as_index
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -38,6 +38,13 @@ Which = int | slice | ArrayLike | None
 
 class NoSuchMachineError(UsageError, IndexError):
     pass
+
+
+def rows_of(which: Any, count: int) -> NDArray[np.intp]:
+    try:
+        return np.arange(count)[slice(None) if which is None else which].reshape(-1)
+    except (IndexError, ValueError) as cause:
+        raise NoSuchMachineError(f"Not among the {count} in the batch: {cause}.") from None
 
 
 @public
@@ -96,7 +103,7 @@ class Batch:
         if console.boot_rom:
             field_of(self._machines, "host.boot_rom")[:] = console.field("host.boot_rom")
         self._rom, self._lock = console.rom, console.lock
-        self._tallies = Tallies()
+        self._tallies, self._jumps = Tallies(), np.zeros(size, np.int64)
         self._tallies.connect(self)
         self._views: dict[int, GameBoy] = {}
         self._reported_times = field_of(self._machines, "host.watcher.reported_time")
@@ -115,8 +122,9 @@ class Batch:
         """One machine as a GameBoy: not a copy. Its watches are heard only in its own `run`."""
         index = self._one(index)
         if index not in self._views:
+            row = slice(index, index + 1)
             place = Place(
-                self._machines[index : index + 1], self._rom, self._ram[index], self._lock
+                self._machines[row], self._rom, self._ram[index], self._lock, self._jumps[row]
             )
             console = Console(self.cartridge, self.model, self._template._console.boot_rom, place)
             self._views[index] = GameBoy._around(console, self.symbols, tallies=self._tallies)
@@ -137,12 +145,6 @@ class Batch:
             return range(len(self))[as_index(index)]
         except (IndexError, TypeError):
             raise NoSuchMachineError(f"A batch of {len(self)} has no machine {index!r}.") from None
-
-    def _many(self, which: Any, count: int) -> NDArray[np.intp]:
-        try:
-            return np.atleast_1d(np.arange(count)[slice(None) if which is None else which])
-        except IndexError as cause:
-            raise NoSuchMachineError(f"Not among the {count} in the batch: {cause}.") from None
 
     @property
     def threads(self) -> int:
@@ -177,7 +179,7 @@ class Batch:
         if (which if self.linked else pairs) is not None:
             raise UsageError("pairs is for a linked batch, and which for any other.")
         chosen = np.zeros(len(self) >> bool(self.linked), np.bool_)  # so that none is run twice
-        chosen[self._many(pairs if self.linked else which, len(chosen))] = True
+        chosen[rows_of(pairs if self.linked else which, len(chosen))] = True
         job = np.concatenate([job, chosen.nonzero()[0]])
         wiring = self._wiring
         parts = wiring.parts_to_run()
@@ -234,16 +236,28 @@ class Batch:
     def locked(self) -> NDArray[np.bool_]:
         return np.asarray(field_of(self._machines, "cpu.mode") == LOCKED)
 
+    @overload
+    def snapshot(self, index: int) -> Snapshot: ...
+    @overload
+    def snapshot(
+        self, index: slice | Sequence[int] | NDArray[Any] | None = None
+    ) -> list[Snapshot]: ...
+
     @synchronized
-    def snapshot(self, index: int) -> Snapshot:
-        index = self._one(index)
+    def snapshot(self, index: Which = None) -> Snapshot | list[Snapshot]:
+        """Of one machine by its number; or a list, of those that any other index picks."""
         identity = snapshot.Identity.of(self._template._console)
-        return Snapshot(identity, self._states[index].tobytes(), self._ram[index].tobytes())
+        is_many = index is None or isinstance(index, slice) or np.iterable(index)
+        taken = [
+            Snapshot(identity, self._states[row].tobytes(), self._ram[row].tobytes())
+            for row in (rows_of(index, len(self)).tolist() if is_many else [self._one(index)])
+        ]
+        return taken if is_many else taken[0]
 
     @synchronized
     def restore(self, snapshots: Snapshot | Sequence[Snapshot], which: Which = None) -> None:
         """Puts one snapshot into each of the chosen machines, or the same one into all of them."""
-        chosen = self._many(which, len(self))
+        chosen = rows_of(which, len(self))
         if not isinstance(snapshots, Sequence):
             pairs = [(chosen, snapshots)]
         elif len(snapshots) == len(chosen):
@@ -259,12 +273,13 @@ class Batch:
             self._states[rows] = np.frombuffer(taken.machine, np.uint8)
             self._ram[rows] = np.frombuffer(taken.cartridge_ram, np.uint8)
         self._reported_times[chosen] = -1
+        self._jumps[chosen] += 1
         self._ends["joined"][chosen] = False
 
     @synchronized
-    def clone(self, source: int, which: Which = None) -> None:
-        """Copies one machine into the chosen ones."""
-        self.restore(self.snapshot(source), which)
+    def clone(self, source: Which, which: Which = None) -> None:
+        """Copies one machine into the chosen ones, or each of several into its own."""
+        self.restore(self.snapshot(source), which)  # type: ignore[arg-type]
 
     @synchronized
     def __reduce__(self) -> tuple[Any, ...]:

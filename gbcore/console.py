@@ -26,6 +26,7 @@ class Place(NamedTuple):
     rom: Rom
     ram: Bytes
     lock: Lock  # a batch's machines share one
+    jumps: entries.Numbers  # one count, of restores and of switching on
 
 
 def field_of(machines: NDArray[np.void], name: str) -> NDArray[Any]:
@@ -43,7 +44,8 @@ def _new_place(cartridge: Cartridge, model: str, recompile: str) -> Place:
     ram = np.full(cartridge.storage_size, 0xFF, np.uint8)
     if cartridge.mapper != "mbc7":  # whose EEPROM, like flash, comes erased
         ram[: cartridge.ram_size] = power_on.noise(cartridge.ram_size)
-    return Place(np.zeros(1, MACHINE), Rom(cartridge, model, recompile), ram, Lock())
+    rom = Rom(cartridge, model, recompile)
+    return Place(np.zeros(1, MACHINE), rom, ram, Lock(), np.zeros(1, np.int64))
 
 
 class Console:
@@ -58,7 +60,7 @@ class Console:
         """A new console is switched on. Given a place, it is the one that is already there."""
         entries.load()
         self.cartridge, self.model, self.boot_rom = cartridge, model, boot_rom
-        self.machines, self.rom, self.ram, self.lock = place or _new_place(
+        self.machines, self.rom, self.ram, self.lock, self.jumps = place or _new_place(
             cartridge, model, recompile
         )
         self.gb: Any = self.machines.view(np.recarray)[0]  # slow, but reads like a kernel
@@ -108,6 +110,7 @@ class Console:
     def time_jumped(self) -> None:
         self._in_step[0] = self._joined[0] = False
         self._reported_time[0] = -1
+        self.jumps[0] += 1
 
     def load(self, machine: bytes, ram: bytes) -> None:
         self.bytes[:SNAPSHOT_BYTES] = np.frombuffer(machine, np.uint8)

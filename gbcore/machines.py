@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from .addresses import Address, Span
 from .console import Bytes, field_of, touches_ports
+from .errors import UsageError
 from .gameboy import GameBoy
 from .hardware import entries
 from .hardware.entries import Numbers
@@ -22,6 +23,7 @@ from .observer import Observer
 from .recompiler.wiring import Rom, Wiring
 from .state import state_file
 from .state.snapshot import Snapshot
+from .support.arguments import as_array
 from .support.locks import synchronized
 from .support.workers import Workers
 from .tallies import Trigger
@@ -48,9 +50,10 @@ class Machines:
         self.workers: Workers | None = None
         if isinstance(target, GameBoy):
             self.template, self.tallies = target, target._watches.tallies
+            self.jumps = target._console.jumps
         else:
             self.template, self.tallies = target._template, target._tallies
-            self.workers = target._workers
+            self.workers, self.jumps = target._workers, target._jumps
         self.parts = self.wiring.parts  # for reading: running needs the latest wiring's
         self.records: NDArray[np.void] = self.parts[0]
         self.count = len(self.records)
@@ -114,12 +117,20 @@ class Machines:
                 target._hold(0)
                 target.run(frames - hold, draw)
 
-    def restore(self, snapshots: Sequence[Snapshot], which: Mask) -> None:
+    def restore(self, snapshots: Sequence[Snapshot], which: Mask | list[int]) -> None:
         """One for each of the chosen machines."""
         if not isinstance(self.target, GameBoy):
             self.target.restore(snapshots, which)
         elif snapshots:
-            self.target.restore(*snapshots)
+            self.target.restore(snapshots[-1])
+
+    def snapshots(self, rows: list[int]) -> list[Snapshot]:
+        target = self.target
+        return (
+            [target.snapshot() for _ in rows]
+            if isinstance(target, GameBoy)
+            else target.snapshot(rows)
+        )
 
     def observe(self, observer: Observer, steps: Bytes, out: Bytes | None = None) -> Bytes:
         out = observer.new_array() if out is None else out
@@ -174,7 +185,7 @@ class Machines:
 
 
 class BatchMemory:
-    """Reads as `GameBoy.memory` does, with one row for each machine.
+    """As `GameBoy.memory`, with one row for each machine.
 
     One address gives int64s, which can be subtracted without wrapping. A range gives uint8s.
     """
@@ -187,3 +198,23 @@ class BatchMemory:
         span = self._machines.resolve(key)
         data = self._machines.read(span)
         return data[:, 0].astype(np.int64) if span.single else np.array(data)
+
+    @synchronized
+    def __setitem__(self, key: Address, value: Any) -> None:
+        """Takes what reading gives, or the same for every machine."""
+        machines, given = self._machines, as_array(value, "The bytes")
+        span = machines.resolve(key)
+        shape = machines.count, span.stop - span.start
+        given = given[..., None] if span.single else given
+        fits = given.dtype.kind in "iu" and given.shape in ((), shape, shape[1:])
+        if not fits or (given.size and not 0 <= given.min() <= given.max() <= 0xFF):
+            wanted = shape[:1] if span.single else shape
+            raise UsageError(f"Expected bytes with shape {wanted}, or the same for every machine.")
+        rows, memory = np.broadcast_to(given, shape), machines.locate(span)[0]
+        if memory in (FROM_RECORD, FROM_RAM):
+            machines.read(span)[:] = rows
+        elif memory == FROM_ROM and (rows != rows[0]).any():
+            raise UsageError("The machines of a batch share their ROM, so each needs the same.")
+        else:
+            for index, row in enumerate(rows[: 1 if memory == FROM_ROM else None].tolist()):
+                machines[index].memory[key] = row[0] if span.single else row

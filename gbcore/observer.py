@@ -38,10 +38,10 @@ class Observer:
         self.needs_pictures = kind != "ram"
         self._form = KINDS[kind], DOWNSCALES.index(downscale)
         self._depth = frame_stack
-        self._stacks = np.zeros((count, prod(self.shape) if frame_stack > 1 else 0), np.uint8)
+        self.stacks = np.zeros((count, prod(self.shape) if frame_stack > 1 else 0), np.uint8)
 
     def new_array(self) -> Bytes:
-        return np.empty((len(self._stacks), *self.shape), np.uint8)
+        return np.empty((len(self.stacks), *self.shape), np.uint8)
 
     def fill(
         self, out: Bytes, machines: NDArray[np.void], steps: Bytes, workers: Workers | None = None
@@ -55,7 +55,7 @@ class Observer:
                 machines,
                 observe.COLORS,
                 steps,
-                self._stacks,
+                self.stacks,
                 self._depth,
                 rows,
                 *self._form,

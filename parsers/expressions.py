@@ -166,6 +166,8 @@ class _Compiler:
         return lift(NUMBER, operation, number(self.term(node.operand)), by)
 
     def _BinOp(self, node: ast.BinOp) -> Term:
+        if isinstance(node.op, ast.Pow):
+            return functions.power(self.term(node.left), self.term(node.right))
         if type(node.op) not in _ARITHMETIC:
             raise _not_allowed(node)
         left, right = self.term(node.left), self.term(node.right)

@@ -12,7 +12,7 @@ from gbcore.vm import operations as op
 
 from . import history, nodes
 from .conversions import key_member, length, named, number, truth
-from .terms import NUMBER, TEXT, TRUTH, Term, in_numpy, lift, or_else, reduced
+from .terms import NUMBER, TEXT, TRUTH, Term, Values, in_numpy, lift, or_else, reduced
 
 FAR = 1 << 62  # stands in for a missing item, where a smallest or largest is sought
 
@@ -65,19 +65,61 @@ def _lower(term: Term) -> Term:
     return lift(TEXT, in_numpy(np.strings.lower), _str(term))
 
 
+def _of_reals(function: Callable[..., Values], *terms: Term) -> Term:
+    """What has no answer is 0, as in dividing by zero, and what is too large is the largest."""
+
+    def guarded(*arrays: Values) -> Values:
+        with np.errstate(all="ignore"):
+            return np.nan_to_num(function(*(it.astype(np.float64) for it in arrays)))
+
+    return lift(NUMBER, in_numpy(guarded), *map(number, terms))
+
+
+def power(base: Term, exponent: Term) -> Term:
+    return _of_reals(lambda x, y: np.where((x == 0) & (y < 0), 0, x**y), base, exponent)
+
+
+def _logarithm(function: Callable[[Values], Values]) -> Callable[[Term], Term]:
+    return _real(lambda x: np.where(x > 0, function(x), 0))
+
+
+def _real(function: Callable[[Values], Values]) -> Callable[[Term], Term]:
+    return lambda term: _of_reals(function, term)
+
+
+def _whole(function: Callable[[Values], Values]) -> Callable[[Term], Term]:
+    return lambda term: _int(_of_reals(function, term))
+
+
+def _clip(term: Term, low: Term, high: Term) -> Term:
+    raised = lift(NUMBER, op.MAXIMUM, number(term), number(low))
+    return lift(NUMBER, op.MINIMUM, raised, number(high))
+
+
 PURE: dict[str, Callable[..., Term]] = {
     "abs": _abs,
     "all": _all_of,
     "any": any_of,
     "argmax": partial(_place_of, 1),
     "argmin": partial(_place_of, -1),
+    "ceil": _whole(np.ceil),
+    "clip": _clip,
+    "exp": _real(np.exp),
+    "floor": _whole(np.floor),
     "int": _int,
     "len": length,
+    "log": _logarithm(np.log),
+    "log2": _logarithm(np.log2),
+    "log10": _logarithm(np.log10),
     "lower": _lower,
     "max": partial(_extreme, op.MAXIMUM, op.MOST, -FAR),
     "min": partial(_extreme, op.MINIMUM, op.LEAST, FAR),
+    "round": _whole(np.round),
+    "sign": _whole(np.sign),
+    "sqrt": _real(np.sqrt),
     "str": _str,
     "sum": _sum,
+    "tanh": _real(np.tanh),
 }
 
 
@@ -104,14 +146,16 @@ def _changed(key: str, term: Term) -> Term:
     return any_of(differs) if differs.shape else differs
 
 
-def _novel(key: str, first: Term, *others: Term) -> Term:
+def _counted(
+    name: str, kind: str, record: type[history.Visits], key: str, first: Term, *others: Term
+) -> Term:
     """Runs store what has been seen, so a change to this hash needs a migration."""
     terms = (or_else(number(key_member(term)), -1) for term in (first, *others))
     row = nodes.joined(nodes.apply(op.TO_KEY, term.node) for term in terms)
     weights = np.frombuffer(hashlib.shake_128(b"novelty").digest(8 * row.size), np.int64) | 1
     mixed = nodes.reduced(op.SUM, nodes.apply(op.MULTIPLY, row, weights))
-    source = Term(TRUTH, nodes.apply(op.OR, mixed, -(1 << 63)))  # 0 marks an empty place
-    return history.remembered(f"novel{key}", history.Novelty, source)
+    source = Term(kind, nodes.apply(op.OR, mixed, -(1 << 63)))  # 0 marks an empty place
+    return history.remembered(name + key, record, source)
 
 
 # These also take a key: the text of their arguments.
@@ -124,8 +168,9 @@ REMEMBERING: dict[str, Callable[..., Term]] = {
     "highest": lambda key, term: _running("highest", history.Highest, key, number(term)),
     "lasted": lambda key, term: _running("lasted", history.Streak, key, number(truth(term))),
     "lowest": lambda key, term: _running("lowest", history.Lowest, key, number(term)),
-    "novel": _novel,
+    "novel": partial(_counted, "novel", TRUTH, history.Novelty),
     "prev": _previous,
     "start": partial(_kept, "start", history.Record),
     "total": lambda key, term: _running("total", history.Total, key, number(term)),
+    "visits": partial(_counted, "visits", NUMBER, history.Visits),
 }

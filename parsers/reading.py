@@ -48,6 +48,7 @@ class Reading:
         self.records: dict[str, Record] = {}
         self._stages: list[tuple[list[str], tuple[Node, ...]]] = []  # records' keys and sources
         self._stage_of: dict[str, int] = {}
+        self._sources: dict[str, Node] = {}
         self._tallies: dict[str, Values] = {}
         self._has_advanced = False
 
@@ -129,7 +130,7 @@ class Reading:
             self._stages.append(([], ()))
         keys, sources = self._stages[stage]
         self._stages[stage] = [*keys, memory.key], (*sources, memory.source)
-        self._stage_of[memory.key] = stage
+        self._stage_of[memory.key], self._sources[memory.key] = stage, memory.source
 
     def _now(self) -> Iterator[tuple[Record, Values]]:
         """Each record with its source's values, given that those before it have been updated."""
@@ -150,13 +151,19 @@ class Reading:
         for record, now in self._now():
             record.advance(now) if which is None else record.advance_some(now, which)
 
+    def jump(self, which: Mask) -> None:
+        """Those machines were put in another state. No change that this made is counted."""
+        for record, now in self._now():
+            record.jump(now, which)
+
     def resume(self, records: Mapping[str, Record]) -> None:
         """Takes over another reading's past, on machines that are copies of its own."""
         self.records |= records
         self._has_advanced = True
-        for record, now in self._now():
-            if isinstance(record, Happenings):
-                record.latest = now.copy()
+        self.refresh()
+        for key, record in self.records.items():
+            if isinstance(record, Happenings) and key in self._sources:
+                record.latest = self.at(self._sources[key]).copy()
 
     def recall(self, memory: Memory) -> Values:
         if memory.key not in self._stage_of:

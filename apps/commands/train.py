@@ -18,11 +18,24 @@ from .shared import (
     terminal,
 )
 
+LEARNED = 0.5  # of the last episodes
+
 
 def _standing(point: dict[str, Any]) -> str:
     if point["return"] is None:
         return f"{point['steps']:,} steps, in the first episodes"
     return f"{point['steps']:,} steps: return {point['return']:.4g}, success {point['success']:.0%}"
+
+
+def _advice(last: dict[str, Any]) -> str:
+    if last["success"] is None:
+        return "Too few episodes have ended to tell whether it learned. Give it more --steps."
+    return (
+        f"It has not learned the task: {last['success']:.0%} of its last episodes succeeded. "
+        f"Run it again with --steps {3 * last['steps']}. Or, in a new folder, try "
+        "--curiosity 0.05, --option obs_type=dict, --option actions=skills, or a reward for "
+        "progress with --option extra_reward=..."
+    )
 
 
 def train(
@@ -43,6 +56,10 @@ def train(
         int | None, typer.Option(min=1, help="With --ray. Default: one for each CPU.")
     ] = None,
     as_json: Json = False,
+    curiosity: Annotated[
+        float | None,
+        typer.Option(min=0, help="A bonus for rare sights. Default: 0.02, or 0 in a score task."),
+    ] = None,
 ) -> None:
     """Train an agent with PPO, from pixels by default. Run it again to go on after a stop."""
     from gbcore.envs import load_pack, training
@@ -52,6 +69,7 @@ def train(
     out = out or Path(f"training-{pack.id}-{pack.task(task).name}")
     given: dict[str, Any] = {
         "options": named_values("--option", option),
+        "curiosity": curiosity,
         "ppo": named_values("--ppo", ppo),
     }
     with progress_bar() as bar:
@@ -88,6 +106,8 @@ def train(
         f"{given_rom and f'--rom {given_rom}'} {'' if is_known else f'--game {shlex.quote(game)}'}"
     )
     say(f"{_standing(last)}. It took {last['seconds']:.0f} s, {share:.0%} in the environments.")
+    if pack.task(task).has_success and (last["success"] or 0) < LEARNED:
+        say(_advice(last))
     say(f"See {out / 'curve.png'} and {out / 'play.gif'}, or:")
     say(f"  gbcore play --agent {folder} {watch.strip()}".rstrip())
     say(f"  gbcore evaluate {folder} {score.strip()}".rstrip())

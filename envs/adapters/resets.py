@@ -10,6 +10,7 @@ from ..stepping.options import given_start
 from ..stepping.stepper import chosen
 
 NOT_RESET = "An environment must be reset before it is stepped."
+NO_EPISODE = "An environment must be reset before a snapshot is taken or restored."
 
 
 def start_in(options: dict[str, Any]) -> dict[str, Any]:

@@ -20,9 +20,10 @@ from ..stepping.episodes import Episodes
 from ..stepping.infos import Infos, info_of, row_of
 from ..stepping.options import EnvOptions, PackOptions
 from ..stepping.rom_episodes import RomEpisodes
+from ..stepping.snapshots import EpisodeSnapshot
 from ..stepping.stepper import Stepper
 from .faces import WithEpisodes, WithTask
-from .resets import NOT_RESET, reset_options, start_in
+from .resets import NO_EPISODE, NOT_RESET, reset_options, start_in
 
 RENDER_MODES = ["rgb_array", "human"]
 
@@ -102,6 +103,21 @@ class GameBoyEnv(WithEpisodes, SingleEnv):
         self.episodes = episodes = RomEpisodes(given, self.gameboy, render_mode is not None)
         super().__init__(episodes, render_mode, given.pace.frame_skip)
         self._is_playing = True  # it stands at its start already
+
+    @synchronized
+    def snapshot(self) -> EpisodeSnapshot:
+        """Of the whole episode, and not only of the console."""
+        if not self._is_playing:
+            raise UsageError(NO_EPISODE)
+        return self.episodes.snapshot([0])[0]
+
+    @synchronized
+    def restore(self, snapshot: EpisodeSnapshot) -> tuple[Any, Infos]:
+        """Goes on from there. Returns the observation and `info`, as `reset` does."""
+        if not self._is_playing:
+            raise UsageError(NO_EPISODE)
+        self.episodes.restore([snapshot], [0])
+        return self._outcome()
 
 
 class PackEnv(WithTask, GameBoyEnv):

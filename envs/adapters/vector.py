@@ -1,21 +1,25 @@
 """What `gymnasium.make_vec` returns: many environments on one `Batch`, with no subprocesses."""
 
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from copy import copy as copy_of
 from copy import deepcopy
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode, VectorEnv
 from numpy.typing import ArrayLike
 
-from gbcore.batch import Batch
+from gbcore.batch import Batch, Which, rows_of
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.rom_file import RomSource
 from gbcore.errors import UsageError, check_choice
 from gbcore.gameboy import FRAME_RATE
 from gbcore.machines import Mask
 from gbcore.parsers.reading import Reading
-from gbcore.support.arguments import flag, limit_of, seed_of
+from gbcore.support.arguments import flag, limit_of, of_type, seed_of
 from gbcore.support.locks import Lock, synchronized
 
 from ..stepping.episodes import Episodes
@@ -23,19 +27,28 @@ from ..stepping.infos import Infos, row_of
 from ..stepping.options import EnvOptions, PackOptions
 from ..stepping.rng import Seeds, seeds_for
 from ..stepping.rom_episodes import RomEpisodes
+from ..stepping.snapshots import EpisodeSnapshot
 from ..stepping.stepper import Stepper
 from ..tasks.referee import Rewards
 from ..tasks.spaces import batched
 from .faces import WithEpisodes, WithTask
-from .resets import NOT_RESET, chosen_to_reset, reset_options, start_in
+from .resets import NO_EPISODE, NOT_RESET, chosen_to_reset, reset_options, start_in
 
 Autoreset = AutoresetMode | str
+Step = tuple[Any, Rewards, Mask, Mask, Infos]
+
+_FOR_EACH = ("action_masks", "render", "snapshot")  # methods that give a row for each environment
+
+
+class NoSuchAttributeError(UsageError, AttributeError):
+    pass
 
 
 class BatchEnv(VectorEnv[Any, Any, Any]):
     """Over any `Stepper`. It gives exactly what `num_envs` single environments would."""
 
     _reset_options: tuple[str, ...] = ()
+    _sent: Future[Step] | None = None
 
     def __init__(
         self, stepper: Stepper, mode: Autoreset, render_mode: str | None, frame_skip: int = 4
@@ -66,6 +79,7 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, Infos]:
         """The options are `start_state`, and `reset_mask` to reset only some environments."""
+        self._check_received()
         options = reset_options(options, *self._reset_options, "reset_mask")
         which, start = chosen_to_reset(options, self._started), start_in(options)
         self._stepper.seed(seeds_for(seed, which))
@@ -75,7 +89,65 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         return self._stepper.observe(), self._stepper.infos(which)
 
     @synchronized
-    def step(self, actions: ArrayLike) -> tuple[Any, Rewards, Mask, Mask, Infos]:
+    def step(self, actions: ArrayLike) -> Step:
+        self._check_received()
+        return self._step(actions)
+
+    @synchronized
+    def send(self, actions: ArrayLike) -> None:
+        """Begins a step on another thread. `recv` waits for it."""
+        self._check_received()
+        thread = ThreadPoolExecutor(1, "gbcore")
+        self._sent = thread.submit(self._step, copy_of(actions))
+        thread.shutdown(wait=False)
+
+    def recv(self) -> Step:
+        """What `step` would have returned, or raised, for the actions that were sent."""
+        if not (sent := self._sent):
+            raise UsageError("No actions have been sent.")
+        sent.exception()  # Ctrl-C while waiting leaves it to be received
+        self._sent = None
+        return sent.result()
+
+    def _check_received(self) -> None:
+        if self._sent:
+            raise UsageError("Actions have been sent. Call `recv` first.")
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._check_received()
+        return vars(self)
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """A method's result or an attribute, for each environment. A method is called once."""
+        self._check_received()
+        if name in ("gameboy", "facts") and (name == "gameboy" or hasattr(self, "reading")):
+            one = self._stepper.console if name == "gameboy" else self.reading.of  # type: ignore[attr-defined]
+            return tuple(map(one, range(self.num_envs)))
+        own = f"single_{name}" if name in ("action_space", "observation_space") else name
+        if (
+            name in ("step", "reset", "close")
+            or not isinstance(name, str)
+            or not hasattr(self, own)
+        ):
+            raise NoSuchAttributeError(
+                f"The environments of a batch have no {name!r} of their own."
+            )
+        found = getattr(self, own)
+        found = found(*args, **kwargs) if callable(found) else found
+        return tuple(found) if name in _FOR_EACH and found is not None else (found,) * self.num_envs
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """The environments share their attributes, so a list must hold the same for each."""
+        each = values if isinstance(values, list | tuple) else [values] * self.num_envs
+        if len(each) != self.num_envs or not all(data_equivalence(it, each[0]) for it in each):
+            raise UsageError(f"Expected one value, or the same {self.num_envs} times.")
+        setattr(self, of_type(name, str, "The name"), each[0])
+
+    @synchronized
+    def _step(self, actions: ArrayLike) -> Step:
         stepper, mode, resetting = self._stepper, self.autoreset_mode, self._ended
         is_resetting = np.count_nonzero(resetting)
         if not self._started[0] or (is_resetting and mode == AutoresetMode.DISABLED):
@@ -135,6 +207,34 @@ class GameBoyVectorEnv(WithEpisodes, BatchEnv):
         episodes = RomEpisodes(given, self.batch, render_mode is not None, self.copy, limit)
         self.episodes = episodes
         super().__init__(episodes, autoreset_mode, render_mode, given.pace.frame_skip)
+
+    def _rows(self, which: Which) -> list[int]:
+        self._check_received()
+        if not self._started[0]:
+            raise UsageError(NO_EPISODE)
+        return rows_of(which, self.num_envs).tolist()  # type: ignore[no-any-return]
+
+    @synchronized
+    def snapshot(self, which: Which = None) -> list[EpisodeSnapshot]:
+        """Of the whole episode in each environment that a NumPy index picks."""
+        return self.episodes.snapshot(self._rows(which))
+
+    @synchronized
+    def restore(
+        self, snapshots: EpisodeSnapshot | Sequence[EpisodeSnapshot], which: Which = None
+    ) -> tuple[Any, Infos]:
+        """One each, or the same into all. Returns the observations and infos, as `reset` does."""
+        rows = self._rows(which)
+        each: Any = snapshots if isinstance(snapshots, list | tuple) else [snapshots]
+        if len(each) not in (1, len(rows)) or len({*rows}) < len(rows):
+            raise UsageError(f"Expected a snapshot for each of {len(rows)} different environments.")
+        self.episodes.restore(each * len(rows) if len(each) == 1 else each, rows)
+        self._ended[rows] = self.episodes.ended[rows]
+        return self.episodes.observe(), self._stepper.infos(self._started)
+
+    def clone(self, source: Which, which: Which = None) -> tuple[Any, Infos]:
+        """Copies one episode into the chosen environments, or each of several into its own."""
+        return self.restore(self.snapshot(source), which)
 
 
 class PackVectorEnv(WithTask, GameBoyVectorEnv):

@@ -88,6 +88,7 @@ class Playthrough:
 
     def step_again(self, inputs: Inputs) -> None:
         """From its buttons alone, which is far quicker than the skill that pressed them."""
+        self._episodes.notice_jumps()
         left = sum(frames for _, frames in inputs)
         for buttons, frames in inputs:
             left -= frames

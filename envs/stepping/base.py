@@ -1,6 +1,7 @@
 """What episodes have with or without a task: button actions, stickiness and pictures."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,13 @@ from gbcore.gameboy import GameBoy
 from gbcore.hardware.observe import AGAIN, FILL, PUSH, SKIP
 from gbcore.machines import Machines, Mask
 from gbcore.observer import Observer
-from gbcore.support.arguments import as_array, checked
+from gbcore.support.arguments import as_array, checked, of_type
 
 from ..format.buttons import button_index
 from ..tasks.referee import Rewards, Verdict
 from .options import Options, StartState
 from .rng import EpisodeRng, Seeds, Stickiness, seeds_for
+from .snapshots import Contents, EpisodeSnapshot, layout_of, put_states, states_of
 from .stepper import chosen
 
 
@@ -42,6 +44,7 @@ class BaseEpisodes(ABC):
         self._masks = np.array(options.masks, np.uint8)
         self._sticky = Stickiness(count, options.sticky_actions)
         self.rng = EpisodeRng(count, stream=1)
+        self._jumps = self.machines.jumps.copy()  # as of the last step or reset
         self.action_names = list(options.pace.buttons)
         self.observation_space: spaces.Space[Any] = spaces.Box(
             0, 255, self._observer.shape, np.uint8
@@ -63,18 +66,82 @@ class BaseEpisodes(ABC):
         which = chosen(which, len(self))
         self._begin(which, start)
         self._sticky.last[which], self._unseen[which] = 0, FILL
+        self._jumps[which] = self.machines.jumps[which]
 
     def step(self, actions: Any, which: Mask | None = None) -> Rewards:
         """An action for each machine, as its number or its name. The rest is in `verdict`."""
         which = None if which is None else chosen(which, len(self))
+        self.notice_jumps()
         self._act(actions, which)
         return self.judge(which)
 
     def judge(self, which: Mask | None = None) -> Rewards:
         """Ends a step. Call it only for one whose frames were run elsewhere, as a window's are."""
         self._unseen[slice(None) if which is None else which] = PUSH
-        self.verdict = self._verdict(which)
+        self.verdict, self._jumps = self._verdict(which), self.machines.jumps.copy()
         return self.verdict.rewards
+
+    def notice_jumps(self) -> None:
+        """A console that was restored by itself, with no episode, earns nothing for that."""
+        if self._jumps.tobytes() != self.machines.jumps.tobytes():
+            self._after_jump(self._jumps != self.machines.jumps)
+            self._jumps = self.machines.jumps.copy()
+
+    def snapshot(self, rows: list[int]) -> list[EpisodeSnapshot]:
+        self.notice_jumps()
+        arrays = (it[rows].tolist() for it in self._arrays())
+        stacks = [self._observer.stacks[index].tobytes() for index in rows]
+        helpers = (states_of(it, rows, len(self)) for it in self._helpers())
+        parts = zip(stacks, *arrays, *helpers, *self._own_parts(rows), strict=True)
+        made_by, each = self._made_by(), zip(self.machines.snapshots(rows), parts, strict=True)
+        return [EpisodeSnapshot(made_by, Contents(*it)) for it in each]
+
+    def restore(self, snapshots: Sequence[EpisodeSnapshot], rows: list[int]) -> None:
+        """One for each row. If any does not fit, nothing changes."""
+        made_by, unpacked = self._made_by(), dict[int, Contents]()
+        for each in snapshots:
+            if id(each) not in unpacked:
+                of_type(each, EpisodeSnapshot, "A snapshot of an episode").check_fits(made_by)
+                unpacked[id(each)] = each.contents
+        if not rows:
+            return
+        consoles, parts = zip(*(unpacked[id(each)] for each in snapshots), strict=True)
+        self.machines.restore(consoles, rows)
+        self._jumps[rows], columns = self.machines.jumps[rows], zip(*parts, strict=True)
+        for index, stack in zip(rows, next(columns), strict=True):
+            self._observer.stacks[index] = np.frombuffer(stack, np.uint8)
+        for array in self._arrays():
+            array[rows] = next(columns)
+        for helper in self._helpers():
+            put_states(helper, rows, next(columns), len(self))
+        self._put_own_parts(rows, list(columns))
+
+    def _arrays(self) -> list[Any]:
+        """Those with a row for each episode."""
+        return [self._unseen, self._sticky.last, self._sticky.states, self.rng.states]
+
+    def _made_by(self) -> tuple[tuple[str, object], ...]:
+        options, helpers = self.options, layout_of(self._helpers(), len(self))
+        stack = options.frame_stack > 1 and (options.image_type == "ram", self._observer.shape)
+        return ("frame stack", stack), ("set of trackers and reward functions", helpers)
+
+    def _own_parts(self, rows: list[int]) -> list[Sequence[Any]]:
+        """Each has an item for each row."""
+        return []
+
+    def _put_own_parts(self, rows: list[int], columns: list[Sequence[Any]]) -> None:  # noqa: B027
+        pass
+
+    def _after_jump(self, which: Mask) -> None:  # noqa: B027
+        pass
+
+    @abstractmethod
+    def _helpers(self) -> list[Any]:
+        """The user's objects that remember something of an episode."""
+
+    @property
+    @abstractmethod
+    def ended(self) -> Mask: ...
 
     def observe(self, last: Any = None) -> Any:
         steps = self._unseen

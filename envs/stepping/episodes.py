@@ -1,6 +1,7 @@
 """`Episodes`: a game's task on one console or a batch. Environments, runs and the studio use it."""
 
 import os
+import zlib
 from collections.abc import Sequence
 from copy import copy as copy_of
 from dataclasses import fields
@@ -32,6 +33,7 @@ from ..tasks.trackers import Tracker
 from .base import BaseEpisodes
 from .infos import Infos, add_infos
 from .options import PackOptions, StartState
+from .snapshots import with_memory
 
 _COMPILED = ("task", "reading", "referee", "view", "calls", "controls", "_skills", "_starts")
 
@@ -82,7 +84,9 @@ class Episodes(BaseEpisodes):
         self.reading = Reading(task.game.parser, machines)
         limit = options.max_steps or task.spec.max_steps
         rewards = options.reward, options.extra_reward
-        self.referee = Referee(task, self.reading, limit, *rewards, trackers)
+        self.referee = Referee(
+            task, self.reading, limit, *rewards, trackers, options.failure == "terminate"
+        )
         kind = FROM_FIELDS.get(options.obs_type)
         self.view = kind(task) if kind else None
         self.reading.follow(self.view.terms if self.view else ())
@@ -99,12 +103,14 @@ class Episodes(BaseEpisodes):
 
     def __getstate__(self) -> tuple[Any, ...]:
         own = {name: value for name, value in vars(self).items() if name not in _COMPILED}
+        own["_jumps"] = self._jumps - self.machines.jumps  # a copy's machines count anew
         own["options"] = self.options.model_copy(update={"trackers": []})
         return own, self.referee.trackers, self.referee.progress, self.reading.records
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         own, trackers, progress, records = state
         vars(self).update(own)
+        self._jumps += self.machines.jumps
         self._compile(trackers)
         self.referee.progress = progress
         self.reading.resume(records)
@@ -168,6 +174,41 @@ class Episodes(BaseEpisodes):
 
     def _verdict(self, which: Mask | None) -> Verdict:
         return self.referee.judge(which)
+
+    @property
+    def ended(self) -> Mask:
+        return self.referee.progress.ended
+
+    def _after_jump(self, which: Mask) -> None:
+        self.reading.jump(which)
+
+    def _helpers(self) -> list[Any]:
+        return with_memory(*self.referee.functions, *self.referee.trackers)
+
+    def _arrays(self) -> list[Any]:
+        return [*super()._arrays(), self.start_names]
+
+    def _made_by(self) -> tuple[tuple[str, object], ...]:
+        task = "task", (self.task.game.id, self.task.name, self._rules)
+        past = "reward, or observation that needs the past", tuple(sorted(self.reading.records))
+        return task, *super()._made_by(), past
+
+    @cached_property
+    def _rules(self) -> int:
+        return zlib.crc32(repr(self.task.spec).encode())
+
+    def _own_parts(self, rows: list[int]) -> list[Sequence[Any]]:
+        records = (it.rows(rows) for _, it in sorted(self.reading.records.items()))
+        return [[self.reports[index] for index in rows], self.referee.progress.rows(rows), *records]
+
+    def _put_own_parts(self, rows: list[int], columns: list[Sequence[Any]]) -> None:
+        reports, progress, *pasts = columns
+        for index, report in zip(rows, reports, strict=True):
+            self.reports[index] = report
+        self.referee.progress.put(rows, progress)
+        for (_, record), past in zip(sorted(self.reading.records.items()), pasts, strict=True):
+            record.put(rows, past)
+        self.reading.resume({})
 
     def observe(self, last: Any = None) -> Any:
         if not self.view:

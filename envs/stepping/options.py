@@ -109,6 +109,7 @@ class PackOptions(Options):
     image: str | None = "rgb"
     actions: Any = "minimal"
     split: Literal["test", "train"] = "test"
+    failure: Literal["truncate", "terminate"] = "truncate"
     random_wait: int | None = Field(None, ge=0, le=600)
     max_steps: int | None = Field(None, ge=1, le=1 << 62)
     reward: Any = None

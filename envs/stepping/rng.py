@@ -36,16 +36,16 @@ class EpisodeRng:
     def __init__(self, count: int, stream: int = 0) -> None:
         """Different streams draw differently from the same seed."""
         self._stream = stream
-        self._states = np.random.default_rng().integers(1 << 64, size=count, dtype=np.uint64)
+        self.states = np.random.default_rng().integers(1 << 64, size=count, dtype=np.uint64)
 
     def seed(self, index: int, seed: int) -> None:
         keys = np.random.SeedSequence(seed_of(seed)).generate_state(self._stream + 1, np.uint64)
-        self._states[index] = keys[-1]
+        self.states[index] = keys[-1]
 
     def roll(self, which: Mask | bool = True) -> NDArray[np.float64]:
         """From 0 up to 1, and new for the chosen environments."""
-        self._states += np.uint64(0x9E3779B97F4A7C15) * which
-        mixed = (self._states ^ self._states >> 30) * np.uint64(0xBF58476D1CE4E5B9)
+        self.states += np.uint64(0x9E3779B97F4A7C15) * which
+        mixed = (self.states ^ self.states >> 30) * np.uint64(0xBF58476D1CE4E5B9)
         mixed = (mixed ^ mixed >> 27) * np.uint64(0x94D049BB133111EB)
         return np.asarray(((mixed ^ mixed >> 31) >> 11) / (1 << 53))
 

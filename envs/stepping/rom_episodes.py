@@ -18,6 +18,7 @@ from ..tasks.referee import Verdict
 from .base import BaseEpisodes
 from .infos import Infos
 from .options import EnvOptions, StartState
+from .snapshots import with_memory
 
 
 def as_reward(given: Any) -> float:
@@ -54,7 +55,7 @@ class RomEpisodes(BaseEpisodes):
         self.draws |= self._observer.needs_pictures
         self._is_batch, self._max_steps = isinstance(target, Batch), max_steps or LARGEST
         self._start = start_snapshot(self.machines.template, options.start_state)
-        self._steps = np.zeros(len(self), np.int64)
+        self._steps, self._ended = np.zeros(len(self), np.int64), np.zeros(len(self), np.bool_)
         for listener in self._listeners() if self._is_batch else ():
             try:
                 inspect.signature(listener).bind(None, None)
@@ -65,14 +66,23 @@ class RomEpisodes(BaseEpisodes):
                     'vectorization_mode="sync".'
                 ) from None
 
+    def _helpers(self) -> list[Any]:
+        return with_memory(self.options.reward, self.options.terminated)
+
     def _listeners(self) -> list[Any]:
-        functions = self.options.reward, self.options.terminated
-        return [method for each in functions if (method := getattr(each, "reset", None))]
+        return [it.reset for it in self._helpers() if it.reset]
+
+    def _arrays(self) -> list[Any]:
+        return [*super()._arrays(), self._steps, self._ended]
+
+    @property
+    def ended(self) -> Mask:
+        return self._ended
 
     def _begin(self, which: Mask, start: StartState | None) -> None:
         snapshot = start_snapshot(self.machines.template, start) if start else self._start
         self.machines.restore([snapshot] * np.count_nonzero(which), which)
-        self._steps[which] = 0
+        self._steps[which] = self._ended[which] = 0
         for listener in self._listeners():
             listener(self.machines.target, *([which] if self._is_batch else ()))
 
@@ -82,6 +92,7 @@ class RomEpisodes(BaseEpisodes):
         truncated = self._steps >= self._max_steps
         if which is not None:
             rewards[~which] = terminated[~which] = truncated[~which] = 0
+        np.copyto(self._ended, terminated | truncated, where=True if which is None else which)
         return Verdict(rewards, terminated, truncated)
 
     def _ask(self, name: str, dtype: type) -> Values:

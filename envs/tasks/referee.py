@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from gbcore.errors import UsageError
 from gbcore.parsers.conversions import number, single
-from gbcore.parsers.history import Mask, shaped_like
+from gbcore.parsers.history import Mask, shaped_like, with_rows
 from gbcore.parsers.nodes import apply, constant, joined
 from gbcore.parsers.reading import Reading
 from gbcore.parsers.terms import Values
@@ -49,6 +49,28 @@ class Progress:
         self.metrics: dict[str, Values] = {}
         self.summary: dict[str, Values] = {}
 
+    def _lasting(self) -> list[Values]:
+        return [*(getattr(self, name).T for name in _LASTING), self.subgoals]
+
+    def rows(self, rows: list[int]) -> list[Any]:
+        """Each of those machines' part, for `put`."""
+        figures = (
+            [{name: it.item(index) for name, it in each.items()} for index in rows]
+            for each in (self.metrics, self.summary)
+        )
+        return list(zip(*(it[rows].tolist() for it in self._lasting()), *figures, strict=True))
+
+    def put(self, rows: list[int], parts: Sequence[Any]) -> None:
+        *columns, metrics, summaries = zip(*parts, strict=True)
+        for array, values in zip(self._lasting(), columns, strict=True):
+            array[rows] = values
+        for own, given in ((self.metrics, metrics), (self.summary, summaries)):
+            for name in dict.fromkeys(name for each in given for name in each):
+                column = np.array([each.get(name, False) for each in given])
+                own[name] = with_rows(
+                    own.get(name, np.zeros(len(self.steps), column.dtype)), rows, column
+                )
+
 
 class Referee:
     """`reward` replaces the task's own, and `extra_reward` is added to it."""
@@ -61,18 +83,20 @@ class Referee:
         reward: Reward | None = None,
         extra_reward: Reward | None = None,
         trackers: Sequence[Tracker] = (),
+        failure_terminates: bool = False,
     ) -> None:
+        self._failure_terminates = failure_terminates
         self.task, self.reading, self.max_steps, self.trackers = task, reading, max_steps, trackers
         self.progress = Progress(len(reading), len(task.subgoals))
         spec, parser = task.spec, task.game.parser
         own = float(reward is None)
         terms = list(task.rewards) if own else []
-        self._functions = []
+        self.functions = []
         for each in (reward, extra_reward):
             if isinstance(each, str):
                 terms.append((single(number(parser.compile(each))), 1.0))
             elif callable(each):
-                self._functions.append(each)
+                self.functions.append(each)
             elif each is not None:
                 raise UsageError("A reward is an expression, or a function that takes a Reading.")
         for_success = (
@@ -89,7 +113,7 @@ class Referee:
         bonuses = (spec.reward.subgoal if it.bonus is None else it.bonus for it in spec.subgoals)
         self._bonuses = [own * bonus for bonus in bonuses]
         self.terms = [*task.terms, *(term for term, _ in terms)]
-        if self._functions or trackers:  # they may read any field
+        if self.functions or trackers:  # they may read any field
             self.terms += parser.terms.values()
         reading.follow(self.terms)
 
@@ -98,7 +122,7 @@ class Referee:
         self.reading.begin(which)
         progress.steps[which] = progress.subgoals[which] = progress.returns[which] = 0
         progress.reached[:, which] = progress.succeeded[which] = progress.ended[which] = False
-        for each in (*self._functions, *self.trackers):
+        for each in (*self.functions, *self.trackers):
             if hasattr(each, "reset"):
                 each.reset(self.reading, which)
 
@@ -122,10 +146,10 @@ class Referee:
         """The chosen machines, or all, have taken a step."""
         task, reading, progress = self.task, self.reading, self.progress
         # Python hears of every machine, so one that has ended must not show its last step again.
-        is_heard = which is not None and (self._functions or self.trackers)
+        is_heard = which is not None and (self.functions or self.trackers)
         reading.advance(which | progress.ended if is_heard else which)  # type: ignore[operator]
         progress.steps += 1 if which is None else which
-        extras = [self._for_each(function(reading), "A reward") for function in self._functions]
+        extras = [self._for_each(function(reading), "A reward") for function in self.functions]
         rewards, holds, *metrics = reading.evaluate(self._nodes)
         for extra in extras:
             rewards += extra
@@ -155,6 +179,9 @@ class Referee:
         if any_ending := np.count_nonzero(ending):
             truncated &= ~terminated
             self._explain(terminated, truncated, gave_up, rewards)
+            if self._failure_terminates:
+                terminated |= (failed := truncated & gave_up.any(0))
+                truncated &= ~failed
         progress.returns += rewards
         if any_ending:
             self._sum_up()

@@ -16,7 +16,7 @@ from ..matches.neural import LIMIT, CheckpointError
 from .networks import Layout
 from .settings import TrainSettings
 
-VERSION = 1
+VERSION = 2
 LATEST = "checkpoint.pt"
 
 Point = dict[str, Any]

@@ -12,6 +12,7 @@ from stable_baselines3.common.vec_env import VecNormalize
 from gbcore.errors import UsageError
 
 from .checkpoints import Checkpoint, Point
+from .curiosity import Curiosity
 from .networks import POLICY, layout_of, one_thread
 from .sb3 import BatchVecEnv
 from .settings import TrainSettings
@@ -26,7 +27,8 @@ class _Ppo(MaskablePPO):
 class Learner:
     def __init__(self, settings: TrainSettings, envs: BatchVecEnv, logger: Logger) -> None:
         self._settings, self._envs, self._share_left = settings, envs, 1.0
-        self._scaled = VecNormalize(envs, norm_obs=False, gamma=settings.ppo.gamma)
+        self._curious = Curiosity(envs, settings.env_options.get("frame_stack", 1) > 1)
+        self._scaled = VecNormalize(self._curious, norm_obs=False, gamma=settings.ppo.gamma)
         ppo: dict[str, Any] = settings.ppo.model_dump()
         ppo |= {"learning_rate": self._learning_rate}
         kind = "MultiInputPolicy" if settings.env_options["obs_type"] == "dict" else "MlpPolicy"
@@ -44,6 +46,8 @@ class Learner:
     def learn(self, share_done: float) -> Point:
         """Plays a rollout and learns from it, at a rate that falls to nothing at the end."""
         model, before, self._share_left = self.model, self.latest, 1 - share_done
+        unsolved = 1 - (before.get("success") or 0)
+        self._curious.bonus = self._settings.curiosity * unsolved * self._share_left
         began, self._envs.seconds_stepping = time.perf_counter(), 0.0
         model.learn(model.n_steps * model.n_envs, reset_num_timesteps=False)
         episodes, successes = model.ep_info_buffer or (), model.ep_success_buffer

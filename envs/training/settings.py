@@ -39,6 +39,7 @@ class TrainSettings(Spec):
     envs: int = Field(64, ge=1)
     options: dict[str, Any] = {}  # noqa: RUF012 (pydantic copies it)
     ppo: Ppo = Ppo()
+    curiosity: float = Field(0, ge=0)  # as in version 1. `train` has the default for a new one
 
     @classmethod
     def of(cls, values: Any) -> TrainSettings:
@@ -46,7 +47,14 @@ class TrainSettings(Spec):
         for option in settings.options.keys() & {"pack", "task", "rom", "autoreset_mode"}:
             raise UsageError(f"The option {option!r} is the training's to set.")
         check_choice("obs_type to learn from", settings.env_options["obs_type"], OBSERVATIONS)
+        if settings.curiosity and settings.sees_ram:
+            raise UsageError("Curiosity needs pictures or features: all RAM is new at every step.")
         return settings
+
+    @property
+    def sees_ram(self) -> bool:
+        kind = self.env_options["obs_type"]
+        return (self.env_options["image"] if kind == "dict" else kind) == "ram"  # type: ignore[no-any-return]
 
     @property
     def env_options(self) -> dict[str, Any]:

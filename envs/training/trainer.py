@@ -28,6 +28,7 @@ from .sb3 import BatchVecEnv
 from .settings import TrainSettings
 
 DEFAULT_STEPS = 500_000
+DEFAULT_CURIOSITY = 0.02
 SECONDS_BETWEEN_CHECKPOINTS = 10
 KEPT_CHECKPOINTS = 10
 
@@ -43,7 +44,12 @@ def _settings(
     settings = TrainSettings.of({"task": pack.task(given.get("task")).name} | given)
     if kept and (changed := kept.settings.differences(given)):
         raise UsageError(f"{out}: holds a training with other {changed[0]}. Choose a new folder.")
-    return kept.settings if kept else settings
+    if kept:
+        return kept.settings
+    is_curious = not (settings.sees_ram or pack.task(settings.task).game_over)
+    curiosity = given.get("curiosity", DEFAULT_CURIOSITY * is_curious)
+    options = {"failure": "terminate"} | settings.options
+    return settings.model_copy(update={"curiosity": float(curiosity), "options": options})
 
 
 def _environments(
@@ -81,7 +87,7 @@ def train(
         steps: In all, with those of earlier calls. With neither this nor `minutes`, 500,000.
         minutes: Likewise. It stops at whichever comes first.
         ray: The address of a Ray cluster, on which `workers` share the environments.
-        given: `task`, `seed`, `envs`, the environment's `options`, and `ppo`.
+        given: `task`, `seed`, `envs`, `curiosity`, the environment's `options`, and `ppo`.
     """
     extra("tensorboard", "train")
     steps = None if steps is None else positive(steps, "steps")

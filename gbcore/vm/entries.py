@@ -57,7 +57,7 @@ def load() -> None:
     table, arrays = NO_NUMBERS[None], (NO_DATA, NO_CODES, NO_NUMBERS)
     samples: dict[Any, tuple[Any, ...]] = {
         evaluate: (NO_PARTS, NO_DATA[None], table, NO_NUMBERS, NO_NUMBERS, arrays, NO_ORDERS),
-        hash_sets.insert: (table, NO_NUMBERS, NO_NUMBERS, np.zeros(0, np.bool_)),
+        hash_sets.add: (table, table, NO_NUMBERS, NO_NUMBERS, NO_NUMBERS),
         routes.search: (table, NO_DATA, NO_DATA, 0, table),
     }
     prepare(samples, [*core.SOURCES, Path(__file__).parent], home() / "compiled", "expressions")

@@ -34,3 +34,10 @@ def test_a_checkpoint_cannot_name_a_pack_by_its_path(gbcore, tmp_path):
     for command in ("evaluate training", "play --agent training"):
         assert "Give that pack's folder" in gbcore(command, 2)
     assert gbcore("evaluate training --game pack --seeds 1 --videos 0 --json")["errors"] == 0
+
+
+def test_train_says_so_when_it_ends_without_success(gbcore):
+    needs.module("sb3_contrib", "train")
+    options = "--envs 2 --ppo n_steps=4 --ppo batch_size=8 --option obs_type=features"
+    said = gbcore(f"train demo --task reach_pond --steps 8 --option max_steps=2 {options}")
+    assert "It has not learned the task: 0%" in said

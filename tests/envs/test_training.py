@@ -1,9 +1,11 @@
 import json
+import shutil
 import signal
 import subprocess
 import sys
 import time
 from functools import partial
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -119,11 +121,40 @@ def test_after_a_kill_it_goes_on_from_its_last_checkpoint(training, tmp_path):
         training.train("demo", folder, task="open_bag")
 
 
+def test_a_new_training_ends_on_failure_and_is_curious_and_an_old_one_stays_as_it_was(
+    training, tmp_path
+):
+    from gbcore.envs.training.checkpoints import Checkpoint
+
+    old = shutil.copytree(Path(__file__).parents[1] / "samples/1", tmp_path / "old")
+    training.train(old / "pack", old / "training", 4)
+    for name, task in (("goal", "leave_home"), ("score", "arcade")):
+        options = {"obs_type": "features", "max_steps": 2}
+        training.train("demo", tmp_path / name, 8, options=options, **QUICK | {"task": task})
+    kept = (Checkpoint.load(tmp_path / it).settings for it in ("old/training", "goal", "score"))
+    found = [(it.options.get("failure"), it.curiosity) for it in kept]
+    assert found == [(None, 0), ("terminate", 0.02), ("terminate", 0)]
+
+
+def test_curiosity_pays_less_for_each_sight_of_the_same_thing_and_is_in_no_figure(training):
+    from gbcore.envs.training.curiosity import Curiosity
+
+    task = {"goal": "Stand.", "start": "home", "success": False, "max_steps": 5}
+    envs = Curiosity(
+        training.BatchVecEnv("gbcore/demo-v0", 1, task=task, obs_type="features"), False
+    )
+    envs.bonus, _ = 6, envs.reset()
+    steps = [envs.step(np.array([0])) for _ in range(5)]
+    assert [it[1][0] for it in steps] == pytest.approx([6, 6 / 2**0.5, 6 / 3**0.5, 3, 0])
+    assert steps[-1][3][0]["episode"]["r"] == 0
+
+
 def test_mistakes_are_clear_and_leave_no_folder(training, tmp_path):
     for given, message in [
         ({"ppo": {"gama": 1}}, "Did you mean 'gamma'"),
         ({"options": {"obs_type": "text"}}, "obs_type to learn from"),
         ({"options": {"frameskip": 2}}, "frame_skip"),
+        ({"options": {"obs_type": "ram"}, "curiosity": 1}, "needs pictures or features"),
         ({"workers": 2}, "address"),
         ({"minutes": 0}, "more than 0"),
     ]:

@@ -139,7 +139,7 @@ def test_a_past_that_was_not_kept_is_an_error_and_not_a_zero():
         ("open('x')", "no function 'open'"),
         ("a.__class__", "has no '__class__'"),
         ("(lambda: 1)()", "not allowed"),
-        ("2 ** 99999", "not allowed"),
+        ("2 @ 3", "not allowed"),
         ("(c := 1)", "not allowed"),
         ("f'{a}'", "not allowed"),
         ("1) + (2", "cannot be read"),
@@ -200,6 +200,9 @@ CALLS = [
     "novel",
     "prev",
     "total",
+    "visits",
+    "sqrt",
+    "round",
 ]
 anything = st.recursive(
     st.sampled_from(WORDS),
@@ -207,7 +210,7 @@ anything = st.recursive(
         st.builds(
             "({} {} {})".format,
             inner,
-            st.sampled_from(["+", "/", "<<", "==", "<", "in", "and"]),
+            st.sampled_from(["+", "**", "/", "<<", "==", "<", "in", "and"]),
             inner,
         ),
         st.builds("{}({})".format, st.sampled_from(CALLS), inner),
@@ -229,3 +232,35 @@ def test_whatever_compiles_also_evaluates(varied, texts):
             continue
         assert varied[text] is not None
         assert varied.of(3)[text] is not None
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("2 ** 10 + 9 ** 0.5 + 2 ** -1", 1027.5),
+        ("sqrt(16) + log(exp(2)) + log2(8) + log10(100) + tanh(0)", 11),
+        (
+            "[floor(-1.5), ceil(1.2), round(2.5), round(2.6), sign(-3), clip(9, 1, 4)]",
+            [-2, 2, 2, 3, -1, 4],
+        ),
+        ("[sqrt(-1), log(0), 0 ** -1, (-8) ** 0.5]", [0, 0, 0, 0]),
+        ("2 ** 99999 > 10 ** 308", True),
+        ("sum(it ** 2 for it in [1, 2, 3])", 14),
+    ],
+)
+def test_powers_and_the_usual_functions(text, expected):
+    assert reading_of("", b"\0").of(0)[text] == expected
+
+
+def test_visits_agree_with_a_counter_as_their_table_grows():
+    reading, rng = reading_of("fields.x = 0xC000", b"\0", b"\0"), np.random.default_rng(0)
+    assert reading["visits(x)"].tolist() == [1, 1]
+    paths = [[0], [0]]
+    for step in range(400):
+        reading.machines.target.memory[0xC000] = places = rng.integers(90, size=2)
+        reading.advance()
+        paths = [[*path, place] for path, place in zip(paths, places, strict=True)]
+        if step == 300:
+            reading.begin(np.array([False, True]))
+            paths[1] = paths[1][-1:]
+        assert reading["visits(x)"].tolist() == [path.count(path[-1]) for path in paths]

@@ -36,7 +36,7 @@ MATCH = DEMO.match()
 PASSIVE = {"Hit", "Hook", "Snapshot", "Memory", "Registers", "Tracker", "Observation", "Reply"}
 PASSIVE |= {"Action", "Seats", "Player", "Part", "IntIOWrapper", "ClusterVectorEnv"}
 PASSIVE |= {"Engine", "Scene", "Menu", "Map", "Door", "Thing", "Reading", "Facts", "memoized"}
-PASSIVE |= {"check_choice", "suggestion", "lacking", "close_extras"}
+PASSIVE |= {"EpisodeSnapshot", "check_choice", "suggestion", "lacking", "close_extras"}
 RECORDS = ("Movie", "Standings", "Entry")  # whose methods are tried, but not their constructors
 
 
@@ -99,6 +99,11 @@ class Good:
     gb = gameboy = target = property(lambda self: self.GameBoy)
     taken = property(lambda self: self.GameBoy.snapshot())
     snapshots = property(lambda self: self.Batch.snapshot(0))
+    PackEnv_snapshot = property(lambda self: self.PackEnv.snapshot())
+    GameBoyEnv_snapshot = property(lambda self: self.GameBoyEnv.snapshot())
+    PackVectorEnv_snapshots = property(lambda self: self.PackVectorEnv.snapshot())
+    GameBoyVectorEnv_snapshots = property(lambda self: self.GameBoyVectorEnv.snapshot())
+    values = 1
     Link_taken = property(lambda self: self.Link.snapshot())
     file_like_object = property(lambda self: io.BytesIO())
     Movie_start = property(lambda self: self.GameBoy.state_bytes())
