@@ -120,15 +120,12 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """A method's result or an attribute, for each environment. A method is called once."""
         self._check_received()
+        of_type(name, str, "The name")
         if name in ("gameboy", "facts") and (name == "gameboy" or hasattr(self, "reading")):
             one = self._stepper.console if name == "gameboy" else self.reading.of  # type: ignore[attr-defined]
             return tuple(map(one, range(self.num_envs)))
         own = f"single_{name}" if name in ("action_space", "observation_space") else name
-        if (
-            name in ("step", "reset", "close")
-            or not isinstance(name, str)
-            or not hasattr(self, own)
-        ):
+        if name in ("step", "reset", "close") or not hasattr(self, own):
             raise NoSuchAttributeError(
                 f"The environments of a batch have no {name!r} of their own."
             )

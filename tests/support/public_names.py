@@ -32,6 +32,9 @@ MODULES = {
 # Other modules of ours call these, and users have no need to.
 PLUMBING = {
     "arrays",
+    "check_fits",
+    "contents",
+    "jump",
     "at",
     "depends_on",
     "evaluate",
