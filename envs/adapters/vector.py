@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from copy import copy as copy_of
 from copy import deepcopy
 from typing import Any
 
@@ -19,7 +18,7 @@ from gbcore.errors import UsageError, check_choice
 from gbcore.gameboy import FRAME_RATE
 from gbcore.machines import Mask
 from gbcore.parsers.reading import Reading
-from gbcore.support.arguments import flag, limit_of, of_type, seed_of
+from gbcore.support.arguments import as_array, flag, limit_of, of_type, seed_of
 from gbcore.support.locks import Lock, synchronized
 
 from ..stepping.episodes import Episodes
@@ -97,8 +96,9 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
     def send(self, actions: ArrayLike) -> None:
         """Begins a step on another thread. `recv` waits for it."""
         self._check_received()
+        own = [*actions] if isinstance(actions, list) else as_array(actions, "The actions").copy()
         thread = ThreadPoolExecutor(1, "gbcore")
-        self._sent = thread.submit(self._step, copy_of(actions))
+        self._sent = thread.submit(self._step, own)
         thread.shutdown(wait=False)
 
     def recv(self) -> Step:
