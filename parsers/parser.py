@@ -83,6 +83,7 @@ class Parser:
         self._built_in = {
             "frame": Term(NUMBER, from_python(lambda it: it.machines.field("clock.frame").copy())),
             "steps": history.remembered("steps", history.Total, constant(1)),
+            "action": Term(TEXT, from_python(lambda it: it.last_actions())),
             "objects": screen.objects(),
             "tiles": self._builder.build(FieldSpec.model_validate(_WHOLE_SCREEN))[0],
         }

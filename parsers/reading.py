@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -51,6 +52,7 @@ class Reading:
         self._sources: dict[str, Node] = {}
         self._tallies: dict[str, Values] = {}
         self._has_advanced = False
+        self.last_actions: Callable[[], Values] = partial(np.full, machines.count, "")
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -86,7 +86,7 @@ class Playthrough:
         self.control.mark()
         return self._episodes.reports[0], inputs
 
-    def step_again(self, inputs: Inputs) -> None:
+    def step_again(self, inputs: Inputs, call: str = "") -> None:
         """From its buttons alone, which is far quicker than the skill that pressed them."""
         self._episodes.notice_jumps()
         left = sum(frames for _, frames in inputs)
@@ -94,7 +94,7 @@ class Playthrough:
             left -= frames
             self.gameboy.hold(buttons)
             self.gameboy.run(frames, render=not left)
-        self._episodes.judge()
+        self._episodes.judge_as(call)
 
     @property
     def check(self) -> int:

@@ -1,10 +1,11 @@
 """Brings a run's game to its last step: from a stored state, and else by pressing its buttons."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import repeat
 
 from . import states
-from .actions import CHEATS
+from .actions import CHEATS, PRESS, press
 from .folder import START, Folder
 from .history import Line
 from .playthrough import Playthrough
@@ -37,11 +38,18 @@ def resume(folder: Folder, game: Playthrough, seed: int) -> int | None:
     return diverged_at
 
 
+def _calls(game: Playthrough, line: Line) -> Iterable[str]:
+    """Of each of the task's steps in one action."""
+    if line.get("name") == PRESS.name:
+        return map(str, press(game, *line["arguments"]))
+    return repeat(line.get("action", ""))
+
+
 def _replayed(folder: Folder, game: Playthrough, seed: int, last: int) -> Iterator[Line]:
     for line in folder.steps_from(_restore_nearest(folder, game, seed, last) + 1, last):
         cheat_again(game, line)
-        for inputs in line.get("inputs", ()):
-            game.step_again(inputs)
+        for inputs, call in zip(line.get("inputs", ()), _calls(game, line), strict=False):
+            game.step_again(inputs, call)
         game.control.is_in_battle = line["in_battle"]
         yield line
 

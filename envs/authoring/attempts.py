@@ -53,7 +53,7 @@ class Attempt:
 
     def after_frame(self) -> None:
         if self._began is not None and self.gb.frame - self._began >= self.task.pace.frame_skip:
-            self._end_step(self._episodes.judge())
+            self._end_step(self._episodes.judge_as(f"press({action_name(int(self.actions[-1]))})"))
 
     def use(self, call: Call) -> Report:
         self._finish_step()

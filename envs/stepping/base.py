@@ -23,6 +23,8 @@ from .rng import EpisodeRng, Seeds, Stickiness, seeds_for
 from .snapshots import Contents, EpisodeSnapshot, layout_of, put_states, states_of
 from .stepper import chosen
 
+NOT_YET = 256  # in place of buttons
+
 
 class BaseEpisodes(ABC):
     """One episode on each machine of a `GameBoy` or a `Batch`.
@@ -42,6 +44,7 @@ class BaseEpisodes(ABC):
         self._reused = None if copy else self._observer.new_array()
         self._unseen = np.full(count, AGAIN, np.uint8)  # what each frame stack has yet to take in
         self._masks = np.array(options.masks, np.uint8)
+        self._chosen = np.full(count, NOT_YET, np.int16)  # each last action's buttons
         self._sticky = Stickiness(count, options.sticky_actions)
         self.rng = EpisodeRng(count, stream=1)
         self._jumps = self.machines.jumps.copy()  # as of the last step or reset
@@ -118,7 +121,7 @@ class BaseEpisodes(ABC):
 
     def _arrays(self) -> list[Any]:
         """Those with a row for each episode."""
-        return [self._unseen, self._sticky.last, self._sticky.states, self.rng.states]
+        return [self._unseen, self._chosen, self._sticky.last, self._sticky.states, self.rng.states]
 
     def _made_by(self) -> tuple[tuple[str, object], ...]:
         options, helpers = self.options, layout_of(self._helpers(), len(self))
@@ -160,7 +163,9 @@ class BaseEpisodes(ABC):
     def _verdict(self, which: Mask | None) -> Verdict: ...
 
     def _act(self, actions: Any, which: Mask | None) -> None:
-        buttons = self._sticky.apply(self._buttons(actions), True if which is None else which)
+        given, stepping = self._buttons(actions), True if which is None else which
+        np.copyto(self._chosen, given, where=stepping)
+        buttons = self._sticky.apply(given, stepping)
         self.options.pace.step(self.machines, buttons, self.draws, which)
 
     def _buttons(self, actions: Any) -> Bytes:

@@ -1,11 +1,12 @@
 """`Episodes`: a game's task on one console or a batch. Environments, runs and the studio use it."""
 
 import os
+import re
 import zlib
 from collections.abc import Sequence
 from copy import copy as copy_of
 from dataclasses import fields
-from functools import cached_property
+from functools import cached_property, partial
 from operator import attrgetter
 from typing import Any
 
@@ -17,24 +18,28 @@ from gbcore.errors import UsageError, suggestion
 from gbcore.gameboy import GameBoy
 from gbcore.machines import Mask
 from gbcore.parsers.reading import Reading
-from gbcore.parsers.terms import needs_picture
+from gbcore.parsers.terms import Values, needs_picture
 from gbcore.state.snapshot import Snapshot
 from gbcore.support.arguments import as_array, checked
 from gbcore.support.files import as_path
 
-from ..format.buttons import NOTHING
+from ..format.buttons import NOTHING, action_name
 from ..skills import Call, Control, Report
 from ..skills.batch import SkillBatch
+from ..skills.control import DONE
 from ..tasks.observations import FROM_FIELDS
-from ..tasks.referee import GAVE_UP, Referee, Verdict
+from ..tasks.referee import GAVE_UP, Referee, Rewards, Verdict
 from ..tasks.starts import Origins, Recipe, Starts
 from ..tasks.task import POWER_ON
 from ..tasks.trackers import Tracker
-from .base import BaseEpisodes
+from .base import NOT_YET, BaseEpisodes
 from .infos import Infos, add_infos
 from .options import PackOptions, StartState
 from .snapshots import with_memory
 
+_NO_REPORT = Report("", "")
+_BUTTON_ACTIONS = np.array([*map(action_name, range(NOT_YET)), ""])
+_PRESS = re.compile(r"press\(([\w+]+)\)|wait\(\)")
 _COMPILED = ("task", "reading", "referee", "view", "calls", "controls", "_skills", "_starts")
 
 
@@ -58,6 +63,7 @@ class Episodes(BaseEpisodes):
     ) -> None:
         super().__init__(options, target, draws, copy)
         self.pack, self._control = options.pack, control
+        self.reports = [_NO_REPORT] * len(self)  # of each machine's last skill
         self._origin = copy_of(origin or self.machines.template)
         given = (*(self.pack.trackers if self.pack else ()), *options.trackers)
         self._compile([each if isinstance(each, Tracker) else each() for each in given])
@@ -69,7 +75,6 @@ class Episodes(BaseEpisodes):
             both = spaces.Dict({"image": self.observation_space, "features": view.space})
             self.observation_space = both if self.shows_image else view.space
         self.action_names = [str(call) for call in self.calls] or self.action_names
-        self.reports = [Report("", "")] * len(self)  # of each machine's last skill
         self._choices = task.train_starts if options.split == "train" else task.starts
         if not self._choices:
             raise UsageError(f"{task.game.id}/{task.name} has no start states for training.")
@@ -82,6 +87,12 @@ class Episodes(BaseEpisodes):
         options, machines = self.options, self.machines
         self.task = task = options.find_task()
         self.reading = Reading(task.game.parser, machines)
+        with_skills = options.actions == "skills"
+        self.reading.last_actions = (
+            partial(_action_names, self.reports)
+            if with_skills
+            else partial(_BUTTON_ACTIONS.take, self._chosen)
+        )
         limit = options.max_steps or task.spec.max_steps
         rewards = options.reward, options.extra_reward
         self.referee = Referee(
@@ -146,6 +157,9 @@ class Episodes(BaseEpisodes):
     def _begin(self, which: Mask, start: StartState | None) -> None:
         chosen = self.start_from(start) if start else self._fixed_start
         self.machines.restore(self._next_starts(which, chosen), which)
+        self._chosen[which] = NOT_YET
+        for index in np.flatnonzero(which).tolist() if self.controls else ():
+            self.reports[index] = _NO_REPORT
         self.referee.begin(which)
 
     def call_for(self, action: Any) -> Call:
@@ -171,6 +185,11 @@ class Episodes(BaseEpisodes):
         due = {index: calls[index] for index in rows}
         for index, report in self._skills.use(due).items():
             self.reports[index] = report
+
+    def judge_as(self, call: str) -> Rewards:
+        """`judge`, for one console's skill."""
+        self.reports[0] = Report(call, DONE)
+        return self.judge()
 
     def _verdict(self, which: Mask | None) -> Verdict:
         return self.referee.judge(which)
@@ -248,6 +267,12 @@ class Episodes(BaseEpisodes):
             if self.task.give_up and (gave_up := ended & (progress.reasons == GAVE_UP)).any():
                 add_infos(infos, gave_up, gave_up=progress.given_up_on)
         return infos
+
+
+def _action_names(reports: Sequence[Report]) -> Values:
+    """One step of some buttons has their name, as it would without skills."""
+    calls = ((it.call, _PRESS.fullmatch(it.call)) for it in reports)
+    return np.array([(match[1] or NOTHING) if match else call for call, match in calls])
 
 
 def _columns(reports: Sequence[Report]) -> Infos:

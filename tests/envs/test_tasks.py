@@ -1,3 +1,5 @@
+import shutil
+
 import gymnasium
 import numpy as np
 import pytest
@@ -6,6 +8,7 @@ from PIL import Image
 from gbcore import CartridgeWarning, Error, GameBoy
 from gbcore.envs import Tracker, load_pack
 from gbcore.envs.adapters.single import PackEnv
+from gbcore.envs.agents import Run
 from gbcore.envs.authoring.verify import verify
 from tests.support.packs import demo_with
 
@@ -348,3 +351,32 @@ def test_a_fraction_is_never_cut_from_an_observed_field():
     pack.add_field("eighth", lambda reading: 0.125)
     with pytest.raises(Error, match="fraction"):
         gymnasium.make("gbcore/Pack-v0", pack=pack, obs_type="fields").reset()
+
+
+@pytest.mark.parametrize(
+    ("actions", "given"),
+    [("minimal", ["up", "none", "none"]), ("skills", ["press(up)", "wait", "press(none)"])],
+)
+def test_an_expression_can_read_the_last_action(actions, given):
+    options = {"actions": actions, "reward": "changed(action) + 10 * (action == 'up')"}
+    envs = gymnasium.make_vec("gbcore/demo-v0", 1, task="explore", max_steps=3, **options)
+    envs.reset(seed=0)
+    assert [envs.step([it])[1].item() for it in (*given, given[0])] == [11, 1, 0, 0]
+    assert envs.reading["action"].tolist() == [""]
+
+
+def test_a_run_that_is_replayed_is_paid_for_the_same_actions(tmp_path):
+    task = """
+        [tasks.up]
+        goal = "Press up."
+        start = "home"
+        game_over = false
+        reward.extra = "(action == 'up') + 10 * (action == 'face(left)')"
+    """
+    pack = demo_with(tmp_path / "pack", task)
+    with Run(tmp_path / "run", game=pack, task="up") as run:
+        for action in ("press(up*2 down)", "wait(30)", "face(left)"):
+            run.act(action)
+    shutil.rmtree(tmp_path / "run/states")
+    with Run(tmp_path / "run", game=pack) as again:
+        assert (run.metrics["return"], again.game.standing()["return"]) == (12, 12)
