@@ -78,10 +78,6 @@ class Machines:
         return self.template._console.rom
 
     @property
-    def boot_rom(self) -> bytes | None:
-        return self.template._console.boot_rom
-
-    @property
     def whole_picture(self) -> NDArray[Any]:
         """One console's last, in the hardware's own colours."""
         return self.template._whole_picture

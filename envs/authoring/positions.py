@@ -23,9 +23,7 @@ _MOVES = [("", 0), *((way, pushes) for ways in AXES.values() for way in ways for
 
 def _tried(gb: GameBoy) -> Image:
     """A machine for each place and move. All take the same time, so only the move differs."""
-    batch = Batch(
-        gb.cartridge, PLACES * len(_MOVES), model=gb.model, boot_rom=Machines(gb).boot_rom
-    )
+    batch = Batch(gb.cartridge, PLACES * len(_MOVES), model=gb.model, boot_rom=gb.boot_rom)
     batch.restore(gb.snapshot())
     wandering = np.random.default_rng(0).choice([0, 0x10, 0x20, 0x40, 0x80], (2, PLACES))
     for buttons in wandering.repeat(2, 0):

@@ -63,7 +63,7 @@ class Workbench:
     def gameboy(self, state: str | None = None, audio: bool = False) -> GameBoy:
         """A new console, at power-on or in a state."""
         origin = self._origin
-        options = {"symbols": self.pack.symbols_file, "boot_rom": Machines(origin).boot_rom}
+        options = {"symbols": self.pack.symbols_file, "boot_rom": origin.boot_rom}
         gb = GameBoy(origin.cartridge, origin.model, audio, **options)  # type: ignore[arg-type]
         if state:
             gb.restore(self.snapshot(state))

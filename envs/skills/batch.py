@@ -61,7 +61,7 @@ class SkillBatch:
             return None
         if until is Until.SETTLED:
             waiter, times = self._waiter(game.ready.node), game.spec.controls.ready_frames
-            hold, times = frames if hold is None else hold, times or _NOT_AT_ALL
+            hold = frames if hold is None else hold
         elif until is None:  # any will do, and with the usual one it shares a call
             waiter, times = self._waiter(game.ready.node) or self._waiter(_ALWAYS), _NOT_AT_ALL
         else:

@@ -49,13 +49,10 @@ def make_folder(folder: Path, error: type[Error]) -> Path:
 def read_limited(path: Path, limit: int, what: str, error: type[Error]) -> bytes:
     """`what` names the kind of file, with its article."""
     too_large = error(f"{path}: larger than {limit / MIB:g} MiB, the limit for {what}.")
-    try:
-        with path.open("rb") as file:
-            if os.fstat(file.fileno()).st_size > limit:
-                raise too_large
-            data = file.read(limit + 1)
-    except OSError as cause:
-        raise error(f"{path}: cannot be read: {reason(cause)}.") from cause
+    with blaming(path, "read", error), path.open("rb") as file:
+        if os.fstat(file.fileno()).st_size > limit:
+            raise too_large
+        data = file.read(limit + 1)
     if len(data) > limit:
         raise too_large
     return data

@@ -12,7 +12,7 @@ ENCODINGS = ["utf-8", "cp1252", "latin-1"]
 
 def read_text(path: Path, limit: int, what: str, error: type[Error]) -> str:
     """UTF-8, UTF-16 with its mark, or else the Windows code page; with newlines as `\\n`."""
-    from bs4 import UnicodeDammit  # slow to import, and playing reads no text
+    from bs4 import UnicodeDammit  # slow to import, and many commands read no text
 
     data = read_limited(path, limit, what, error)
     text = UnicodeDammit(data, user_encodings=ENCODINGS).unicode_markup or ""
