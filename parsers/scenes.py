@@ -4,9 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from gbcore.gameboy import GameBoy
+
 from .maps import Map, Tile
 from .reading import Facts
 from .terms import Term
+from .world import World
 
 # What the game is waiting for.
 STEP, TEXT, CHOICE, LETTER = "step", "text", "choice", "letter"
@@ -58,3 +61,7 @@ class Engine(ABC):
 
     @abstractmethod
     def map(self, facts: Facts) -> Map: ...
+
+    def world(self, gameboy: GameBoy) -> World | None:
+        """Every map, by the pack's `map` field. It depends only on the ROM."""
+        return None

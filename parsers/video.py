@@ -14,10 +14,23 @@ TILES_IN_A_BANK, SHEET_COLUMNS = 384, 16
 GREYS = np.repeat([255, 170, 85, 0], 3).reshape(4, 3).astype(np.uint8)
 
 
-def _joined(cells: Values) -> Values:
+def joined(cells: Values) -> Values:
     """Rows and columns of pictures, as one picture."""
     rows, columns, height, width, _ = cells.shape
     return cells.transpose(0, 2, 1, 3, 4).reshape(rows * height, columns * width, 3)
+
+
+def tile_pixels(data: bytes) -> Values:
+    """Colour numbers, by tile, row and column."""
+    bits = np.unpackbits(np.frombuffer(data, np.uint8).reshape(-1, 8, 2, 1), -1)
+    pixels: Values = bits[..., 0, :] | bits[..., 1, :] << 1
+    return pixels
+
+
+def rgb(stored: Values) -> Values:
+    """Red, green and blue, for colours as a palette holds them."""
+    colors: Values = observe.COLORS.astype("<u4")[stored, None].view(np.uint8)[..., :3]
+    return colors
 
 
 def _flipped(pixels: Values, attributes: Values) -> Values:
@@ -36,8 +49,7 @@ class VideoMemory:
         self._banks = self._field("ppu.vram").reshape(2, -1).astype(np.int64)
         self.oam = self._field("ppu.oam").reshape(-1, 4).astype(np.int64)
         planes = self._field("ppu.vram").reshape(2, -1)[:, : 16 * TILES_IN_A_BANK]
-        bits = np.unpackbits(planes.reshape(2, TILES_IN_A_BANK, 8, 2, 1), -1)
-        self._pixels = bits[..., 0, :] | bits[..., 1, :] << 1  # bank, tile, row, column
+        self._pixels = tile_pixels(planes.tobytes()).reshape(2, TILES_IN_A_BANK, 8, 8)
 
     def _field(self, name: str) -> Values:
         return self._machines.field(name).reshape(-1)
@@ -53,13 +65,12 @@ class VideoMemory:
             shades = (registers >> 2 * np.arange(4) & 3).reshape(2, 2, 4)
             is_grey = not self._field("color_hardware")[0]
             stored = SHADE | shades if is_grey else np.take_along_axis(stored[:, :2], shades, -1)
-        colors: Values = observe.COLORS.astype("<u4")[stored, None].view(np.uint8)[..., :3]
-        return colors
+        return rgb(stored)
 
     def tiles(self) -> Values:
         """In rows of 16, with the Color's second bank to the right."""
         banks = self._pixels[: 1 + self.is_color].reshape(-1, 24, SHEET_COLUMNS, 8, 8)
-        return np.hstack([_joined(GREYS[bank]) for bank in banks])
+        return np.hstack([joined(GREYS[bank]) for bank in banks])
 
     def map_start(self, layer: str) -> int:
         high = self.lcdc & (ppu.WINDOW_MAP if layer == "window" else ppu.BACKGROUND_MAP)
@@ -75,9 +86,7 @@ class VideoMemory:
         numbers, attributes = self.map_entries(layer)
         places = numbers if self.lcdc & ppu.UNSIGNED_TILES else (numbers ^ 0x80) + 0x80
         pixels = _flipped(self._pixels[attributes >> 3 & 1, places], attributes)
-        return _joined(
-            self.palettes()[0][(attributes & ppu.COLOR_PALETTE)[..., None, None], pixels]
-        )
+        return joined(self.palettes()[0][(attributes & ppu.COLOR_PALETTE)[..., None, None], pixels])
 
     def objects(self) -> Values:
         """A picture of each of the 40, with a fourth channel that is 0 where it is transparent."""

@@ -1,8 +1,12 @@
 """Pokémon Crystal: what the game is doing, and its menus."""
 
+from functools import cached_property
+
 from ..maps import Map, Thing
 from ..scenes import CHOICE, LETTER, STEP, TEXT, Menu
+from ..world import World
 from .crystal_maps import MapReader, map_name, things
+from .crystal_world import read_world
 from .game import KEYBOARD_COLUMNS, Moment, PokemonEngine, Tables, countdown
 from .memory import SCREEN_WIDTH
 from .signs import Clues
@@ -66,6 +70,10 @@ _CLUES = Clues(
 
 class CrystalTables(Tables):
     species_table, move_count, item_count = ("PokemonNames", 251), 251, 255
+
+    @cached_property
+    def world(self) -> World:
+        return read_world(self)
 
 
 class CrystalMoment(Moment):

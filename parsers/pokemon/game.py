@@ -9,13 +9,16 @@ from dataclasses import replace
 from functools import cached_property
 from typing import ClassVar
 
+from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.symbols import Location
+from gbcore.gameboy import GameBoy
 
 from ..charmaps import Charmap
 from ..maps import Map, Thing, Tile
 from ..memo import memo_of, memoized
 from ..reading import Facts
 from ..scenes import Engine, Menu, Scene
+from ..world import World
 from .memory import BOX_SIDE, SCREEN_HEIGHT, SCREEN_WIDTH, Ram, Rom
 from .signs import Clues, Signs
 
@@ -36,6 +39,10 @@ class Tables(Rom):
     species_table: ClassVar[tuple[str, int]]
     move_count: ClassVar[int]
     item_count: ClassVar[int]
+
+    @cached_property
+    def world(self) -> World | None:
+        return None
 
     @cached_property
     def items(self) -> dict[int, str]:
@@ -160,12 +167,17 @@ class PokemonEngine(Engine):
         self.signs = Signs(self.kind.clues, symbols, charmap)
         self.modes, self.text_expression = self.signs.modes, self.signs.text
 
-    def moment(self, facts: Facts) -> Moment:
-        cartridge = facts.machines.template.cartridge
+    def _tables_of(self, cartridge: Cartridge) -> Tables:
         if cartridge.sha256 not in self._tables:
             made = self.kind.tables(cartridge.data, self._symbols, self._charmap)
             self._tables[cartridge.sha256] = made
-        return self.kind(self._tables[cartridge.sha256], facts, self.signs)
+        return self._tables[cartridge.sha256]
+
+    def moment(self, facts: Facts) -> Moment:
+        return self.kind(self._tables_of(facts.machines.template.cartridge), facts, self.signs)
+
+    def world(self, gameboy: GameBoy) -> World | None:
+        return self._tables_of(gameboy.cartridge).world
 
     @memoized
     def scene(self, facts: Facts) -> Scene:

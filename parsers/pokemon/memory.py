@@ -1,7 +1,10 @@
 """A Pokémon game's memory and ROM, by the names that its disassembly gives things."""
 
 from collections.abc import Iterator, Mapping
+from copy import copy
 from functools import lru_cache
+from math import prod
+from typing import Self
 
 import numpy as np
 
@@ -12,6 +15,7 @@ from ..charmaps import Charmap
 from ..nodes import READ, Bytes, Node, joined
 from ..reading import Facts
 from ..routines import rom_offset
+from ..terms import Values
 
 WORK, WORK_BANK, WORK_END, HIGH = 0xC000, 0xD000, 0xE000, 0xFF80
 WORD = 8  # bytes
@@ -28,11 +32,24 @@ class Rom:
         self.data, self.symbols = data, symbols
         self._letters = [charmap.entries.get(byte, " ") for byte in range(256)]
 
+    def knowing(self, symbols: Mapping[str, Location]) -> Self:
+        """With more symbols, which give way to the pack's own."""
+        known = copy(self)
+        known.symbols = {**symbols, **self.symbols}
+        return known
+
     def at(self, symbol: str) -> int:
         return rom_offset(self.symbols[symbol])
 
     def read(self, offset: int, size: int) -> bytes:
         return self.data[offset : offset + size].ljust(size, b"\0")
+
+    def array(self, offset: int, *shape: int) -> Values:
+        return np.frombuffer(self.read(offset, prod(shape)), np.uint8).reshape(shape)
+
+    def banked(self, bank: int, pointer: bytes) -> int:
+        """Where a pointer leads, in a bank."""
+        return rom_offset(Location(bank, int.from_bytes(pointer, "little")))
 
     def pointed(self, offset: int, beside: str) -> int:
         """Where the pointer at an offset leads, in a symbol's bank."""

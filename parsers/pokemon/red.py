@@ -4,9 +4,11 @@ from functools import cached_property
 
 from ..maps import Map, Thing
 from ..scenes import CHOICE, LETTER, STEP, TEXT, Menu
+from ..world import World
 from .game import KEYBOARD_COLUMNS, Moment, PokemonEngine, Tables, countdown
 from .memory import LIST_END, SCREEN_WIDTH
 from .red_maps import MapReader, map_name, things
+from .red_world import read_world
 from .signs import Clues
 
 FIRST_HM, FIRST_TM = 0xC4, 0xC9
@@ -77,6 +79,10 @@ class RedTables(Tables):
         hidden = {at: f"HM{at - FIRST_HM + 1:02}" for at in range(FIRST_HM, FIRST_TM)}
         technical = {at: f"TM{at - FIRST_TM + 1:02}" for at in range(FIRST_TM, LIST_END)}
         return super().items | hidden | technical
+
+    @cached_property
+    def world(self) -> World:
+        return read_world(self)
 
 
 class RedMoment(Moment):

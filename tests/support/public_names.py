@@ -24,7 +24,7 @@ MODULES = {
     "gbcore.envs.vector_env:GameBoyVectorEnv gbcore.envs.matches.versus:Versus "
     "gbcore.parsers.scenes gbcore.parsers.maps:Map gbcore.parsers.maps:Door "
     "gbcore.parsers.maps:Thing gbcore.parsers.reading:Reading gbcore.parsers.reading:Facts "
-    "gbcore.parsers.memo:memoized "
+    "gbcore.parsers.memo:memoized gbcore.parsers.world "
     "gbcore.compat.pyboy gbcore.compat.pyboy.utils",
     "train": "gbcore.envs.training",
     "ray": "gbcore.envs.cluster",
