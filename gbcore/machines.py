@@ -21,7 +21,7 @@ from .hardware.entries import Numbers
 from .hardware.machine import MACHINE
 from .observer import Observer
 from .recompiler.wiring import Rom, Wiring
-from .state import state_file
+from .state import snapshot, state_file
 from .state.snapshot import Snapshot
 from .support.arguments import as_array
 from .support.locks import synchronized
@@ -119,6 +119,11 @@ class Machines:
             self.target.restore(snapshots, which)
         elif snapshots:
             self.target.restore(snapshots[-1])
+
+    def check(self, taken: Snapshot) -> Snapshot:
+        """Raises unless it can be restored here."""
+        snapshot.check(self.template._console, taken)
+        return taken
 
     def snapshots(self, rows: list[int]) -> list[Snapshot]:
         target = self.target

@@ -229,21 +229,24 @@ class _Compiler:
         return lift(TRUTH, op.CONTAINS, *pair)
 
     def _Call(self, node: ast.Call) -> Term:
-        if not isinstance(node.func, ast.Name) or node.keywords:
+        if not isinstance(node.func, ast.Name) or any(it.arg != "when" for it in node.keywords):
             raise _not_allowed(node)
         name, known = node.func.id, {**functions.PURE, **functions.REMEMBERING}
         if name not in known:
             raise ExpressionError(f"there is no function {name!r}. {suggestion(name, known)}")
+        if node.keywords and name != "visits":
+            raise ExpressionError("only visits takes `when`.")
         arguments: list[Any] = [self.term(each) for each in node.args]
+        keywords = {str(each.arg): self.term(each.value) for each in node.keywords}
         if name in functions.REMEMBERING:
-            if any(each.looped for each in arguments):
+            if any(each.looped for each in (*arguments, *keywords.values())):
                 raise ExpressionError(f"{name} cannot take a loop's variable. Give it the list.")
-            arguments.insert(0, f"({', '.join(map(ast.unparse, node.args))})")
+            arguments.insert(0, f"({', '.join(map(ast.unparse, [*node.args, *node.keywords]))})")
         try:
             inspect.signature(known[name]).bind(*arguments)
         except TypeError:
             raise ExpressionError(f"{name} cannot take {len(node.args)} arguments.") from None
-        return known[name](*arguments)
+        return known[name](*arguments, **keywords)
 
 
 def _not_allowed(node: ast.AST) -> ExpressionError:

@@ -1,7 +1,7 @@
 """The functions that an expression can call."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from itertools import count
 
@@ -11,7 +11,7 @@ from gbcore.errors import ExpressionError
 from gbcore.vm import operations as op
 
 from . import history, nodes
-from .conversions import key_member, length, named, number, truth
+from .conversions import key_member, length, named, number, single, truth
 from .terms import NUMBER, TEXT, TRUTH, Term, Values, in_numpy, lift, or_else, reduced
 
 FAR = 1 << 62  # stands in for a missing item, where a smallest or largest is sought
@@ -104,6 +104,7 @@ PURE: dict[str, Callable[..., Term]] = {
     "argmin": partial(_place_of, -1),
     "ceil": _whole(np.ceil),
     "clip": _clip,
+    "cos": _real(np.cos),
     "exp": _real(np.exp),
     "floor": _whole(np.floor),
     "int": _int,
@@ -116,6 +117,7 @@ PURE: dict[str, Callable[..., Term]] = {
     "min": partial(_extreme, op.MINIMUM, op.LEAST, FAR),
     "round": _whole(np.round),
     "sign": _whole(np.sign),
+    "sin": _real(np.sin),
     "sqrt": _real(np.sqrt),
     "str": _str,
     "sum": _sum,
@@ -146,16 +148,28 @@ def _changed(key: str, term: Term) -> Term:
     return any_of(differs) if differs.shape else differs
 
 
-def _counted(
-    name: str, kind: str, record: type[history.Visits], key: str, first: Term, *others: Term
-) -> Term:
-    """Runs store what has been seen, so a change to this hash needs a migration."""
-    terms = (or_else(number(key_member(term)), -1) for term in (first, *others))
-    row = nodes.joined(nodes.apply(op.TO_KEY, term.node) for term in terms)
-    weights = np.frombuffer(hashlib.shake_128(b"novelty").digest(8 * row.size), np.int64) | 1
-    mixed = nodes.reduced(op.SUM, nodes.apply(op.MULTIPLY, row, weights))
-    source = Term(kind, nodes.apply(op.OR, mixed, -(1 << 63)))  # 0 marks an empty place
-    return history.remembered(name + key, record, source)
+def key_weights(count: int) -> Values:
+    """A key is the sum of its values times these. Runs store keys: a change needs a migration."""
+    return np.frombuffer(hashlib.shake_128(b"novelty").digest(8 * count), np.int64) | 1
+
+
+def _key(terms: Sequence[Term]) -> nodes.Node:
+    numbers = (or_else(number(key_member(term)), -1) for term in terms)
+    row = nodes.joined(nodes.apply(op.TO_KEY, term.node) for term in numbers)
+    mixed = nodes.reduced(op.SUM, nodes.apply(op.MULTIPLY, row, key_weights(row.size)))
+    return nodes.apply(op.OR, mixed, history.COUNTS)
+
+
+def _novel(key: str, first: Term, *others: Term) -> Term:
+    return history.remembered(f"novel{key}", history.Novelty, Term(TRUTH, _key([first, *others])))
+
+
+def visits(key: str, first: Term, *others: Term, when: Term | None = None) -> Term:
+    source = _key([first, *others])
+    if when:
+        idle = nodes.apply(op.XOR, source, history.COUNTS)
+        source = nodes.apply(op.SELECT, truth(single(when)).node, source, idle)
+    return history.remembered(f"visits{key}", history.Visits, Term(NUMBER, source))
 
 
 # These also take a key: the text of their arguments.
@@ -168,9 +182,9 @@ REMEMBERING: dict[str, Callable[..., Term]] = {
     "highest": lambda key, term: _running("highest", history.Highest, key, number(term)),
     "lasted": lambda key, term: _running("lasted", history.Streak, key, number(truth(term))),
     "lowest": lambda key, term: _running("lowest", history.Lowest, key, number(term)),
-    "novel": partial(_counted, "novel", TRUTH, history.Novelty),
+    "novel": _novel,
     "prev": _previous,
     "start": partial(_kept, "start", history.Record),
     "total": lambda key, term: _running("total", history.Total, key, number(term)),
-    "visits": partial(_counted, "visits", NUMBER, history.Visits),
+    "visits": visits,
 }

@@ -18,6 +18,7 @@ from .terms import Term, Values
 Mask = NDArray[np.bool_]
 
 FIRST_CAPACITY = 64
+COUNTS = -(1 << 63)  # the bit of a key that makes it a visit
 
 
 class Record:
@@ -142,14 +143,14 @@ class Happenings(Total):
 
 
 class Visits(Record):
-    """How often each machine has had its key, which is never 0: a hash table for each."""
+    """How often each machine has had its key: a hash table for each."""
 
     _steps_left: int  # until the rows are next counted
 
     def __init__(self, now: Values) -> None:
         self._rows = np.arange(len(now))
         self._fill([(keys, 1) for keys in now[:, None]])
-        self.current = self._shown(np.ones(len(now), np.int64), False)
+        self.current = self._shown((now < 0).astype(np.int64), False)
 
     def _shown(self, counts: Values, is_a_step: bool = True) -> Values:
         return counts
@@ -196,12 +197,14 @@ class Visits(Record):
 
     def _add(self, rows: Values, keys: Values, times: Any = 1) -> Values:
         """Returns each key's count."""
-        counts = np.empty(len(rows), np.int64)
-        counts[:] = times
-        unchecked(hash_sets.add)(
-            self._table, self._counts, rows, np.ascontiguousarray(keys), counts
-        )
+        counts: Values = np.multiply(times, keys < 0, dtype=np.int64)
+        unchecked(hash_sets.add)(self._table, self._counts, rows, keys | COUNTS, counts)
         return counts
+
+    def look_up(self, keys: Values) -> Values:
+        """The counts for a row of keys for each machine."""
+        rows = self._rows.repeat(keys.shape[1])
+        return self._add(rows, keys.reshape(-1), 0).reshape(keys.shape)
 
     def _make_room(self) -> None:
         """A step adds at most one key to a row, so the rows are counted only now and then."""

@@ -70,11 +70,13 @@ class Number:
 
     def _digit(self, byte: Node) -> Node:
         if self.type == "bcd":
-            return apply(op.SUBTRACT, byte, apply(op.MULTIPLY, apply(op.SHIFT_RIGHT, byte, 4), 6))
+            tens = apply(op.MULTIPLY, apply(op.SHIFT_RIGHT, byte, 4), 10)
+            return apply(op.ADD, tens, apply(op.AND, byte, 0x0F))
         if self.type != "digits":
             return byte
         digit = apply(op.AND, apply(op.SUBTRACT, byte, self.zero), 0xFF)
-        return apply(op.SELECT, apply(op.LESS, digit, 10), digit, 0)  # anything else is a blank
+        # Anything else is a blank. The minimum is for `bounds_of`.
+        return apply(op.SELECT, apply(op.LESS, digit, 10), apply(op.MINIMUM, digit, 9), 0)
 
     def encode(self, value: Any, old: bytes) -> bytes:
         if isinstance(value, str) and self.labels:

@@ -113,6 +113,11 @@ class Reading:
             if node.operation == RECALL:
                 self._follow(node.detail)
 
+    @staticmethod
+    def records_for(terms: Iterable[Term]) -> set[str]:
+        """The keys of those that `follow` would keep."""
+        return {node.detail.key for node in within(list(terms)) if node.operation == RECALL}
+
     def _follow(self, memory: Memory) -> None:
         """Records that do not depend on each other share a stage, and so one evaluation."""
         if memory.key in self._stage_of:

@@ -6,7 +6,6 @@ from gbcore.errors import UsageError, check_choice
 from gbcore.machines import Mask
 from gbcore.support.arguments import listed, options_in
 
-from ..stepping.options import given_start
 from ..stepping.stepper import chosen
 
 NOT_RESET = "An environment must be reset before it is stepped."
@@ -15,7 +14,8 @@ NO_EPISODE = "An environment must be reset before a snapshot is taken or restore
 
 def start_in(options: dict[str, Any]) -> dict[str, Any]:
     """As keywords for `reset`."""
-    return {"start": start} if (start := given_start(options.get("start_state"))) else {}
+    keywords = {"start": options.get("start_state"), "task": options.get("task")}
+    return {name: given for name, given in keywords.items() if given is not None}
 
 
 def reset_options(options: Any, *known: str) -> dict[str, Any]:

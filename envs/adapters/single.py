@@ -16,9 +16,8 @@ from gbcore.parsers.reading import Facts
 from gbcore.support.arguments import seed_of
 from gbcore.support.locks import Lock, synchronized
 
-from ..stepping.episodes import Episodes
 from ..stepping.infos import Infos, info_of, row_of
-from ..stepping.options import EnvOptions, PackOptions
+from ..stepping.options import EnvOptions
 from ..stepping.rom_episodes import RomEpisodes
 from ..stepping.snapshots import EpisodeSnapshot
 from ..stepping.stepper import Stepper
@@ -93,30 +92,31 @@ class GameBoyEnv(WithEpisodes, SingleEnv):
         options: Those of `EnvOptions`.
     """
 
-    _reset_options = ("start_state",)
-
     def __init__(
         self, rom: RomSource | Cartridge = "demo", *, render_mode: str | None = None, **options: Any
     ) -> None:
         given = EnvOptions.of(options)
-        self.gameboy = GameBoy(rom, **given.console)
-        self.episodes = episodes = RomEpisodes(given, self.gameboy, render_mode is not None)
-        super().__init__(episodes, render_mode, given.pace.frame_skip)
+        self._all = RomEpisodes(given, GameBoy(rom, **given.console), render_mode is not None)
+        super().__init__(self._all, render_mode, given.pace.frame_skip)
         self._is_playing = True  # it stands at its start already
+
+    @property
+    def gameboy(self) -> GameBoy:
+        return self._all.console(0)
 
     @synchronized
     def snapshot(self) -> EpisodeSnapshot:
         """Of the whole episode, and not only of the console."""
         if not self._is_playing:
             raise UsageError(NO_EPISODE)
-        return self.episodes.snapshot([0])[0]
+        return self._all.snapshot([0])[0]
 
     @synchronized
     def restore(self, snapshot: EpisodeSnapshot) -> tuple[Any, Infos]:
         """Goes on from there. Returns the observation and `info`, as `reset` does."""
         if not self._is_playing:
             raise UsageError(NO_EPISODE)
-        self.episodes.restore([snapshot], [0])
+        self._all.restore([snapshot], [0])
         return self._outcome()
 
 
@@ -124,10 +124,8 @@ class PackEnv(WithTask, GameBoyEnv):
     """A pack's task. It takes the options of `PackOptions`."""
 
     def __init__(self, *, render_mode: str | None = None, **options: Any) -> None:
-        given = PackOptions.of(options)
-        self.gameboy = GameBoy(given.cartridge(), **given.console)
-        self.episodes = Episodes(given, self.gameboy, draws=render_mode is not None)
-        SingleEnv.__init__(self, self.episodes, render_mode, given.pace.frame_skip)
+        self._set_up(options, lambda it: GameBoy(it.cartridge(), **it.console), bool(render_mode))
+        SingleEnv.__init__(self, self._all, render_mode, self.settings.pace.frame_skip)
 
     @property
     def facts(self) -> Facts:
@@ -137,4 +135,4 @@ class PackEnv(WithTask, GameBoyEnv):
     @synchronized
     def action_masks(self) -> Mask:
         """Which of the numbered actions are legal now."""
-        return self.episodes.action_masks()[0]  # type: ignore[no-any-return]
+        return self._all.action_masks()[0]  # type: ignore[no-any-return]

@@ -1,6 +1,6 @@
 """What `gymnasium.make_vec` returns: many environments on one `Batch`, with no subprocesses."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from copy import deepcopy
 from typing import Any
@@ -21,7 +21,6 @@ from gbcore.parsers.reading import Reading
 from gbcore.support.arguments import as_array, flag, limit_of, of_type, seed_of
 from gbcore.support.locks import Lock, synchronized
 
-from ..stepping.episodes import Episodes
 from ..stepping.infos import Infos, row_of
 from ..stepping.options import EnvOptions, PackOptions
 from ..stepping.rng import Seeds, seeds_for
@@ -30,17 +29,13 @@ from ..stepping.snapshots import EpisodeSnapshot
 from ..stepping.stepper import Stepper
 from ..tasks.referee import Rewards
 from ..tasks.spaces import batched
-from .faces import WithEpisodes, WithTask
+from .faces import NoSuchAttributeError, WithEpisodes, WithTask
 from .resets import NO_EPISODE, NOT_RESET, chosen_to_reset, reset_options, start_in
 
 Autoreset = AutoresetMode | str
 Step = tuple[Any, Rewards, Mask, Mask, Infos]
 
 _FOR_EACH = ("action_masks", "render", "snapshot")  # methods that give a row for each environment
-
-
-class NoSuchAttributeError(UsageError, AttributeError):
-    pass
 
 
 class BatchEnv(VectorEnv[Any, Any, Any]):
@@ -77,7 +72,7 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
     def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, Infos]:
-        """The options are `start_state`, and `reset_mask` to reset only some environments."""
+        """The options are `start_state` and `task`, each one or a list, and `reset_mask`."""
         self._check_received()
         options = reset_options(options, *self._reset_options, "reset_mask")
         which, start = chosen_to_reset(options, self._started), start_in(options)
@@ -121,8 +116,7 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         """A method's result or an attribute, for each environment. A method is called once."""
         self._check_received()
         of_type(name, str, "The name")
-        if name in ("gameboy", "facts") and (name == "gameboy" or hasattr(self, "reading")):
-            one = self._stepper.console if name == "gameboy" else self.reading.of  # type: ignore[attr-defined]
+        if one := self._of_each().get(name):
             return tuple(map(one, range(self.num_envs)))
         own = f"single_{name}" if name in ("action_space", "observation_space") else name
         if name in ("step", "reset", "close") or not hasattr(self, own):
@@ -132,6 +126,10 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         found = getattr(self, own)
         found = found(*args, **kwargs) if callable(found) else found
         return tuple(found) if name in _FOR_EACH and found is not None else (found,) * self.num_envs
+
+    def _of_each(self) -> dict[str, Callable[[int], Any]]:
+        """The attributes that differ between environments."""
+        return {"gameboy": self._stepper.console}
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
         return self.call(name)
@@ -185,8 +183,6 @@ class GameBoyVectorEnv(WithEpisodes, BatchEnv):
         copy: If false, every step returns the same observation array, filled anew.
     """
 
-    _reset_options = ("start_state",)
-
     def __init__(
         self,
         rom: RomSource | Cartridge = "demo",
@@ -200,10 +196,13 @@ class GameBoyVectorEnv(WithEpisodes, BatchEnv):
         **options: Any,
     ) -> None:
         given, limit = EnvOptions.of(options), limit_of(max_episode_steps, "max_episode_steps")
-        self.batch, self.copy = Batch(rom, num_envs, threads, **given.console), flag(copy, "copy")
-        episodes = RomEpisodes(given, self.batch, render_mode is not None, self.copy, limit)
-        self.episodes = episodes
-        super().__init__(episodes, autoreset_mode, render_mode, given.pace.frame_skip)
+        self._batch, self.copy = Batch(rom, num_envs, threads, **given.console), flag(copy, "copy")
+        self._all = RomEpisodes(given, self._batch, render_mode is not None, self.copy, limit)
+        super().__init__(self._all, autoreset_mode, render_mode, given.pace.frame_skip)
+
+    @property
+    def batch(self) -> Batch:
+        return self._batch
 
     def _rows(self, which: Which) -> list[int]:
         self._check_received()
@@ -214,7 +213,7 @@ class GameBoyVectorEnv(WithEpisodes, BatchEnv):
     @synchronized
     def snapshot(self, which: Which = None) -> list[EpisodeSnapshot]:
         """Of the whole episode in each environment that a NumPy index picks."""
-        return self.episodes.snapshot(self._rows(which))
+        return self._all.snapshot(self._rows(which))
 
     @synchronized
     def restore(
@@ -225,9 +224,9 @@ class GameBoyVectorEnv(WithEpisodes, BatchEnv):
         each: Any = snapshots if isinstance(snapshots, list | tuple) else [snapshots]
         if len(each) not in (1, len(rows)) or len({*rows}) < len(rows):
             raise UsageError(f"Expected a snapshot for each of {len(rows)} different environments.")
-        self.episodes.restore(each * len(rows) if len(each) == 1 else each, rows)
-        self._ended[rows] = self.episodes.ended[rows]
-        return self.episodes.observe(), self._stepper.infos(self._started)
+        self._all.restore(each * len(rows) if len(each) == 1 else each, rows)
+        self._ended[rows] = self._all.ended[rows]
+        return self._all.observe(), self._stepper.infos(self._started)
 
     def clone(self, source: Which, which: Which = None) -> tuple[Any, Infos]:
         """Copies one episode into the chosen environments, or each of several into its own."""
@@ -248,13 +247,24 @@ class PackVectorEnv(WithTask, GameBoyVectorEnv):
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        given = PackOptions.of(options)
-        if limit := limit_of(max_episode_steps, "max_episode_steps"):
-            given.max_steps = min(limit, given.max_steps or given.find_task().spec.max_steps)
-        self.batch = Batch(given.cartridge(), num_envs, threads, **given.console)
-        self.copy = flag(copy, "copy")
-        self.episodes = Episodes(given, self.batch, None, render_mode is not None, self.copy)
-        BatchEnv.__init__(self, self.episodes, autoreset_mode, render_mode, given.pace.frame_skip)
+        def batch_for(given: PackOptions) -> Batch:
+            return Batch(given.cartridge(), num_envs, threads, **given.console)
+
+        self.copy, limit = flag(copy, "copy"), limit_of(max_episode_steps, "max_episode_steps")
+        self._set_up(options, batch_for, render_mode is not None, self.copy, limit)
+        frame_skip = self.settings.pace.frame_skip
+        BatchEnv.__init__(self, self._all, autoreset_mode, render_mode, frame_skip)
+
+    def _of_each(self) -> dict[str, Callable[[int], Any]]:
+        return super()._of_each() | {
+            "facts": lambda index: self._game_of(index).reading.of(index),
+            "pack": lambda index: self._game_of(index).pack,
+            "task": self._task_of,
+        }
+
+    @property
+    def batch(self) -> Batch:
+        return self.episodes.machines.target  # type: ignore[return-value]
 
     @property
     def reading(self) -> Reading:
@@ -264,4 +274,4 @@ class PackVectorEnv(WithTask, GameBoyVectorEnv):
     @synchronized
     def action_masks(self) -> Mask:
         """Which of the numbered actions are legal now, with a row for each environment."""
-        return self.episodes.action_masks()
+        return self._all.action_masks()

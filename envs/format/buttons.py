@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -106,5 +106,19 @@ class Pace:
         """What is down in one frame of a step, for those who run a frame at a time."""
         return buttons if frame < self.frames_held else 0
 
-    def step(self, machines: Machines, buttons: Bytes, draw: bool, which: Mask | None) -> None:
-        machines.run(self.frame_skip, buttons, self.frames_held, draw, which)
+    def step(
+        self,
+        machines: Machines,
+        buttons: Bytes,
+        draw: bool,
+        which: Mask | None,
+        before_last_frame: Callable[[Mask | None], None] | None = None,
+    ) -> None:
+        held, first = self.frames_held, self.frame_skip - 1
+        if not before_last_frame:
+            machines.run(self.frame_skip, buttons, held, draw, which)
+            return
+        if first:
+            machines.run(first, buttons, min(held, first), draw, which)
+        before_last_frame(which)
+        machines.run(1, buttons * (held >= first), int(held > first), draw, which)

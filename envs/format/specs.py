@@ -7,6 +7,8 @@ from pydantic import BaseModel, Field, ValidationError
 from gbcore.errors import UsageError
 from gbcore.parsers.specs import Expression, Mistake, OneOrMore, ParserSpec, Spec, expects
 
+from .observations import PartSpec
+
 Model = TypeVar("Model", bound=BaseModel)
 Sha256 = Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")]
 Steps = OneOrMore[Annotated[Any, expects("a step, as a string or a table", str, dict)]]
@@ -122,6 +124,7 @@ class TaskSpec(StepSpec):
     max_steps: int = Field(1000, ge=1)
     reward: RewardSpec = RewardSpec()
     metrics: dict[str, MetricSpec] = {}
+    observation: dict[str, PartSpec] = {}
     solution: Steps = []
 
 
@@ -184,5 +187,6 @@ def validate(
     """Raises its first mistake."""
     checked, mistakes = validated(model, data)
     if not checked:
-        raise error(f"{what} {'.'.join(map(str, mistakes[0].keys))}: {mistakes[0]}")
+        place = f"{what} {'.'.join(map(str, mistakes[0].keys))}".strip()
+        raise error(f"{place}: {mistakes[0]}".removeprefix(": "))
     return checked

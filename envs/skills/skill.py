@@ -164,6 +164,14 @@ class Call:
             raise UsageError(f"there is no skill {name!r}. {suggestion(name, skills)}")
         return (skills.get(name) or skills[name.lower()]).call(arguments)
 
+    @classmethod
+    def absent(cls, text: str) -> Call:
+        """One that only another game has, and that is never legal."""
+        refuse = by_scene(lambda control: "this game has no such action")
+        call = cls(Skill(text, refuse, when=refuse))
+        vars(call)["_text"] = text
+        return call
+
     def refusal(self, control: Control) -> str | None:
         """Why it is not legal now, if it is not."""
         when = self.skill.when

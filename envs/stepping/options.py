@@ -5,45 +5,80 @@ from functools import cached_property, partial
 from os import PathLike
 from typing import Annotated, Any, ClassVar, Literal, Self
 
+import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.errors import UsageError, check_choice
-from gbcore.observer import KINDS, OTHER_SPELLINGS
+from gbcore.observer import OTHER_SPELLINGS
 from gbcore.state.snapshot import Snapshot
 from gbcore.support.arguments import checked, listed
 
 from ..format.buttons import Pace, action_masks, action_name, mask_of
+from ..format.observations import KINDS
 from ..format.specs import validate
 from ..packs.pack import load_pack
-from ..tasks.observations import FROM_FIELDS
 from ..tasks.task import Task
 from ..tasks.trackers import Tracker
+from .snapshots import EpisodeSnapshot
 
 CONSOLE_OPTIONS = ("model", "patch", "symbols", "boot_rom", "mapper", "recompile")
 LONGEST_STEP = 1_000_000  # frames
+_NEVER_STACKED = "tiles", "visited", "recent_actions", "task", "flat"
 
-StartState = str | PathLike[str] | Snapshot
+PREPROCESSING = {
+    "ale": {"obs_type": "grey", "size": 84, "max_pool": True, "frame_stack": 4}
+    | {"frame_skip": 4, "sticky_actions": 0.25, "random_wait": 30}
+}
+
+StartState = str | PathLike[str] | Snapshot | EpisodeSnapshot
+
+
+def is_many(given: Any) -> bool:
+    return isinstance(given, list | tuple) or (isinstance(given, np.ndarray) and given.ndim > 0)
 
 
 def given_start(state: Any) -> StartState | None:
-    if state is None or state is False or isinstance(state, Snapshot | str | PathLike):
+    if (
+        state is None
+        or state is False
+        or isinstance(state, Snapshot | EpisodeSnapshot | str | PathLike)
+    ):
         return state or None
     raise UsageError(f"start_state must be a name, a path or a snapshot, not {state!r:.60}.")
+
+
+def _given_starts(given: Any) -> StartState | list[StartState | None] | None:
+    if is_many(given) and not (len(given) and all(map(given_start, given))):
+        raise UsageError("A list as start_state needs at least one, and none can be left empty.")
+    return [*map(given_start, given)] if is_many(given) else given_start(given)
+
+
+def for_each_machine(given: Any, count: int, what: str) -> list[Any]:
+    """An option of a reset is one for all, or a list with one for each."""
+    if is_many(given) and len(given) != count:
+        raise UsageError(f"Expected one {what}, or one for each of {count}, not {len(given)}.")
+    return list(given) if is_many(given) else [given] * count
 
 
 class Options(BaseModel):
     model_config = ConfigDict(arbitrary_types_allowed=True)
     console_options: ClassVar[tuple[str, ...]] = CONSOLE_OPTIONS
 
-    obs_type: str = "rgb"
+    obs_type: Any = None
+    preprocessing: str | None = None
     downscale: int = 1
+    size: Any = None
     frame_stack: int = 1
+    max_pool: bool = False
+    channels: Literal["first", "last"] | None = None
     actions: Any = "buttons"
     frame_skip: int | None = Field(None, ge=1, le=LONGEST_STEP)
     hold: int | None = Field(None, ge=0)
     sticky_actions: float = Field(0.0, ge=0, le=1)
-    start_state: Annotated[Any, BeforeValidator(given_start)] = None
+    start_state: Annotated[Any, BeforeValidator(_given_starts)] = None
+    start_weights: Any = None
+    random_wait: int | None = Field(None, ge=0, le=600)
     console: dict[str, Any] = {}  # those given of `console_options`
 
     @classmethod
@@ -54,6 +89,11 @@ class Options(BaseModel):
     def of(cls, given: Mapping[str, Any]) -> Self:
         for name in given:
             check_choice("option", name, cls.names())
+        if (preset := given.get("preprocessing")) is not None:
+            check_choice("preprocessing", preset, PREPROCESSING)
+            sizes = {"size": None} if "downscale" in given else {}
+            given = {**PREPROCESSING[preset], **sizes, **given}
+            given.setdefault("hold", given["frame_skip"])
         console = {name: given[name] for name in cls.console_options if name in given}
         options = validate(cls, {**given, "console": console}, "The option")
         options.settle()
@@ -62,6 +102,18 @@ class Options(BaseModel):
 
     def settle(self) -> None:
         """Checks what depends on several options."""
+        if self.obs_type is None:
+            self.obs_type = "rgb"
+        if isinstance(self.obs_type, Mapping):
+            if not (self.obs_type and all(isinstance(it, str) and it for it in self.obs_type)):
+                raise UsageError("A dictionary as obs_type needs parts, each with a name.")
+        elif not callable(self.obs_type):
+            check_choice("obs_type", self.obs_type, [*KINDS, "dict", *OTHER_SPELLINGS])
+        is_unstacked = callable(self.obs_type) or self.obs_type in _NEVER_STACKED
+        if is_unstacked and self.frame_stack > 1:
+            raise UsageError("frame_stack is for pictures and RAM.")
+        if self.start_weights is not None and not is_many(self.start_state):
+            raise UsageError("start_weights needs a list as start_state.")
 
     def __setattr__(self, name: str, value: Any) -> None:
         super().__setattr__(name, value)
@@ -82,8 +134,9 @@ class Options(BaseModel):
         return self.pace.frames_held
 
     @property
-    def image_type(self) -> str:
-        return self.obs_type
+    def pictures(self) -> dict[str, Any]:
+        names = "downscale", "size", "frame_stack", "max_pool", "channels"
+        return {name: getattr(self, name) for name in names}
 
 
 class EnvOptions(Options):
@@ -105,19 +158,20 @@ class PackOptions(Options):
 
     pack: Any = "demo"
     task: Any = None
+    task_weights: Any = None
     rom: Any = None
     image: str | None = "rgb"
     actions: Any = "minimal"
     split: Literal["test", "train"] = "test"
     failure: Literal["truncate", "terminate"] = "truncate"
-    random_wait: int | None = Field(None, ge=0, le=600)
     max_steps: int | None = Field(None, ge=1, le=1 << 62)
     reward: Any = None
     extra_reward: Any = None
     trackers: Annotated[list[Any], BeforeValidator(partial(listed, what="trackers"))] = []
 
     def settle(self) -> None:
-        check_choice("obs_type", self.obs_type, [*KINDS, *FROM_FIELDS, *OTHER_SPELLINGS])
+        if self.task_weights is not None:
+            raise UsageError("task_weights needs a list as task.")
         if not all(isinstance(each, Tracker) or callable(each) for each in self.trackers):
             raise UsageError("Each of the trackers must be a Tracker, or make one.")
         if isinstance(self.actions, str):
@@ -128,6 +182,14 @@ class PackOptions(Options):
             raise UsageError("sticky_actions is for buttons, not for skills.")
         self.pack = self.task.game.pack if isinstance(self.task, Task) else load_pack(self.pack)
         self.console = (self.pack.console_options() if self.pack else {}) | self.console
+        if self.obs_type is None:
+            self.obs_type = self.find_task().spec.observation or None
+        super().settle()
+
+    def limit_steps(self, most: int) -> None:
+        """0 is no limit but the task's."""
+        if most:
+            self.max_steps = min(most, self.max_steps or self.find_task().spec.max_steps)
 
     def find_task(self) -> Task:
         return self.task if isinstance(self.task, Task) else self.pack.task(self.task)
@@ -142,6 +204,28 @@ class PackOptions(Options):
         names = tuple(map(action_name, action_masks(buttons)))
         return Pace(names, *own.timing(self.frame_skip, self.hold))
 
-    @property
-    def image_type(self) -> str:
-        return (self.image or "rgb") if self.obs_type in FROM_FIELDS else self.obs_type
+
+def options_for_each_task(given: Mapping[str, Any]) -> list[PackOptions]:
+    """Of an environment with a list as `task`, in which `game/task` is of another pack."""
+    shared = {name: it for name, it in given.items() if name != "task_weights"}
+    own = load_pack(given.get("pack", "demo"))
+    packs, each = {own.id: own}, list[PackOptions]()
+    for task in given["task"]:
+        pack = (task.game.pack if isinstance(task, Task) else None) or own
+        if isinstance(task, str) and "/" in task:
+            game, _, task = task.rpartition("/")
+            pack = packs[game] = packs.get(game) or load_pack(game)
+        # A `Task` cannot be pickled, but its name or its keys can.
+        if isinstance(task, Task) and pack.tasks.get(task.name) is task:
+            task = task.name
+        rom = given.get("rom")
+        rom = rom.get(pack.id) if isinstance(rom, Mapping) else rom if pack is own else None
+        each.append(PackOptions.of({**shared, "pack": pack, "task": task, "rom": rom}))
+    known = {(it.game.id, it.name, repr(it.spec)) for it in map(PackOptions.find_task, each)}
+    if not each or len(known) < len(each):
+        raise UsageError(
+            "A list of tasks needs at least one, and each only once. See task_weights."
+        )
+    if any(it.obs_type != each[0].obs_type for it in each):
+        raise UsageError("These tasks have different observations of their own. Give an obs_type.")
+    return each

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from gbcore.console import Bytes
 from gbcore.errors import UsageError
 from gbcore.machines import Mask
-from gbcore.support.arguments import listed, seed_of
+from gbcore.support.arguments import as_array, listed, seed_of
 
 Seeds = int | Sequence[int | None] | None
 
@@ -63,3 +63,27 @@ class Stickiness(EpisodeRng):
         changes = (self.roll(stepping) >= self.probability) & stepping
         self.last = np.where(changes, buttons, self.last)
         return self.last
+
+
+class Weights:
+    """How likely each choice is: the same for all environments, or a row for each."""
+
+    def __init__(self, count: int, choices: int, given: Any, what: str) -> None:
+        self._what = what
+        weights = np.ones(choices) if given is None else as_array(given, f"{what}_weights")
+        fits = weights.dtype.kind in "biuf" and weights.shape in ((choices,), (count, choices))
+        if not fits or not np.isfinite(weights).all() or (weights < 0).any():
+            raise UsageError(
+                f"{what}_weights must be {choices} numbers from 0 up, or {count} rows of those."
+            )
+        if not weights.any(-1).all():
+            raise UsageError(f"{what}_weights cannot all be 0.")
+        edges = (weights / weights.max(-1, keepdims=True)).cumsum(-1, np.float64)
+        self._edges = np.broadcast_to(edges / edges[..., -1:], (count, choices))
+
+    def changed_to(self, given: Any) -> "Weights":
+        return Weights(*self._edges.shape, given, self._what)  # type: ignore[call-arg]
+
+    def draw(self, rng: EpisodeRng, which: Mask) -> NDArray[np.int64]:
+        """For the chosen environments alone."""
+        return np.asarray((rng.roll(which)[which, None] >= self._edges[which]).sum(1))

@@ -2,6 +2,7 @@
 
 import inspect
 from contextlib import suppress
+from copy import copy as copy_of
 from typing import Any
 
 import numpy as np
@@ -14,10 +15,10 @@ from gbcore.parsers.terms import Values
 from gbcore.state.snapshot import Snapshot
 from gbcore.support.arguments import LARGEST, as_array
 
+from ..observing.parts import Subject
 from ..tasks.referee import Verdict
 from .base import BaseEpisodes
-from .infos import Infos
-from .options import EnvOptions, StartState
+from .options import EnvOptions
 from .snapshots import with_memory
 
 
@@ -29,7 +30,7 @@ def as_reward(given: Any) -> float:
     raise UsageError(f"reward must return a number, not {given!r:.60}.")
 
 
-def start_snapshot(gb: GameBoy, state: StartState | None) -> Snapshot:
+def start_snapshot(gb: GameBoy, state: Any) -> Snapshot:
     """Loads the state, if there is one."""
     if isinstance(state, Snapshot):
         gb.restore(state)
@@ -51,10 +52,13 @@ class RomEpisodes(BaseEpisodes):
         copy: bool = True,
         max_steps: int = 0,
     ) -> None:
-        super().__init__(options, target, draws, copy)
-        self.draws |= self._observer.needs_pictures
+        super().__init__(options, target, draws, copy, options.pace.buttons)
         self._is_batch, self._max_steps = isinstance(target, Batch), max_steps or LARGEST
-        self._start = start_snapshot(self.machines.template, options.start_state)
+        self._power_on = self.machines.template.snapshot()
+        self._list_starts()
+        if self._listed:  # a single environment can be stepped at once
+            start_snapshot(self.machines.template, self._listed[0])
+        self._compile()
         self._steps, self._ended = np.zeros(len(self), np.int64), np.zeros(len(self), np.bool_)
         for listener in self._listeners() if self._is_batch else ():
             try:
@@ -65,6 +69,14 @@ class RomEpisodes(BaseEpisodes):
                     "machines that were reset. For one written for a single GameBoy, pass "
                     'vectorization_mode="sync".'
                 ) from None
+
+    def _compile(self, *kept: Any) -> None:
+        self._observe_as_asked(
+            Subject(self.machines, self.action_names, self._actions, self._current)
+        )
+
+    def _find(self, state: Any) -> Snapshot:
+        return start_snapshot(copy_of(self.machines.template), state)
 
     def _helpers(self) -> list[Any]:
         return with_memory(self.options.reward, self.options.terminated)
@@ -79,9 +91,13 @@ class RomEpisodes(BaseEpisodes):
     def ended(self) -> Mask:
         return self._ended
 
-    def _begin(self, which: Mask, start: StartState | None) -> None:
-        snapshot = start_snapshot(self.machines.template, start) if start else self._start
-        self.machines.restore([snapshot] * np.count_nonzero(which), which)
+    def _begin(self, which: Mask, starts: list[Any], tasks: Any) -> None:
+        self.machines.restore([start or self._power_on for start in starts], which)
+        if self.options.random_wait:
+            waits = (self.rng.roll(which) * (self.options.random_wait + 1)).astype(int) * which
+            for frames in np.unique(waits[waits > 0]).tolist():
+                idle = np.zeros(len(self), np.uint8)
+                self.machines.run(frames, idle, frames, True, waits == frames)
         self._steps[which] = self._ended[which] = 0
         for listener in self._listeners():
             listener(self.machines.target, *([which] if self._is_batch else ()))
@@ -108,6 +124,3 @@ class RomEpisodes(BaseEpisodes):
             given = [as_reward(each) for each in given.ravel().tolist()]
         answers[:] = given
         return answers
-
-    def infos(self, which: Mask) -> Infos:
-        return {"frame": self.machines.field("clock.frame") * which, "_frame": which.copy()}

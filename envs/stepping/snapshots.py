@@ -17,6 +17,8 @@ from gbcore.state.snapshot import Snapshot
 
 _UNCHANGING = (type(None), bool, int, float, str, bytes, np.generic)
 
+MadeBy = tuple[tuple[str, object], ...]  # what the environments that a snapshot fits have in common
+
 
 class Contents(NamedTuple):
     console: Snapshot
@@ -27,7 +29,7 @@ class Contents(NamedTuple):
 class EpisodeSnapshot:
     """Immutable and picklable, for this release only. It fits any environment of the same task."""
 
-    made_by: tuple[tuple[str, object], ...] = field(repr=False)  # what such environments share
+    made_by: MadeBy = field(repr=False)
     _contents: Contents | bytes = field(repr=False)
 
     def compact(self) -> EpisodeSnapshot:
@@ -54,7 +56,7 @@ class EpisodeSnapshot:
         ram[is_written.view(np.bool_)] = np.frombuffer(values, np.uint8)
         return Contents(Snapshot(identity, machine, ram.tobytes()), parts)
 
-    def check_fits(self, made_by: tuple[tuple[str, object], ...]) -> None:
+    def check_fits(self, made_by: MadeBy) -> None:
         if self.made_by != made_by:
             theirs = dict(self.made_by)
             what = next((name for name, it in made_by if theirs.get(name) != it), "kind")

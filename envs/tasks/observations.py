@@ -1,13 +1,14 @@
-"""Observations made of a pack's fields: as they are, as a vector of features, or as text."""
+"""Observations made of a pack's fields: as they are, flat, as a vector of features, or as text."""
 
 import string
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
 from gbcore.errors import ExpressionError
+from gbcore.parsers.bounds import UNBOUNDED, Bounds, bounds_of
 from gbcore.parsers.conversions import number
 from gbcore.parsers.nodes import FROM_STRINGS, Node, apply, joined, picked, spread
 from gbcore.parsers.parser import Parser
@@ -83,10 +84,12 @@ class Features:
         return reading.at(self.nodes[0]).astype(np.float32)
 
 
-def _text_space(parser: Parser, more: str = "") -> spaces.Text:
-    spelt = (text for charmap in parser.charmaps.values() for text in charmap.entries.values())
-    labels = (name for term in parser.terms.values() for name in (term.labels or {}).values())
-    letters = {*string.printable, *"".join((*spelt, *labels, *parser.names, more))}
+def _text_space(*tasks: Task, has_goals: bool = False) -> spaces.Text:
+    letters = {*string.printable, *"".join(task.goal for task in tasks if has_goals)}
+    for parser in {task.game.parser for task in tasks}:
+        spelt = (text for charmap in parser.charmaps.values() for text in charmap.entries.values())
+        labels = (name for term in parser.terms.values() for name in (term.labels or {}).values())
+        letters.update(*spelt, *labels, *parser.names)
     return Text(LONGEST_TEXT, min_length=0, charset="".join(sorted(letters)))
 
 
@@ -109,11 +112,17 @@ class Fields:
     """Each field that is not hidden. An enum is its number, and flags are a 0 or 1 for each bit."""
 
     def __init__(self, task: Task) -> None:
-        self._text = _text_space(task.game.parser)
-        fields = visible_fields(task.game.parser)
+        self._text = _text_space(task)
+        fields = self._chosen(visible_fields(task.game.parser))
         self.terms = list(fields.values())
         self.nodes: list[Node] = []
         self.space, self._nest = self._plan(Term(STRUCT, members=fields))
+
+    def _chosen(self, fields: Mapping[str, Term]) -> Mapping[str, Term]:
+        return fields
+
+    def _bounded(self, node: Node, term: Term) -> tuple[Node, Bounds]:
+        return node, (-_ANY_NUMBER, _ANY_NUMBER)
 
     def _plan(self, term: Term) -> tuple[spaces.Space[Any], Pick]:
         """The function picks the term's part from the nodes' arrays."""
@@ -135,32 +144,66 @@ class Fields:
         shown = number(term.present[-1] if term.is_flags else term)
         node = spread(or_else(shown, -1 if term.labels else 0).node, shape)
         is_real = term.has_fractions and not (is_truth or term.labels)
+        node, (low, high) = (node, (0, 1)) if is_truth else self._bounded(node, term)
         self.nodes.append(apply(op.TO_REAL, node) if is_real else picked(node, node.places))
-        bounds = (0, 1) if is_truth else (-_ANY_NUMBER, _ANY_NUMBER)
         if is_real:
-            return spaces.Box(*bounds, shape, np.float64), lambda reading, arrays: arrays[place]
-        return spaces.Box(*bounds, shape, np.int64), lambda reading, arrays: _wholes(arrays[place])
+            return spaces.Box(low, high, shape, np.float64), lambda reading, arrays: arrays[place]
+        return spaces.Box(low, high, shape, np.int64), lambda reading, arrays: _wholes(
+            arrays[place]
+        )
 
     def __call__(self, reading: Reading) -> Any:
         return self._nest(reading, reading.evaluate(tuple(self.nodes)))
 
 
-class Description:
-    """The goal and the game, in words for a language model."""
+class Flat(Fields):
+    """Only the numbers, with nothing nested, and each bounded by what it can be."""
 
-    def __init__(self, task: Task) -> None:
-        self._task = task
+    def _chosen(self, fields: Mapping[str, Term]) -> Mapping[str, Term]:
+        flat: dict[str, Term] = {}
+        for name, term in fields.items():
+            if term.kind == STRUCT:
+                flat |= {f"{name}/{key}": it for key, it in self._chosen(term.members).items()}
+            elif term.kind != TEXT:
+                flat[name] = term
+        return flat
+
+    def _bounded(self, node: Node, term: Term) -> tuple[Node, Bounds]:
+        if (bounds := bounds_of(node)) != UNBOUNDED:
+            return node, (bounds[0], max(bounds[1], bounds[0] + 1))
+        if not term.limits:
+            return super()._bounded(node, term)
+        low, high = term.limits if term.has_fractions else map(int, term.limits)
+        return apply(op.MINIMUM, apply(op.MAXIMUM, node, low), high), (low, high)
+
+
+class Description:
+    """The goal and the game, in words for a language model.
+
+    With several tasks, `numbers` says which each machine has.
+    """
+
+    def __init__(
+        self, task: Task, tasks: Sequence[Task] = (), numbers: Values | None = None
+    ) -> None:
+        self._task, self._tasks, self._numbers = task, tasks or [task], numbers
         parser = task.game.parser
         self.terms = [*visible_fields(parser).values(), *parser.relevance.values()]
-        self.space = _text_space(task.game.parser, task.goal)
+        self.space = _text_space(*self._tasks, has_goals=True)
 
     def __call__(self, reading: Reading) -> Sequence[str]:
-        facts = (reading.of(machine) for machine in range(len(reading)))
-        return tuple(describe(self._task, each)[:LONGEST_TEXT] for each in facts)
+        numbers = [0] * len(reading) if self._numbers is None else self._numbers.tolist()
+        return tuple(
+            describe(task, reading.of(machine))[:LONGEST_TEXT]
+            if task.game is self._task.game
+            else ""
+            for machine, task in enumerate(self._tasks[it] for it in numbers)
+        )
 
 
 FROM_FIELDS: dict[str, type[Fields | Features | Description]] = {
     "fields": Fields,
+    "flat": Flat,
     "features": Features,
     "text": Description,
     "dict": Features,

@@ -1,6 +1,6 @@
 """Judges a task on every machine at once: rewards, subgoals, endings and figures."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from gbcore.errors import UsageError
 from gbcore.parsers.conversions import number, single
 from gbcore.parsers.history import Mask, shaped_like, with_rows
-from gbcore.parsers.nodes import apply, constant, joined
+from gbcore.parsers.nodes import Node, apply, constant, from_python, joined, picked, spread
 from gbcore.parsers.reading import Reading
-from gbcore.parsers.terms import Values
+from gbcore.parsers.terms import TRUTH, Term, Values
 from gbcore.support.arguments import as_array
 from gbcore.vm import operations as op
 
@@ -23,6 +23,7 @@ Rewards = NDArray[np.float64]
 
 SUCCESS, GAME_OVER, GAVE_UP, TIME_LIMIT = "success", "game_over", "gave_up", "time_limit"
 
+_NOTHING, _NEVER = constant(0.0), Term(TRUTH, constant(False))
 _LASTING = ("steps", "reached", "succeeded", "returns", "ended", "reasons", "given_up_on")
 
 
@@ -62,6 +63,8 @@ class Progress:
 
     def put(self, rows: list[int], parts: Sequence[Any]) -> None:
         *columns, metrics, summaries = zip(*parts, strict=True)
+        width, at = len(self.reached), _LASTING.index("reached")  # the most that any task here has
+        columns[at] = tuple((it + [False] * width)[:width] for it in columns[at])
         for array, values in zip(self._lasting(), columns, strict=True):
             array[rows] = values
         for own, given in ((self.metrics, metrics), (self.summary, summaries)):
@@ -72,50 +75,123 @@ class Progress:
                 )
 
 
+class _Rules(NamedTuple):
+    """Each array has a row for each task."""
+
+    for_success: Rewards
+    for_giving_up: Rewards
+    has_goal: Mask  # and so ends at success
+    subgoals_needed: Values
+    is_unordered: Mask
+    bonuses: Rewards
+    failures: Values  # the names of its ways to give up
+
+
+def _earnings(task: Task) -> Node:
+    earned = constant(0.0 - task.spec.reward.step_cost)
+    for term, weight in task.rewards:
+        earned = apply(op.ADD, earned, apply(op.MULTIPLY, term.node, float(weight)))
+    return earned
+
+
+def _padded(rows: Iterable[Sequence[Any]], filler: Any) -> list[list[Any]]:
+    width = max(map(len, rows := list(rows)))
+    return [[*row, *[filler] * (width - len(row))] for row in rows]
+
+
+def _rules_of(tasks: Sequence[Task], pays: bool) -> _Rules:
+    specs, has_goal = [it.spec for it in tasks], [not it.game_over for it in tasks]
+    given = (it.reward.success for it in specs)
+    for_success = [goal if own is None else own for goal, own in zip(has_goal, given, strict=True)]
+    bonuses = (
+        [spec.reward.subgoal if it.bonus is None else it.bonus for it in spec.subgoals]
+        for spec in specs
+    )
+    return _Rules(
+        pays * np.array(for_success, float),
+        pays * np.array([it.reward.give_up for it in specs], float),
+        np.array(has_goal),
+        np.array([len(it.subgoals) * it.requires_subgoals for it in tasks]),
+        np.array([not it.ordered for it in specs]),
+        pays * np.array(_padded(bonuses, 0), float),
+        np.array(_padded(([it.name for it in spec.give_up] for spec in specs), None), object),
+    )
+
+
 class Referee:
-    """`reward` replaces the task's own, and `extra_reward` is added to it."""
+    """`reward` replaces the task's own, and `extra_reward` is added to it.
+
+    With several tasks of one game, `max_steps` has a number for each, and `current` says which
+    each machine has. A step costs the same Python however many there are.
+    """
 
     def __init__(
         self,
-        task: Task,
+        task: Task | Sequence[Task],
         reading: Reading,
-        max_steps: int,
+        max_steps: int | Sequence[int],
         reward: Reward | None = None,
         extra_reward: Reward | None = None,
         trackers: Sequence[Tracker] = (),
         failure_terminates: bool = False,
+        current: Values | None = None,
     ) -> None:
-        self._failure_terminates = failure_terminates
-        self.task, self.reading, self.max_steps, self.trackers = task, reading, max_steps, trackers
-        self.progress = Progress(len(reading), len(task.subgoals))
-        spec, parser = task.spec, task.game.parser
-        own = float(reward is None)
-        terms = list(task.rewards) if own else []
+        self.tasks = tasks = [task] if isinstance(task, Task) else list(task)
+        self.task, self.reading, self.trackers = tasks[0], reading, trackers
+        self._limits, self._failure_terminates = np.array(max_steps, ndmin=1), failure_terminates
+        self._current = np.zeros(len(reading), np.int64) if current is None else current
+        self._rules = _rules_of(tasks, pays=reward is None)
+        self.progress = Progress(len(reading), self._rules.bonuses.shape[1])
+        parser, added = self.task.game.parser, []
         self.functions = []
         for each in (reward, extra_reward):
             if isinstance(each, str):
-                terms.append((single(number(parser.compile(each))), 1.0))
+                added.append(single(number(parser.compile(each))))
             elif callable(each):
                 self.functions.append(each)
             elif each is not None:
                 raise UsageError("A reward is an expression, or a function that takes a Reading.")
-        for_success = (
-            float(not task.game_over) if spec.reward.success is None else spec.reward.success
-        )
-        self._for_success, self._for_giving_up = own * for_success, own * spec.reward.give_up
-        earned = constant(-own * spec.reward.step_cost + 0.0)
-        for term, weight in terms:
-            earned = apply(op.ADD, earned, apply(op.MULTIPLY, term.node, float(weight)))
-        over = [task.game_over] if task.game_over else []
-        conditions = [task.success, *task.subgoals, *over, *task.give_up]
-        metrics = (term.node for term in task.metrics.values())
-        self._nodes = earned, joined(term.node for term in conditions), *metrics
-        bonuses = (spec.reward.subgoal if it.bonus is None else it.bonus for it in spec.subgoals)
-        self._bonuses = [own * bonus for bonus in bonuses]
-        self.terms = [*task.terms, *(term for term, _ in terms)]
+        earned = self._for_own_task(_earnings(it) if reward is None else _NOTHING for it in tasks)
+        for term in added:
+            earned = apply(op.ADD, earned, term.node)
+        self._metrics = self._figure_nodes([it.metrics for it in tasks])
+        self._summaries = self._figure_nodes([it.summaries for it in tasks])
+        # For each figure that only some tasks have, which those are.
+        owners = ((name, np.array([name in it.metrics for it in tasks])) for name in self._metrics)
+        self.owners = {name: have for name, have in owners if not have.all()}
+        self._nodes = earned, self._conditions(), *self._metrics.values()
         if self.functions or trackers:  # they may read any field
-            self.terms += parser.terms.values()
+            added += parser.terms.values()
+        self.common_terms = added
+        self.terms = [*(term for it in tasks for term in it.terms), *added]
         reading.follow(self.terms)
+
+    @property
+    def max_steps(self) -> int:
+        return int(self._limits.max())
+
+    def _for_own_task(self, each: Iterable[Node]) -> Node:
+        """One node for each task, as one that gives each machine its own task's."""
+        if len({*(nodes := list(each))}) == 1:
+            return nodes[0]
+        shape, index = nodes[0].shape, from_python(lambda _: self._current)
+        every = picked(whole := joined(nodes), whole.places.reshape(len(nodes), *shape))
+        return Node(op.TAKE, (every, spread(index, shape)), shape, 0)
+
+    def _conditions(self) -> Node:
+        """Success, game over, the subgoals, and the ways to give up."""
+        subgoals = _padded((it.subgoals for it in self.tasks), _NEVER)
+        failures = _padded((it.give_up for it in self.tasks), _NEVER)
+        return self._for_own_task(
+            joined(it.node for it in (task.success, task.game_over or _NEVER, *goals, *failing))
+            for task, goals, failing in zip(self.tasks, subgoals, failures, strict=True)
+        )
+
+    def _figure_nodes(self, each: Sequence[Mapping[str, Term]]) -> dict[str, Node]:
+        return {
+            name: self._for_own_task(it.get(name, _NEVER).node for it in each)
+            for name in dict.fromkeys(name for it in each for name in it)
+        }
 
     def begin(self, which: Mask) -> None:
         progress = self.progress
@@ -125,6 +201,17 @@ class Referee:
         for each in (*self.functions, *self.trackers):
             if hasattr(each, "reset"):
                 each.reset(self.reading, which)
+
+    def rows(self, rows: list[int]) -> list[Any]:
+        """As `Progress.rows`, without the figures of other tasks."""
+        parts = self.progress.rows(rows)
+        for name, owners in self.owners.items():
+            for (*_, metrics, summary), has_it in zip(
+                parts, owners[self._current[rows]], strict=True
+            ):
+                if not has_it:
+                    metrics.pop(name, None), summary.pop(name, None)
+        return parts
 
     def past(self) -> dict[str, Any]:
         """All that the task remembers, as plain data. Trackers and functions keep their own."""
@@ -144,7 +231,7 @@ class Referee:
 
     def judge(self, which: Mask | None = None) -> Verdict:
         """The chosen machines, or all, have taken a step."""
-        task, reading, progress = self.task, self.reading, self.progress
+        reading, progress, rules, current = self.reading, self.progress, self._rules, self._current
         # Python hears of every machine, so one that has ended must not show its last step again.
         is_heard = which is not None and (self.functions or self.trackers)
         reading.advance(which | progress.ended if is_heard else which)  # type: ignore[operator]
@@ -153,24 +240,23 @@ class Referee:
         rewards, holds, *metrics = reading.evaluate(self._nodes)
         for extra in extras:
             rewards += extra
-        progress.metrics = dict(zip(task.metrics, metrics, strict=True))
+        progress.metrics = dict(zip(self._metrics, metrics, strict=True))
         for tracker in self.trackers:
             progress.metrics |= self._figures(tracker.step(reading))
-        truncated = progress.steps >= self.max_steps
+        truncated = progress.steps >= self._limits[current]
         if which is not None:
             idle = ~which
             rewards[idle] = holds[idle] = truncated[idle] = 0
         # `count_nonzero` is several times as quick as `any`, and this runs every step.
-        holds, subgoals = holds.T, len(task.subgoals)
-        if subgoals and np.count_nonzero(holds[1 : 1 + subgoals] > progress.reached):
-            self._reach(holds[1 : 1 + subgoals], rewards)
+        holds, end_of_subgoals = holds.T, 2 + len(progress.reached)
+        if np.count_nonzero(holds[2:end_of_subgoals] > progress.reached):
+            self._reach(holds[2:end_of_subgoals], rewards)
         if np.count_nonzero(holds[0]):
-            succeeded = holds[0] & (progress.reached.all(0) if task.requires_subgoals else True)
-            rewards += (succeeded > progress.succeeded) * self._for_success
+            succeeded = holds[0] & (progress.subgoals >= rules.subgoals_needed[current])
+            rewards += (succeeded > progress.succeeded) * rules.for_success[current]
             progress.succeeded |= succeeded
-        terminated = (holds[1 + subgoals] if task.game_over else progress.succeeded).copy()
-        gave_up = holds[len(holds) - len(task.give_up) :]
-        for each in gave_up:
+        terminated = holds[1] | (progress.succeeded & rules.has_goal[current])
+        for each in (gave_up := holds[end_of_subgoals:]):
             truncated |= each
         if which is not None:
             terminated &= which
@@ -188,37 +274,31 @@ class Referee:
         return Verdict(rewards, terminated, truncated)
 
     def _reach(self, holding: Mask, rewards: Rewards) -> None:
+        progress, is_unordered = self.progress, self._rules.is_unordered[self._current]
         allowed: Mask | bool = True
-        for holds, reached, bonus in zip(
-            holding, self.progress.reached, self._bonuses, strict=True
-        ):
+        for at, (holds, reached) in enumerate(zip(holding, progress.reached, strict=True)):
             if np.count_nonzero(fresh := (holds > reached) & allowed):
                 reached |= fresh
-                self.progress.subgoals += fresh
-                rewards += fresh * bonus
-            if self.task.spec.ordered:
-                if not np.count_nonzero(reached):
-                    return
-                allowed = reached
+                progress.subgoals += fresh
+                rewards += fresh * self._rules.bonuses[self._current, at]
+            if not np.count_nonzero(allowed := reached | is_unordered):
+                return
 
     def _explain(self, terminated: Mask, truncated: Mask, gave_up: Mask, rewards: Rewards) -> None:
-        progress = self.progress
+        progress, rules, current = self.progress, self._rules, self._current
         progress.reasons[truncated] = TIME_LIMIT
-        progress.reasons[terminated] = GAME_OVER if self.task.game_over else SUCCESS
+        progress.reasons[terminated] = GAME_OVER
+        progress.reasons[terminated & rules.has_goal[current]] = SUCCESS
         progress.given_up_on[terminated | truncated] = None
-        for named, holds in reversed(
-            list(zip(self.task.spec.give_up, gave_up & truncated, strict=True))
-        ):
-            progress.reasons[holds], progress.given_up_on[holds] = GAVE_UP, named.name
-        if self._for_giving_up:
-            rewards += (truncated & gave_up.any(0)) * self._for_giving_up
+        if (failed := truncated & gave_up.any(0)).any():
+            progress.reasons[failed] = GAVE_UP
+            progress.given_up_on[failed] = rules.failures[current, gave_up.argmax(0)][failed]
+            rewards += failed * rules.for_giving_up[current]
 
     def _sum_up(self) -> None:
-        progress, reading = self.progress, self.reading
-        nodes = tuple(term.node for term in self.task.summaries.values())
-        summary = dict(
-            zip(self.task.summaries, reading.evaluate(nodes) if nodes else (), strict=True)
-        )
+        progress, nodes = self.progress, tuple(self._summaries.values())
+        values = self.reading.evaluate(nodes) if nodes else ()
+        summary = dict(zip(self._summaries, values, strict=True))
         for tracker in self.trackers:
             summary |= self._figures(tracker.summary())
         progress.summary = {"return": progress.returns.copy(), **summary}

@@ -5,8 +5,10 @@ from typing import Any
 
 from gbcore.errors import suggestion
 from gbcore.parsers.conversions import number, single
+from gbcore.parsers.parser import Parser
 from gbcore.parsers.specs import Keys, Mistake, noting
-from gbcore.parsers.terms import Term, constant
+from gbcore.parsers.terms import NUMBER, Term, constant, lift, or_else
+from gbcore.vm import operations as op
 
 from ..format import is_id
 from ..format.specs import TaskSpec
@@ -29,6 +31,12 @@ def check_state(game: Game, name: str) -> None:
     known = [POWER_ON, *game.spec.states]
     if name not in known and ("states", name) not in game.set_aside:
         raise Mistake(f"there is no state {name!r}. {suggestion(name, known)}")
+
+
+def value_term(parser: Parser, text: str) -> Term:
+    """An expression as the numbers that are observed."""
+    term = parser.compile(text)
+    return or_else(lift(NUMBER, op.ADD, number(term.present[-1] if term.is_flags else term), 0), 0)
 
 
 class Rules:
@@ -98,6 +106,10 @@ class Task(Rules):
             keys = (*(self._keys if figure in spec.metrics else ()), "metrics", figure)
             self.metrics[figure] = self._number("{}", metric.value, keys)
             self.summaries[figure] = self._number(_SUMMARIES[metric.episode], metric.value, keys)
+        for part_name, part in spec.observation.items():
+            with self._noting("observation", part_name):
+                for text in filter(None, (part.value, part.when, *(part.position or ()))):
+                    value_term(game.parser, text)
         if spec.solution:
             with self._noting("solution"):
                 compiler = ScriptCompiler(game, (*self._keys, "solution"))

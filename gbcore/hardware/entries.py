@@ -220,11 +220,12 @@ def hold_buttons(machines: Any, held: int) -> None:
 @cache
 def load() -> None:
     """Makes the entries ready to call, from the cache if it can."""
-    machines, rows = NO_PARTS[0], _NO_RAM
+    machines, rows, forms = NO_PARTS[0], _NO_RAM, np.zeros(1, observe.FORM)
+    kept, spare = (rows, rows.astype(np.uint16)), observe.new_spare(1, 1)
     samples: dict[Any, tuple[Any, ...]] = {
         dispatch: (NO_PARTS, 0, 0, NO_DATA, NO_NUMBERS, _NO_CABLES),
         hold_buttons: (machines, 0),
         observe.convert: (np.zeros(1, np.uint16), NO_DATA, 0),
-        observe.observe: (NO_NUMBERS, machines, observe.COLORS, NO_DATA, rows, 0, rows, 0, 0),
+        observe.observe: (NO_NUMBERS, machines, forms, NO_DATA, kept, spare, rows),
     }
     prepare(samples, SOURCES, home() / "compiled")

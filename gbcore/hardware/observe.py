@@ -1,4 +1,4 @@
-"""Turns machines into observations: colour or grey pictures, smaller and stacked, or RAM."""
+"""Turns machines into observations: colour or grey pictures, resized and stacked, or RAM."""
 
 from typing import Any
 
@@ -15,6 +15,7 @@ from gbcore.jit import (
     kernel,
     pointer,
     put_low_bytes,
+    record_dtype,
     take_ticket,
     where,
 )
@@ -27,6 +28,28 @@ RGB, GREY, RAM = range(3)
 # What to do for each machine: nothing, add to its stack, start its stack, or repeat it as it is.
 SKIP, PUSH, FILL, AGAIN = range(4)
 HIGH_RAM = 0x7F
+LIGHT_GREY = 170
+PIXELS = WIDTH * HEIGHT
+RECIPROCAL = -(-(1 << 40) // PIXELS)  # divides exactly any sum that a picture can give
+
+
+class Form:
+    kind: int
+    height: int
+    width: int
+    channels: int
+    depth: int
+    light_grey: int
+    pads_with_zeros: bool
+    # Where a byte goes in an observation that is not laid out as its stack is.
+    is_rearranged: bool
+    start: int
+    frame_stride: int
+    pixel_stride: int
+    channel_stride: int
+
+
+FORM = record_dtype(Form)
 
 
 def _color_table() -> NDArray[np.uint32]:
@@ -39,12 +62,6 @@ def _color_table() -> NDArray[np.uint32]:
 
 # For each value that the screen can store: red, green, blue and grey, from the low byte up.
 COLORS = _color_table()
-
-
-@inline
-def put_bytes(out: Array, at: int, value: int, count: int) -> None:
-    for offset in range(count):
-        out[at + offset] = value >> 8 * offset & 0xFF
 
 
 @inline
@@ -70,25 +87,50 @@ def write_grey(pixels: Array, out: Array) -> None:
 
 
 @kernel
-def write_smaller(pixels: Array, colors: Array, out: Array, kind: int, shift: int) -> None:
-    """Each pixel is the mean of a square of 2**shift by 2**shift."""
-    side, at = 1 << shift, 0
-    for top in range(0, HEIGHT, side):
-        for left in range(0, WIDTH, side):
-            # Two sums of two channels each: 256 bytes fit in 16 bits.
-            red_blue = green_grey = (side * side >> 1) * 0x10001
-            for row in range(top * WIDTH + left, (top + side) * WIDTH, WIDTH):
-                for index in range(row, row + side):
-                    color = colors[pixels[index]]
-                    red_blue += color & 0xFF00FF
-                    green_grey += color >> 8 & 0xFF00FF
-            mean = red_blue >> 2 * shift & 0xFF00FF | (green_grey >> 2 * shift & 0xFF00FF) << 8
-            if kind == GREY:
-                out[at] = mean >> 24
-                at += 1
-            else:
-                put_bytes(out, at, mean, 3)
-                at += 3
+def write_picture(pixels: Array, out: Array, kind: int) -> None:
+    if kind == GREY:
+        write_grey(pixels, out)
+    else:
+        write_rgb(pixels, out)
+
+
+@inline
+def squeeze_row(sums: Array, columns: Array, out: Array, at: int, width: int, step: int) -> None:
+    """`columns` has, for each edge of a new pixel, the old pixel that it cuts and how far in.
+
+    `sums` are running totals, so a pixel costs the same however many it covers.
+    """
+    for channel in range(step):
+        left = 0
+        for column in range(width):
+            place, part = step * columns[2 * column] + channel, columns[2 * column + 1]
+            right = sums[place] * (width - part) + sums[place + step] * part
+            out[at + step * column + channel] = (right - left + PIXELS // 2) * RECIPROCAL >> 40
+            left = right
+
+
+@kernel
+def resize(picture: Array, form: Form, columns: Array, sums: Array, out: Array) -> None:
+    """Each new pixel is the mean of the area that it covers."""
+    height, width, step = form.height, form.width, form.channels
+    length = step * WIDTH
+    for row in range(height):
+        top, bottom = row * HEIGHT, (row + 1) * HEIGHT
+        for index in range(length + 2 * step):
+            sums[index] = 0
+        for source in range(top // height, (bottom + height - 1) // height):
+            weight = min(bottom, (source + 1) * height) - max(top, source * height)
+            for index in range(length):
+                sums[step + index] += weight * picture[source * length + index]
+        for channel in range(step):
+            total = 0
+            for index in range(WIDTH):
+                total += sums[step + step * index + channel]
+                sums[step + step * index + channel] = total
+        if step == 1:
+            squeeze_row(sums, columns, out, row * width, width, 1)
+        else:
+            squeeze_row(sums, columns, out, 3 * row * width, width, 3)
 
 
 @kernel
@@ -98,54 +140,91 @@ def copy(source: Array, start: int, target: Array, at: int, count: int) -> None:
 
 
 @kernel
-def write(gb: Machine, colors: Array, out: Array, kind: int, shift: int) -> None:
-    pixels = pointer(gb.screen)
-    if kind == RAM:
-        size = 0x8000 if gb.color_hardware else 0x2000
-        copy(pointer(gb.memory.wram), 0, out, 0, size)
-        copy(pointer(gb.memory.hram), 0, out, size, HIGH_RAM)
-    elif shift:
-        write_smaller(pixels, colors, out, kind, shift)
-    elif kind == GREY:
-        write_grey(pixels, out)
-    else:
-        write_rgb(pixels, out)
+def write_ram(gb: Machine, out: Array) -> None:
+    size = 0x8000 if gb.color_hardware else 0x2000
+    copy(pointer(gb.memory.wram), 0, out, 0, size)
+    copy(pointer(gb.memory.hram), 0, out, size, HIGH_RAM)
+
+
+@kernel
+def keep_brighter(picture: Array, other: Array, count: int) -> None:
+    for index in range(count):
+        picture[index] = max(picture[index], other[index])
+
+
+@kernel
+def change_light_grey(picture: Array, count: int, level: int) -> None:
+    for index in range(count):
+        picture[index] = level if picture[index] == LIGHT_GREY else picture[index]
+
+
+@kernel
+def rearrange(stack: Array, form: Form, out: Array) -> None:
+    pixels, step, stride = form.height * form.width, form.channels, form.pixel_stride
+    for frame in range(form.depth):
+        for channel in range(step):
+            source = frame * pixels * step + channel
+            target = form.start + frame * form.frame_stride + channel * form.channel_stride
+            for pixel in range(pixels):
+                out[target + pixel * stride] = stack[source + pixel * step]
 
 
 @entry
 def convert(pixels: Any, out: Any, kind: int) -> None:
-    if kind == GREY:
-        write_grey(pointer(pixels), pointer(out))
-    else:
-        write_rgb(pointer(pixels), pointer(out))
+    write_picture(pointer(pixels), pointer(out), kind)
 
 
 @entry
 def observe(
-    tickets: Any,
-    machines: Any,
-    colors: Any,
-    steps: Any,
-    stacks: Any,
-    depth: int,
-    out: Any,
-    kind: int,
-    shift: int,
+    tickets: Any, machines: Any, forms: Any, steps: Any, kept: Any, spare: Any, out: Any
 ) -> None:
-    """Fills a row of `out` for each machine. `stacks` keeps the last ones, if they are stacks."""
-    size = out.shape[1] // depth
-    older = out.shape[1] - size
+    """Fills a row of `out` for each machine.
+
+    Args:
+        kept: Each machine's stack, and its picture before the last. A row is empty if not needed.
+        spare: For this thread: two pictures, a stack, `columns` and `sums`.
+    """
+    (stacks, earlier), (pictures, unarranged, columns, sums), form = kept, spare, forms[0]
+    size = out.shape[1] // form.depth
+    older, is_pooled = out.shape[1] - size, earlier.shape[1] > 0
+    is_resized = form.kind != RAM and (form.height != HEIGHT or form.width != WIDTH)
     while True:
         index = take_ticket(tickets)
         if index >= len(machines):
             return
-        if steps[index] == SKIP:
+        gb, step = machines[index], steps[index]
+        if step == SKIP:
             continue
-        stack, history = pointer(out[index]), pointer(stacks[index])
-        write(machines[index], pointer(colors), pointer(out[index, older:]), kind, shift)
-        if steps[index] == FILL:
+        row = unarranged[0] if form.is_rearranged else out[index]
+        stack, newest, history = pointer(row), pointer(row[older:]), pointer(stacks[index])
+        if form.kind == RAM:
+            write_ram(gb, newest)
+        else:
+            picture = pointer(pictures[0]) if is_resized else newest
+            write_picture(pointer(gb.screen), picture, form.kind)
+            if is_pooled and step == PUSH:
+                write_picture(pointer(earlier[index]), pointer(pictures[1]), form.kind)
+                keep_brighter(picture, pointer(pictures[1]), form.channels * PIXELS)
+            if form.light_grey != LIGHT_GREY and not gb.color_hardware:
+                change_light_grey(picture, form.channels * PIXELS, form.light_grey)
+            if is_resized:
+                resize(picture, form, pointer(columns), pointer(sums), newest)
+        if step == PUSH:
+            copy(history, size, stack, 0, older)
+        elif step == AGAIN:  # the picture that a pooled one was made with is gone
+            copy(history, 0, stack, 0, older + size * is_pooled)
+        elif form.pads_with_zeros:
+            for at in range(older):
+                stack[at] = 0
+        else:
             for at in range(0, older, size):
                 copy(stack, older, stack, at, size)
-        else:
-            copy(history, size if steps[index] == PUSH else 0, stack, 0, older)
         copy(stack, 0, history, 0, stacks.shape[1])
+        if form.is_rearranged:
+            rearrange(stack, form, pointer(out[index]))
+
+
+def new_spare(row_size: int, width: int) -> tuple[Any, ...]:
+    columns = np.stack(np.divmod(WIDTH * np.arange(1, width + 1), width), 1).reshape(-1)
+    pictures, stack = np.empty((2, 3 * PIXELS), np.uint8), np.empty((1, row_size), np.uint8)
+    return pictures, stack, columns.astype(np.int64), np.empty(3 * (WIDTH + 2), np.int32)

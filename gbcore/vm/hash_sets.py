@@ -7,7 +7,7 @@ from gbcore.jit import entry
 
 @entry
 def add(table: Any, totals: Any, rows: Any, keys: Any, counts: Any) -> None:
-    """Adds each count to its key's total, which then replaces it.
+    """Adds each count to its key's total, which then replaces it. Adding 0 only looks.
 
     0 marks an empty place. Each row's length is a power of two, and it is never full.
     """
@@ -19,4 +19,5 @@ def add(table: Any, totals: Any, rows: Any, keys: Any, counts: Any) -> None:
             place = (place + 1) & last
         if table[row, place] != 0:
             counts[index] += totals[row, place]
-        table[row, place], totals[row, place] = key, counts[index]
+        if counts[index]:
+            table[row, place], totals[row, place] = key, counts[index]
