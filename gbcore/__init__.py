@@ -11,6 +11,7 @@ from .errors import CartridgeWarning, Error
 if TYPE_CHECKING:
     from .batch import Batch
     from .gameboy import GameBoy
+    from .hooks import CompiledHook
     from .link import Link
     from .media.movie import Movie, Recorder
     from .state.snapshot import Snapshot
@@ -20,6 +21,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Batch",
     "CartridgeWarning",
+    "CompiledHook",
     "Error",
     "GameBoy",
     "Hit",
@@ -40,6 +42,7 @@ sys.meta_path.insert(0, moved.Finder())
 # These load numba, which `gbcore --help` and `gbcore info` must not wait for.
 _LAZY = {
     "Batch": "batch",
+    "CompiledHook": "hooks",
     "GameBoy": "gameboy",
     "Hit": "watches",
     "Hook": "watches",

@@ -8,6 +8,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .addresses import Address
 from .cartridges.cartridge import Cartridge, Patch
 from .cartridges.rom_file import RomSource
 from .console import Bytes, Console, Place, field_of
@@ -16,6 +17,8 @@ from .gameboy import GameBoy
 from .hardware import entries, observe
 from .hardware.cpu.state import LOCKED
 from .hardware.machine import MACHINE, SNAPSHOT_BYTES
+from .hook_steps import Actions, Conditions, Places, Settings
+from .hooks import CompiledHook, Hooks, Kept
 from .link import Link, new_sketches, new_spare
 from .machines import BatchMemory, Machines
 from .observer import Observer
@@ -27,7 +30,7 @@ from .support.files import PathLike
 from .support.locks import synchronized
 from .support.public import public
 from .support.workers import Workers
-from .tallies import Tallies
+from .tallies import Kind, Tallies
 
 MOST_MACHINES = 1 << 20
 SHORT_RUN = 1024  # frames for each thread: over well within a second, so Ctrl-C can wait
@@ -105,6 +108,10 @@ class Batch:
         self._rom, self._lock = console.rom, console.lock
         self._tallies, self._jumps = Tallies(), np.zeros(size, np.int64)
         self._tallies.connect(self)
+        if linked:
+            self._tallies.refuse_stops("a linked batch")
+        self._hooks = Hooks(self._machines, self._tallies, template._addresses, self._lock)
+        self._stops = field_of(self._machines, "host.watcher.stop")
         self._views: dict[int, GameBoy] = {}
         self._reported_times = field_of(self._machines, "host.watcher.reported_time")
         self._reported_times[:] = -1
@@ -169,7 +176,8 @@ class Batch:
             pairs: In a linked batch, the ones to run. By default, all.
             which: In any other, the machines to run.
 
-        Ctrl-C leaves each machine at the end of some frame, not all at the same one.
+        A hook with `stop` ends a machine's run early, and its next begins with the rest of that
+        frame. Ctrl-C leaves each machine at the end of some frame, not all at the same one.
         """
         frames = checked(frames, 1 << 48, "The number of frames")
         job = np.zeros(entries.JOB_SIZE, np.int64)
@@ -236,6 +244,28 @@ class Batch:
     def locked(self) -> NDArray[np.bool_]:
         return np.asarray(field_of(self._machines, "cpu.mode") == LOCKED)
 
+    @property
+    @synchronized
+    def stopped(self) -> NDArray[np.bool_]:
+        """The machines that a hook has stopped, and that have not run since."""
+        return self._stops.astype(np.bool_)
+
+    @synchronized
+    def hook(
+        self,
+        address: Address,
+        on: Kind = "execute",
+        *,
+        when: Conditions | None = None,
+        record: Places | None = None,
+        set: Settings | None = None,
+        stop: bool = False,
+        which: Which = None,
+    ) -> CompiledHook[entries.Numbers]:
+        """As `GameBoy.hook`, on every machine or on those that `which` picks."""
+        actions, rows = Actions(when, record, set, stop), rows_of(which, len(self))
+        return CompiledHook(self, self._hooks.add(address, on, actions, rows), is_single=False)
+
     @overload
     def snapshot(self, index: int) -> Snapshot: ...
     @overload
@@ -248,8 +278,9 @@ class Batch:
         """Of one machine by its number; or a list, of those that any other index picks."""
         identity = snapshot.Identity.of(self._template._console)
         is_many = index is None or isinstance(index, slice) or np.iterable(index)
+        states, ram, stops = self._states, self._ram, self._stops
         taken = [
-            Snapshot(identity, self._states[row].tobytes(), self._ram[row].tobytes())
+            Snapshot(identity, states[row].tobytes(), ram[row].tobytes(), int(stops[row]))
             for row in (rows_of(index, len(self)).tolist() if is_many else [self._one(index)])
         ]
         return taken if is_many else taken[0]
@@ -272,6 +303,7 @@ class Batch:
         for rows, taken in pairs:
             self._states[rows] = np.frombuffer(taken.machine, np.uint8)
             self._ram[rows] = np.frombuffer(taken.cartridge_ram, np.uint8)
+            self._stops[rows] = taken.stop
         self._reported_times[chosen] = -1
         self._jumps[chosen] += 1
         self._ends["joined"][chosen] = False
@@ -284,17 +316,27 @@ class Batch:
     @synchronized
     def __reduce__(self) -> tuple[Any, ...]:
         arrays = map(np.array, (self._states, self._ram, self._ends, self._sketches))
-        return _rebuild, (copy.copy(self._template), self._workers, *arrays)
+        hooked = self._hooks.kept(), self._stops.copy()
+        return _rebuild, (copy.copy(self._template), self._workers, *arrays, *hooked)
 
     def __repr__(self) -> str:
         return f"<Batch of {len(self)} {self.cartridge.title!r} {self.model}>"
 
 
 def _rebuild(
-    template: GameBoy, workers: Workers, states: Bytes, ram: Bytes, ends: Any, sketches: Any
+    template: GameBoy,
+    workers: Workers,
+    states: Bytes,
+    ram: Bytes,
+    ends: Any,
+    sketches: Any,
+    hooks: Kept | None = None,
+    stops: Any = 0,
 ) -> Batch:
     batch = Batch.__new__(Batch)
     batch._fill(template, len(states), workers, len(sketches) > 0)
     batch._states[:], batch._ram[:] = states, ram
     batch._ends[:], batch._sketches[:] = ends, sketches
+    batch._stops[:] = stops
+    batch._hooks.put(hooks)
     return batch

@@ -72,6 +72,7 @@ class Console:
         self._in_step = self.field("host.mixer.in_step")
         self._joined = self.field("host.cable.joined")
         self._reported_time = self.field("host.watcher.reported_time")
+        self.stop = self.field("host.watcher.stop")
         self._scratch: NDArray[np.void] | None = None
         if not place:
             self.power_on()
@@ -109,7 +110,7 @@ class Console:
 
     def time_jumped(self) -> None:
         self._in_step[0] = self._joined[0] = False
-        self._reported_time[0] = -1
+        self._reported_time[0], self.stop[0] = -1, 0
         self.jumps[0] += 1
 
     def load(self, machine: bytes, ram: bytes) -> None:

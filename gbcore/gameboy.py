@@ -22,6 +22,8 @@ from .hardware.apu.mixer import SAMPLE_RATE
 from .hardware.clock import DOTS_PER_SECOND
 from .hardware.cpu.state import LOCKED
 from .hardware.ppu.state import FRAME_DOTS
+from .hook_steps import Actions, Conditions, Places, Settings
+from .hooks import CompiledHook, Hooks, Kept
 from .jit import unchecked
 from .memory import Memory
 from .recompiler.wiring import checked_mode
@@ -32,8 +34,8 @@ from .support.arguments import checked
 from .support.files import MIB, PathLike, as_path, read_limited
 from .support.locks import synchronized
 from .support.public import public
-from .tallies import Tallies
-from .watches import Callback, Hook, Kind, Watches
+from .tallies import Kind, Tallies
+from .watches import Callback, Hook, Watches
 
 FRAME_RATE = DOTS_PER_SECOND / FRAME_DOTS
 MODELS = ("auto", "dmg", "cgb")
@@ -109,6 +111,7 @@ class GameBoy:
         self.memory = Memory(console, self._addresses)
         self.registers = Registers(console)
         self._watches = Watches(console, tallies or Tallies())
+        self._hooks = Hooks(console.machines, self._watches.tallies, self._addresses, self._lock)
         self._mixing = bool(audio)
         self._sound: list[NDArray[np.int16]] = []
         self._serial = bytearray()
@@ -158,7 +161,10 @@ class GameBoy:
 
     @synchronized
     def run(self, frames: int = 1, render: bool = True) -> None:
-        """Runs whole frames, and draws the last one unless `render` is false."""
+        """Runs whole frames, and draws the last one unless `render` is false.
+
+        A hook with `stop` ends it early. The next run's first frame is the rest of that one.
+        """
         left = checked(frames, 1 << 48, "The number of frames")
         self._begin_running()
         try:
@@ -168,6 +174,8 @@ class GameBoy:
                 )
                 if self._save:
                     self._save.flush_if_due()
+                if left and self.stopped:
+                    break
         finally:
             self._end_running()
 
@@ -248,6 +256,11 @@ class GameBoy:
         return bool(self._console.gb.cpu.mode == LOCKED)
 
     @property
+    def stopped(self) -> bool:
+        """Whether a hook has stopped it, and it has not run since."""
+        return bool(self._console.stop[0])
+
+    @property
     def rumble(self) -> bool:
         """Whether the cartridge's motor is on."""
         return bool(self._console.gb.mapper.rumbling)
@@ -274,6 +287,30 @@ class GameBoy:
         executed. It may change memory and registers. `(bank, address)` watches one bank only.
         """
         return self._watches.add(self._addresses.resolve(address), callback, on)
+
+    @synchronized
+    def hook(
+        self,
+        address: Address,
+        on: Kind = "execute",
+        *,
+        when: Conditions | None = None,
+        record: Places | None = None,
+        set: Settings | None = None,
+        stop: bool = False,
+    ) -> CompiledHook[int]:
+        """Counts the accesses that `watch` would report, and acts on each with no call to Python.
+
+        A place is the name of a register, or an address or a symbol in RAM.
+
+        Args:
+            when: It counts and acts only if each of these places has its value, or one of several.
+            record: Places whose values it keeps, in the result's `recorded`.
+            set: A value for each of these places. A 16-bit register takes a symbol too.
+            stop: Whether `run` then returns, with `stopped` true.
+        """
+        number = self._hooks.add(address, on, Actions(when, record, set, stop))
+        return CompiledHook(self, number, is_single=True)
 
     @synchronized
     def snapshot(self) -> Snapshot:
@@ -345,10 +382,10 @@ class GameBoy:
 
     @synchronized
     def __reduce__(self) -> tuple[Any, ...]:
-        """A copy has the same state and writes to ROM, but no watches and no save file."""
+        """A copy has the same state, hooks and writes to ROM, but no watches and no save file."""
         console = self._console
         settings = self.cartridge, self.model, self._mixing, console.boot_rom, self.symbols
-        kept = console.rom.mode, console.rom.edits(), self.serial_output
+        kept = console.rom.mode, console.rom.edits(), self.serial_output, self._hooks.kept()
         return _rebuild, (*settings, self.snapshot(), *kept)
 
     def __repr__(self) -> str:
@@ -365,12 +402,14 @@ def _rebuild(
     recompile: str | None = None,
     rom_edits: dict[int, int] | None = None,
     serial_output: bytes = b"",
+    hooks: Kept | None = None,
 ) -> GameBoy:
     console = Console(cartridge, model, boot_rom, recompile=checked_mode(recompile))
     gb = GameBoy._around(console, symbols, audio)
     gb.restore(taken)
     console.rom.set_edits(rom_edits or {})
     gb._serial += serial_output
+    gb._hooks.put(hooks)
     return gb
 
 

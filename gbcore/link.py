@@ -16,7 +16,7 @@ from .cartridges.rom_file import RomSource
 from .console import Bytes
 from .errors import StateError, UsageError
 from .gameboy import FRAMES_PER_CALL, GameBoy
-from .hardware import entries
+from .hardware import entries, hooks
 from .hardware.machine import MACHINE
 from .hardware.ppu.palettes import WHITE
 from .hardware.ppu.state import HEIGHT, WIDTH
@@ -27,6 +27,7 @@ from .support.arguments import checked, flag
 from .support.files import PathLike, as_path, read_limited
 from .support.locks import Both, synchronized
 from .support.public import public
+from .tallies import cannot_stop
 
 UNPLUGGED = 1 << 16  # in a movie's inputs, above the two consoles' buttons
 ALL_INPUTS = 2 * UNPLUGGED - 1
@@ -125,6 +126,8 @@ class Link:
     def run(self, frames: int = 1, render: bool = True) -> None:
         """Runs whole frames of the first console, and the second for the same time."""
         left, render = checked(frames, 1 << 48, "The number of frames"), flag(render, "render")
+        if any(gb._hooks.have(hooks.STOP) for gb in self):
+            raise cannot_stop("a link")
         if self._button_log and self._button_log[-1][1] != self._inputs:
             self._button_log.append((self.frame, self._inputs))
         with ExitStack() as running:

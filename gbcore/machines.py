@@ -45,7 +45,7 @@ def offset_of(name: str) -> int:
 class Machines:
     """What it returns may be a view of the machines themselves: copy it to keep it."""
 
-    def __init__(self, target: GameBoy | Batch) -> None:
+    def __init__(self, target: GameBoy | Batch, has_episodes: bool = False) -> None:
         self.target, self.lock = target, target._lock
         self.workers: Workers | None = None
         if isinstance(target, GameBoy):
@@ -60,13 +60,21 @@ class Machines:
         self.bytes = self.records.view(np.uint8).reshape(self.count, -1)
         self.cartridge_ram = self.parts[2]
         self._fields: dict[str, NDArray[Any]] = {}
+        self._has_episodes = False
+        if has_episodes:
+            self._begin_episodes()
+
+    def _begin_episodes(self) -> None:
+        """Steps, skills and their pictures all count on whole frames."""
+        self.tallies.refuse_stops("an environment")
+        self._has_episodes = True
 
     def __getitem__(self, index: int) -> GameBoy:
         return self.target if isinstance(self.target, GameBoy) else self.target[index]
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy's views are of its own target."""
-        return Machines, (self.target,)
+        return Machines, (self.target, self._has_episodes)
 
     @property
     def wiring(self) -> Wiring:
@@ -114,7 +122,8 @@ class Machines:
                 target.run(frames - hold, draw)
 
     def restore(self, snapshots: Sequence[Snapshot], which: Mask | list[int]) -> None:
-        """One for each of the chosen machines."""
+        """One for each of the chosen machines. Every episode begins so."""
+        self._begin_episodes()
         if not isinstance(self.target, GameBoy):
             self.target.restore(snapshots, which)
         elif snapshots:

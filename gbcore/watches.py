@@ -4,14 +4,15 @@ import inspect
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Literal, NamedTuple, Self, get_args
+from typing import NamedTuple, Self
 
 from .addresses import Span
 from .console import Console
-from .errors import UsageError, suggestion
+from .errors import UsageError
 from .hardware import watch
 from .support.locks import synchronized
-from .tallies import KINDS, Tallies, Trigger, without_echo
+from .tallies import KINDS, Tallies, Trigger, checked_kind, without_echo
+from .tallies import Kind as Kind
 
 
 class Hit(NamedTuple):
@@ -25,7 +26,6 @@ class Hit(NamedTuple):
     on: str
 
 
-Kind = Literal["read", "write", "change", "execute"]
 Callback = Callable[[Hit], object]
 
 
@@ -63,8 +63,7 @@ class Watches:
 
     @synchronized
     def add(self, span: Span, callback: Callback, on: str) -> Hook:
-        if not isinstance(on, str) or on not in get_args(Kind):
-            raise UsageError(f"A watch cannot be on {on!r}. {suggestion(on, get_args(Kind))}")
+        checked_kind(on)
         try:
             with suppress(ValueError):  # some built-in functions have no signature
                 inspect.signature(callback).bind(None)

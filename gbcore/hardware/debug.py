@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from gbcore.cartridges.mappers import dispatch as mappers
-from gbcore.jit import inline, kernel, noinline
+from gbcore.jit import inline, noinline
 
 from . import events, io, memory
 from .clock import cartridge_time
@@ -46,7 +46,7 @@ def peek(gb: Machine, wires: Wires, address: int) -> int:
     return peek_memory(gb, wires, address)
 
 
-@kernel
+@noinline
 def poke(gb: Machine, wires: Wires, address: int, value: int) -> None:
     """Ports and mapper registers act as if the CPU had written them."""
     events.catch_up(gb)

@@ -86,11 +86,16 @@ def run_frames(gb: Machine, wires: Wires, frames: int, draw_last: bool) -> int:
 
 @kernel
 def play_frame(gb: Machine, wires: Wires, held: int, draw: int, unused: int) -> int:
-    """One frame of a machine in a batch. It has the arguments that a `callback` needs."""
+    """One frame of a machine in a batch. It has the arguments that a `callback` needs.
+
+    Returns 1 if a hook stopped it.
+    """
     joypad.update(gb, held, gb.joypad.select)
     gb.host.mixing, gb.host.drawing = False, draw != 0
     while not run_frame(gb, wires):
         gb.host.serial_log.count = gb.host.watcher.queued = 0  # news for nobody
+        if gb.host.watcher.stop:
+            return 1
     return 0
 
 
@@ -110,7 +115,8 @@ def run_all(parts: Parts, frames: int, draw_last: bool, buttons: Bytes, job: Num
             if job[CANCELLED]:
                 return
             held = 0 if frame == job[HOLD] else gb.joypad.held
-            play_frame(gb, wires, held, draw_last and frame == frames - 1, 0)
+            if play_frame(gb, wires, held, draw_last and frame == frames - 1, 0):
+                break
 
 
 @kernel

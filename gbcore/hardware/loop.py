@@ -7,7 +7,19 @@ from typing import TYPE_CHECKING
 from gbcore.cartridges.mappers import dispatch as mappers
 from gbcore.jit import inline, kernel, noinline, rarely, switch
 
-from . import bus, debug, events, hdma_copy, interrupts, joypad, native, places, serial, watch
+from . import (
+    bus,
+    debug,
+    events,
+    hdma_copy,
+    hooks,
+    interrupts,
+    joypad,
+    native,
+    places,
+    serial,
+    watch,
+)
 from .apu import mixer, sequencer
 from .clock import cartridge_time, cycle, leave_inner_loop
 from .cpu import sleep
@@ -29,9 +41,10 @@ FRAME_OVER, PAUSED, PLAIN = -1, -2, 0x100
 
 @noinline
 def run_frame(gb: Machine, wires: Wires) -> bool:
-    """Runs to the end of the frame and returns true, or pauses with news for Python."""
+    """Runs to the end of the frame and returns true, or pauses for Python or at a stop."""
     host, core = gb.host, new_core()
     native.prepare(gb, wires)
+    hooks.resume(gb)
     check_out(gb, core)
     leave_inner_loop(gb)
     eager_below = 0x8000 if host.native.eager else 0
@@ -65,7 +78,7 @@ def next_opcode(gb: Machine, wires: Wires) -> int:
     cpu, host = gb.cpu, gb.host
     host.poll.undisturbed = False
     while True:
-        if host.watcher.queued or serial.log_is_full(gb):
+        if (rarely(host.watcher.queued > 0) and hooks.serve(gb, wires)) or serial.log_is_full(gb):
             if host.turn.is_linked:
                 events.run_due(gb)  # the other console must hear of every bit up to now
             return PAUSED
@@ -112,6 +125,7 @@ def report_execution(gb: Machine, wires: Wires) -> bool:
         return False
     if watcher.reported_time == gb.now and watcher.reported_pc == pc:
         return False
+    watcher.jumps = watcher.jumps + 1 if watcher.reported_time == gb.now else 0
     watcher.reported_time = gb.now
     watcher.reported_pc = pc
     opcode = 0xFF if debug.is_port(pc) else debug.peek_memory(gb, wires, pc)

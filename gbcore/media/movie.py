@@ -17,12 +17,14 @@ from gbcore.cartridges.sniff import MOVIE_MEMBER
 from .. import __version__
 from ..errors import DivergenceError, MovieError, UsageError
 from ..gameboy import GameBoy
+from ..hardware import hooks
 from ..link import ALL_INPUTS, Link
 from ..state import state_file
 from ..state.snapshot import Identity
 from ..support.arguments import limit_of, plain, positive
 from ..support.files import MIB, PathLike, as_path, read_limited
 from ..support.public import public
+from ..tallies import cannot_stop
 
 VERSION = 1
 SUFFIX = ".gbm"
@@ -69,6 +71,8 @@ class Movie:
     @classmethod
     def of_play(cls, gb: Played, start: bytes, inputs: Inputs, **notes: Any) -> "Movie":
         """Plays the inputs from a state file's bytes, for their checks. `gb` is left at the end."""
+        if any(each._hooks.have(hooks.SET) for each in _consoles(gb)):
+            raise MovieError("A movie holds only buttons, but a hook here changes the game.")
         parts = Identity.of(_consoles(gb)[0]._console), start, inputs
         draft = cls(*parts, b"", "")
         if draft.frames > MOST_FRAMES:
@@ -106,6 +110,8 @@ class Movie:
     def _unchecked(self, gb: Played, draw_every: int) -> Iterator[int]:
         if not isinstance(gb, Played):
             raise UsageError(f"A movie is played on a GameBoy or a Link, not {gb!r:.60}.")
+        if any(each._hooks.have(hooks.STOP) for each in _consoles(gb)):
+            raise cannot_stop("a movie")
         draw_every = limit_of(draw_every, "draw_every")
         gb.load_state_bytes(self.start, self.name)
         if not isinstance(gb, Link) and any(buttons > 0xFF for buttons, _ in self.inputs):
@@ -201,11 +207,12 @@ class Recorder:
         """The checks come from a replay on a copy, which also proves that the movie is whole."""
         gb, twin = self._gb, copy.copy(self._gb)
         for each in _consoles(twin):
-            each._console.rom.set_edits({})  # a movie does not hold them
+            each._console.rom.set_edits({})  # a movie holds neither these nor hooks
+            each._hooks.put(None)
         movie = Movie.of_play(twin, self._start, self._log.stop(), **notes)
         if movie.digest != _digest(gb) or twin.frame != gb.frame:
             raise MovieError(
                 "The buttons alone do not repeat this play: a state was loaded or memory was "
-                "written while it was recorded."
+                "written while it was recorded, or a hook changed the game."
             )
         return movie

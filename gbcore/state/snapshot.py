@@ -43,6 +43,7 @@ class Snapshot:
     identity: Identity
     machine: bytes = field(repr=False)  # the record, up to the end of its picture
     cartridge_ram: bytes = field(repr=False)
+    stop: int = field(default=0, repr=False, compare=False)  # where a hook had stopped it
 
     @property
     def state(self) -> bytes:
@@ -52,7 +53,7 @@ class Snapshot:
 
 def take(console: Console) -> Snapshot:
     machine = console.bytes[:SNAPSHOT_BYTES].tobytes()
-    return Snapshot(Identity.of(console), machine, console.ram.tobytes())
+    return Snapshot(Identity.of(console), machine, console.ram.tobytes(), int(console.stop[0]))
 
 
 def check(console: Console, snapshot: Snapshot) -> None:
@@ -67,3 +68,4 @@ def check(console: Console, snapshot: Snapshot) -> None:
 def restore(console: Console, snapshot: Snapshot) -> None:
     check(console, snapshot)
     console.load(snapshot.machine, snapshot.cartridge_ram)
+    console.stop[0] = snapshot.stop

@@ -29,6 +29,9 @@ fuzz = settings(derandomize=True, database=None, deadline=None, max_examples=int
 
 def play(gb, rng):
     gb.watch(range(0xFE00, 0x10000), lambda hit: None, on="change") if rng.random() < 0.1 else None
+    if rng.random() < 0.1:
+        place = rng.randrange(0x8000, 0xFF00)
+        gb.hook(range(0x8000, 0x10000), "read", record=[place, "hl"], set={place: 0xFF})
     for _ in range(3):
         gb.hold(rng.randrange(256))
         gb.run(2)
