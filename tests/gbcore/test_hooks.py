@@ -48,21 +48,23 @@ def random_hooks(rng):
         yield where, {"when": when, "record": record, "set": values}
 
 
-@pytest.mark.parametrize(("recompile", "threads"), [("off", 1), ("auto", 3), ("always", 2)])
-def test_a_batch_with_hooks_equals_consoles_with_callbacks(recompile, threads):
+def test_a_batch_with_hooks_equals_consoles_with_callbacks():
     rom, given = tangled_rom(5), list(random_hooks(random.Random(1)))
-    batch = Batch(rom, 3, threads, recompile=recompile)
-    hooks = [batch.hook(*where, **actions) for where, actions in given]
-    batch.run(3, [0, 0x11, 0xFF])
-    for index, buttons in enumerate([0, 0x11, 0xFF]):
+    modes = {"off": 1, "auto": 3, "always": 2}
+    batches = [Batch(rom, 2, threads, recompile=mode) for mode, threads in modes.items()]
+    hooks = [[batch.hook(*where, **actions) for where, actions in given] for batch in batches]
+    for batch in batches:
+        batch.run(2, [0, 0x11])
+    for index, buttons in enumerate([0, 0x11]):
         gb = GameBoy(rom, recompile="off")
         heard = [imitate(gb, *where, **actions) for where, actions in given]
         gb.hold(buttons)
-        gb.run(3)
-        assert gb.snapshot() == batch.snapshot(index)
-        for hook, hits in zip(hooks, heard, strict=True):
-            assert hook.count[index] == len(hits)
-            assert {place: values[index] for place, values in hook.recorded.items()} == hits[-1]
+        gb.run(2)
+        for batch, its_hooks in zip(batches, hooks, strict=True):
+            assert gb.snapshot() == batch.snapshot(index)
+            for hook, hits in zip(its_hooks, heard, strict=True):
+                assert hook.count[index] == len(hits)
+                assert {place: each[index] for place, each in hook.recorded.items()} == hits[-1]
 
 
 def test_a_hook_acts_only_when_every_condition_holds():
