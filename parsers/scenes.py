@@ -49,6 +49,8 @@ class Engine(ABC):
     step_frames = 2  # how long it needs to begin a step
     # An expression for the scene's text. With one, a batch needs no Python between frames.
     text_expression: str | Term | None = None
+    # A condition for the player's being at the pack's position. Without one, `scene` is asked.
+    placed_expression: str | Term | None = None
 
     @abstractmethod
     def scene(self, facts: Facts) -> Scene: ...

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from gbcore.errors import UsageError
 from gbcore.support.public import public
 
 from .maps import Tile
@@ -65,13 +66,16 @@ class World:
 
     def locate(self, maps: Values, xs: Values, ys: Values) -> tuple[Values, Values, Values]:
         """Positions on maps, as areas and positions in those. An unknown map is its own area."""
-        to_area, right, down = self._shifts.take(maps + 1, axis=1, mode="clip")
-        return maps + to_area, xs + right, ys + down
+        try:
+            to_area, right, down = self._shifts.take(maps + 1, axis=1, mode="clip")
+            return maps + to_area, xs + right, ys + down
+        except (TypeError, ValueError) as cause:
+            raise UsageError("maps, xs and ys must be integer arrays of one shape.") from cause
 
     def size(self, area: int) -> Tile:
         """In steps; nothing for an unknown area."""
         ends = [np.add(at, self.maps[it].size) for it, at in self.areas.get(area, {}).items()]
-        width, height = np.max([(0, 0), *ends], axis=0).tolist()
+        width, height = np.array([(0, 0), *ends]).max(axis=0).tolist()
         return width, height
 
     def picture(self, area: int, box: tuple[int, int, int, int] | None = None) -> Values:

@@ -108,6 +108,7 @@ def train(
     say(f"{_standing(last)}. It took {last['seconds']:.0f} s, {share:.0%} in the environments.")
     if pack.task(task).has_success and (last["success"] or 0) < LEARNED:
         say(_advice(last))
-    say(f"See {out / 'curve.png'} and {out / 'play.gif'}, or:")
+    others = ", ".join(it for it in ("heat_map.png", "grid.gif") if (out / it).exists())
+    say(f"See {out / 'curve.png'}, with {others} and play.gif beside it, or:")
     say(f"  gbcore play --agent {folder} {watch.strip()}".rstrip())
     say(f"  gbcore evaluate {folder} {score.strip()}".rstrip())

@@ -1,5 +1,6 @@
 """One worker's share of a vector environment, which outlives that worker."""
 
+from collections.abc import Callable
 from typing import Any
 
 import ray
@@ -11,6 +12,7 @@ from .payloads import unwrap, wrap
 CALLS_BETWEEN_COPIES = 512
 
 Call = tuple[str, tuple[Any, ...], dict[str, Any]]
+Readers = tuple[Callable[[Any], Any], ...]  # of the environment, after a call
 
 
 class _Host:
@@ -19,12 +21,13 @@ class _Host:
         for call in calls:
             self.call(call)
 
-    def call(self, call: Call) -> Any:
+    def call(self, call: Call, readers: Readers = ()) -> Any:
         name, arguments, options = call
-        return getattr(self._envs, name)(*arguments, **options)
+        answer = getattr(self._envs, name)(*arguments, **options)
+        return answer, [read(self._envs) for read in readers]
 
-    def call_and_copy(self, call: Call) -> tuple[Any, bytes]:
-        return self.call(call), wrap(self._envs)
+    def call_and_copy(self, call: Call, readers: Readers) -> tuple[Any, bytes]:
+        return self.call(call, readers), wrap(self._envs)
 
 
 class Shard:
@@ -39,10 +42,11 @@ class Shard:
         self._host = actor.remote()
         self._loading = self._host.load.remote(self._copy, self._since)
 
-    def send(self, call: Call) -> None:
+    def send(self, call: Call, readers: Readers) -> None:
+        self._readers = readers
         self._call, self._is_copying = call, len(self._since) >= CALLS_BETWEEN_COPIES
         method = self._host.call_and_copy if self._is_copying else self._host.call
-        self._answer = method.remote(call)
+        self._answer = method.remote(call, readers)
 
     def receive(self) -> Any:
         for _ in range(ATTEMPTS):
@@ -52,7 +56,7 @@ class Shard:
                 failure = cause
             self.close()
             self._start(cpus=0)  # the nodes that are left may have none free
-            self.send(self._call)
+            self.send(self._call, self._readers)
         raise ClusterError(f"A worker died {ATTEMPTS} times in a row: {failure}")
 
     def _receive(self) -> Any:

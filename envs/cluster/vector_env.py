@@ -1,6 +1,6 @@
 """One vector environment, made of a `Batch` on each of a cluster's workers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from copy import deepcopy
 from itertools import chain, pairwise
@@ -21,7 +21,7 @@ from ..adapters.vector import GameBoyVectorEnv
 from ..stepping.rng import Seeds, seeds_for
 from ..tasks.spaces import batched
 from .connection import connected
-from .shards import Call, Shard
+from .shards import Call, Readers, Shard
 
 
 def _joined(parts: Sequence[Any], sizes: Sequence[int]) -> Any:
@@ -66,7 +66,8 @@ class ClusterVectorEnv(VectorEnv[Any, Any, Any]):
         workers = None if workers is None else positive(workers, "workers")
         self._lock, self._started = Lock(), np.zeros(num_envs, np.bool_)
         self.num_envs, self.metadata, self.render_mode = num_envs, one.metadata, one.render_mode
-        self.action_names = one.action_names
+        self.action_names, self.template = one.action_names, one
+        self._readers: Readers = ()
         self.single_observation_space = one.single_observation_space
         self.single_action_space = one.single_action_space
         self.observation_space = batched(one.single_observation_space, num_envs)
@@ -85,8 +86,18 @@ class ClusterVectorEnv(VectorEnv[Any, Any, Any]):
 
     def _ask(self, calls: Sequence[Call]) -> list[Any]:
         for shard, call in zip(self._shards, calls, strict=True):
-            shard.send(deepcopy(call))  # it is kept, and the caller may reuse its arrays
-        return [shard.receive() for shard in self._shards]
+            # It is kept, and the caller may reuse its arrays.
+            shard.send(deepcopy(call), self._readers)
+        answers, read = zip(*(shard.receive() for shard in self._shards), strict=True)
+        self._read = [np.concatenate(parts) for parts in zip(*read, strict=True)]
+        return [*answers]
+
+    @synchronized
+    def subscribe(self, read: Callable[[Any], Any]) -> Callable[[], Any]:
+        """Returns a getter of the rows that `read` gives on the workers. They come with a step."""
+        index, self._readers = len(self._readers), (*self._readers, read)
+        self._ask([("get_attr", ("num_envs",), {})] * len(self._shards))
+        return lambda: self._read[index]
 
     def _each_joined(self, answers: Sequence[Any]) -> Any:
         return tuple(_joined(parts, self._sizes) for parts in zip(*answers, strict=True))

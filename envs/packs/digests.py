@@ -9,7 +9,7 @@ from typing import Any
 # Built-in files that play as their released form did: from the start of a hash to the released one.
 _PLAYS_AS = {
     # demo/engine.py
-    "402db666804cff28": "081f4f9bab8dc6e7c3e688b420901dc95c532b358ff61fa826ceb30b77f4bb74",
+    "869505f8d6df4bc8": "081f4f9bab8dc6e7c3e688b420901dc95c532b358ff61fa826ceb30b77f4bb74",
     # gb-wordyl/words.py
     "a5f808087f3b6230": "d94813a1c3ce65ff44a776941c6b2deb6cac2ba6313d795a1cc49f1de7deae3a",
     # pokemon-crystal/engine.py

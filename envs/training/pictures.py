@@ -1,7 +1,10 @@
-"""A training's learning curve, and a film of what it made."""
+"""A training's learning curve, and films of what it made."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
+from itertools import zip_longest
 from pathlib import Path
 
 from gbcore.cartridges.rom_file import RomSource
@@ -11,10 +14,12 @@ from gbcore.support.extras import extra
 
 from ..adapters.single import PackEnv
 from ..packs.pack import Pack
+from ..pictures import GridVideo
 from .agent import TrainedAgent
 from .checkpoints import Point
 
 LONGEST_FILM = 3000  # steps
+GRID_SCREENS, LONGEST_GRID = 16, 150
 
 
 def chart(tasks: Mapping[str, Sequence[Sequence[Point]]]) -> bytes:
@@ -37,12 +42,32 @@ def chart(tasks: Mapping[str, Sequence[Sequence[Point]]]) -> bytes:
     return buffer.getvalue()
 
 
+def _play(agent: TrainedAgent, env: PackEnv, seed: int, most_steps: int) -> Iterator[None]:
+    """Pauses after the reset, and after each step."""
+    observation, info = env.reset(seed=seed)
+    agent.reset(env, seed)
+    yield
+    while "reason" not in info and info["steps"] < most_steps:
+        observation, *_, info = env.step(agent(observation, info))
+        yield
+
+
 def film(folder: Path, pack: Pack, rom: RomSource | None) -> bytes:
     agent = TrainedAgent(folder)
     env = PackEnv(pack=pack, task=agent.task, rom=rom, **agent.options)
-    observation, info = env.reset(seed=0)
-    agent.reset(env, 0)
+    next(steps := _play(agent, env, 0, LONGEST_FILM))
     recorder = Recorder(env.gameboy)
-    while "reason" not in info and info["steps"] < LONGEST_FILM:
-        observation, *_, info = env.step(agent(observation, info))
+    deque(steps, maxlen=0)
     return video_of(recorder.finish(), env.gameboy)
+
+
+def grid_film(folder: Path, pack: Pack, rom: RomSource | None, count: int) -> GridVideo:
+    """An episode for each of the first seeds. One that has ended stands still."""
+    agent = TrainedAgent(folder)
+    options = {"pack": pack, "task": agent.task, "rom": rom, **agent.options}
+    envs = [PackEnv(render_mode="rgb_array", **options) for _ in range(min(count, GRID_SCREENS))]
+    video = GridVideo(envs, GRID_SCREENS)
+    playing = [_play(copy(agent), env, seed, LONGEST_GRID) for seed, env in enumerate(envs)]
+    for _ in zip_longest(*playing):
+        video.add()
+    return video

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import gymnasium
@@ -55,6 +55,7 @@ class BatchVecEnv(VecEnv):
         self._all_infos, self._began = all_infos, time.time()
         self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, np.int64)
         self._masks: Any = None
+        self.after_step: list[Callable[[], object]] = []  # such as a heat map's `add`
         self.have_ended = np.zeros(num_envs, np.bool_)  # an episode, ever
         spaces = self.envs.single_observation_space, self.envs.single_action_space
         super().__init__(num_envs, *spaces)
@@ -87,6 +88,8 @@ class BatchVecEnv(VecEnv):
         began = time.perf_counter()
         observations, rewards, terminated, truncated, infos = self.envs.step(self._actions)
         self.seconds_stepping += time.perf_counter() - began
+        for call in self.after_step:
+            call()
         self._returns += rewards
         self._lengths += 1
         self._masks, ended = infos.get("action_mask"), terminated | truncated

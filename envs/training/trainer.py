@@ -21,11 +21,14 @@ from gbcore.support.folders import held
 from gbcore.support.public import public
 
 from ..packs.pack import Pack, load_pack
+from ..pictures import HeatMap
+from ..pictures.positions import has_position
 from . import pictures
 from .checkpoints import LATEST, Checkpoint, Point
 from .learner import Learner
 from .sb3 import BatchVecEnv
 from .settings import TrainSettings
+from .visits import keep_visits, resume_visits
 
 DEFAULT_STEPS = 500_000
 DEFAULT_CURIOSITY = 0.02
@@ -59,7 +62,7 @@ def _environments(
     return BatchVecEnv("gbcore/Pack-v0", settings.envs, ray=ray, workers=workers, **options)
 
 
-def _keep(learner: Learner, out: Path, also_apart: bool = False) -> None:
+def _keep(learner: Learner, heat: HeatMap | None, out: Path, also_apart: bool = False) -> None:
     checkpoint = learner.checkpoint()
     checkpoint.save(out / LATEST)
     if also_apart:
@@ -67,6 +70,8 @@ def _keep(learner: Learner, out: Path, also_apart: bool = False) -> None:
         checkpoint.save(out / "checkpoints" / f"{checkpoint.steps}.pt")
     lines = "".join(f"{json.dumps(point)}\n" for point in learner.curve)
     write_atomically(out / "curve.jsonl", lines.encode(), Error)
+    if heat:
+        keep_visits(heat, out)
 
 
 @public
@@ -112,7 +117,10 @@ def train(
         learner = Learner(settings, envs, configure(None, []))
         if kept := read_folder():
             learner.resume(kept)
-        _keep(learner, folder)
+        if heat := HeatMap(envs) if has_position(pack) else None:
+            resume_visits(heat, folder)
+            envs.after_step.append(heat.add)
+        _keep(learner, heat, folder)
         logger = configure(str(folder / "tensorboard"), ["tensorboard"])
         learner.model.set_logger(stack.enter_context(closing(logger)))
         kept_at = time.monotonic()
@@ -120,10 +128,13 @@ def train(
             point = learner.learn(share)
             is_landmark = int(share_at(point) * KEPT_CHECKPOINTS) > int(share * KEPT_CHECKPOINTS)
             if is_landmark or time.monotonic() - kept_at > SECONDS_BETWEEN_CHECKPOINTS:
-                _keep(learner, folder, is_landmark)
+                _keep(learner, heat, folder, is_landmark)
                 kept_at = time.monotonic()
             progress(min(share_at(point), 1), point)
         title = f"{settings.game}/{settings.task}"
         write_atomically(folder / "curve.png", pictures.chart({title: [learner.curve]}), Error)
         write_atomically(folder / "play.gif", pictures.film(folder, pack, rom), Error)
+        pictures.grid_film(folder, pack, rom, settings.envs).save(folder / "grid.gif")
+        if heat:
+            heat.save(folder / "heat_map.png")
     return learner.curve

@@ -2,8 +2,10 @@
 
 import io
 import wave
+from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +24,7 @@ MP4_SCALE = 4  # players blur a small picture as they enlarge it
 LONGEST_RECORDING = 36_000  # frames
 VIDEO_PICTURES = 200  # a longer movie is shown faster
 VIDEO_FRAMES_APART = 4
+LINGER = 1.5  # seconds for which a video shows its last picture
 
 
 def picture_format(path: Path) -> str:
@@ -47,11 +50,14 @@ class GifRecording:
 
     def add(self, gb: GameBoy) -> None:
         if self._frames % self._apart == 0:
-            self._pictures.append(Image.fromarray(gb.screen).quantize(dither=Image.Dither.NONE))
+            self.show(gb.screen)
         self._frames += 1
 
     def linger_on(self, gb: GameBoy, seconds: float) -> None:
-        still = Image.fromarray(gb.screen).quantize(dither=Image.Dither.NONE)
+        self.show(gb.screen, seconds)
+
+    def show(self, picture: NDArray[np.uint8], seconds: float = 0) -> None:
+        still = Image.fromarray(picture).quantize(dither=Image.Dither.NONE)
         self._pictures += [still] * max(round(seconds * FRAME_RATE * self._speed / self._apart), 1)
 
     def encode(self) -> bytes:
@@ -72,8 +78,36 @@ def video_of(movie: Movie, gb: GameBoy) -> bytes:
     for frame in movie.frames_on(gb, draw_every=apart):
         if frame >= apart:
             video.add(gb)
-    video.linger_on(gb, seconds=1.5)
+    video.linger_on(gb, LINGER)
     return video.encode()
+
+
+def gif_of(pictures: Iterable[NDArray[np.uint8]]) -> bytes:
+    """At about 15 a second, ending on a still."""
+    video = GifRecording(VIDEO_FRAMES_APART)
+    for picture in pictures:
+        video.show(picture)
+    video.show(picture, LINGER)
+    return video.encode()
+
+
+def _add_h264(file: Any, rate: int, width: int, height: int) -> Any:
+    options = {"preset": "ultrafast", "tune": "animation", "crf": "18"}
+    stream = file.add_stream("h264", rate=rate, options=options)
+    stream.width, stream.height = width, height
+    return stream
+
+
+def mp4_of(pictures: Iterable[NDArray[np.uint8]]) -> bytes:
+    """At 15 a second, with no sound. Each pixel is doubled, since H.264 halves the colours."""
+    av, buffer, stream = extra("av", "video"), io.BytesIO(), None
+    with av.open(buffer, "w", format="mp4") as file:
+        for picture in pictures:
+            frame = av.VideoFrame.from_ndarray(picture.repeat(2, 0).repeat(2, 1), "rgb24")
+            stream = stream or _add_h264(file, 60 // VIDEO_FRAMES_APART, frame.width, frame.height)
+            file.mux(stream.encode(frame))
+        file.mux(stream.encode(None) if stream else [])
+    return buffer.getvalue()
 
 
 class WavRecording:
@@ -97,9 +131,7 @@ class Mp4Recording:
     def __init__(self) -> None:
         self._av, self._buffer, self._samples = extra("av", "video"), io.BytesIO(), 0
         self._file = self._av.open(self._buffer, "w", format="mp4")
-        options = {"preset": "ultrafast", "tune": "animation", "crf": "18"}
-        self._video = self._file.add_stream("h264", rate=60, options=options)
-        self._video.width, self._video.height = MP4_SCALE * WIDTH, MP4_SCALE * HEIGHT
+        self._video = _add_h264(self._file, 60, MP4_SCALE * WIDTH, MP4_SCALE * HEIGHT)
         self._video.codec_context.time_base = self._tick = Fraction(1, GameBoy.sample_rate)
         self._audio = self._file.add_stream("aac", rate=GameBoy.sample_rate, layout="stereo")
 

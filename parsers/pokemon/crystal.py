@@ -65,6 +65,7 @@ _CLUES = Clues(
     has_begun="wMapGroup",
     is_scripted="wScriptRunning",
     is_walking=f"wMapEventStatus == {EVENTS_OFF} or wPlayerWalking != {STANDING}",
+    is_placed="wMapGroup",
 )
 
 

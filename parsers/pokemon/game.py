@@ -166,6 +166,7 @@ class PokemonEngine(Engine):
         self._tables: dict[str, Tables] = {}
         self.signs = Signs(self.kind.clues, symbols, charmap)
         self.modes, self.text_expression = self.signs.modes, self.signs.text
+        self.placed_expression = self.signs.is_placed
 
     def _tables_of(self, cartridge: Cartridge) -> Tables:
         if cartridge.sha256 not in self._tables:

@@ -68,6 +68,9 @@ _CLUES = Clues(
     is_scripted="wJoyIgnore | wCurOpponent | wMiscFlags & 1"
     " | wStatusFlags5 & 0xA1 | wStatusFlags7 & 8",
     is_walking="wWalkCounter | wMovementFlags & 0xC3",
+    # A door changes the map, and the position only after the screen has faded.
+    is_placed="wStatusFlags6 & 1"
+    " and (wait != 'nothing' or wWalkCounter or wIsInBattle or len(text) > 0)",
 )
 
 

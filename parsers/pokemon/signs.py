@@ -40,6 +40,7 @@ class Clues(NamedTuple):
     has_begun: str
     is_scripted: str  # the game has taken the controls on the map
     is_walking: str
+    is_placed: str  # the map and the position belong together
 
 
 def _first(names: Sequence[str], cases: Iterable[tuple[Term, str]], otherwise: str) -> Term:
@@ -69,6 +70,8 @@ class Signs:
         waiting = lift(NUMBER, op.SELECT, is_busy, 0, self._terms["wait"])
         waiting = replace(waiting, labels=dict(enumerate(WAITS)), has_fractions=False)
         self.waiting = self._terms["waiting"] = waiting
+
+        self.is_placed = self._holds(clues.is_placed)
 
         self.modes = (*(it for it in clues.modes if it not in clues.same_modes), *PLAIN_MODES)
         screens = {name: clues.same_modes.get(name, name) for name in clues.modes}

@@ -14,6 +14,7 @@ from gbcore.cartridges.library import DEMO_ROM
 from gbcore.envs import load_pack
 from gbcore.envs.agents import LanguageAgent, Program
 from gbcore.envs.benchmark import evaluate, select
+from gbcore.envs.pictures import HeatMap
 from tests.support import needs
 from tests.support.packs import demo_with, write_pack
 
@@ -103,7 +104,7 @@ def test_results_equal_those_of_one_process_though_a_node_dies(cluster, tmp_path
     options |= {"sticky_actions": 0.2, "autoreset_mode": "SameStep"}
     single, node = gymnasium.make_vec("gbcore/Pack-v0", 5, **options), cluster.add_second()
     envs = ClusterVectorEnv("gbcore/Pack-v0", 5, cluster.address, 2, **options)
-    hosts = [shard._host for shard in envs._shards]
+    hosts, heats = [shard._host for shard in envs._shards], [HeatMap(envs), HeatMap(single)]
     np.testing.assert_equal(envs.reset(seed=3), single.reset(seed=3))
     for number, actions in enumerate(np.random.default_rng(0).integers(5, size=(40, 5))):
         if number == 20:
@@ -111,6 +112,9 @@ def test_results_equal_those_of_one_process_though_a_node_dies(cluster, tmp_path
         got, wanted = envs.step(actions), single.step(actions)
         np.testing.assert_equal(got[:4], wanted[:4])
         np.testing.assert_equal(by_environment(got[4]), by_environment(wanted[4]))
+        for heat in heats:
+            heat.add()
+    assert (heats[0].counts, heats[0].counts.total()) == (heats[1].counts, 200)
     assert sum(shard._host is not old for shard, old in zip(envs._shards, hosts, strict=True)) == 1
     envs.close()
 

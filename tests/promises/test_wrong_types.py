@@ -23,6 +23,7 @@ from gbcore.envs.agents.turns import Turn
 from gbcore.envs.authoring.takes import Take
 from gbcore.envs.matches import handyrl
 from gbcore.envs.matches.versus import Versus
+from gbcore.envs.pictures import GridVideo, HeatMap
 from gbcore.envs.skills.control import Stopped
 from gbcore.envs.stepping.options import EnvOptions, PackOptions
 from tests.support import needs
@@ -44,6 +45,8 @@ PASSIVE |= {
     "lacking",
     "close_extras",
 }
+PASSIVE |= {"EpisodeSnapshot", "check_choice", "suggestion", "lacking", "close_extras"}
+PASSIVE |= {"WorldMap"}
 RECORDS = ("Movie", "Standings", "Entry")  # whose methods are tried, but not their constructors
 
 
@@ -150,6 +153,18 @@ class Good:
     GameBoyVectorEnv = cached_property(lambda self: started(GameBoyVectorEnv(num_envs=2)))
     Versus = cached_property(lambda self: Versus(2, None, DEMO))
     PyBoy = property(lambda self: PyBoy("demo", window="null"))
+    World = cached_property(lambda self: DEMO.engine.world(self.GameBoy))
+    World_area, World_maps = 1, property(lambda self: self.World.maps)
+    xs = ys = np.ones(2, int)
+    HeatMap = cached_property(lambda self: HeatMap(self.PackEnv))
+    GridVideo_envs = cached_property(lambda self: started(GameBoyEnv(render_mode="rgb_array")))
+    GridVideo_path = property(lambda self: self.folder.with_suffix(".gif"))
+
+    @cached_property
+    def GridVideo(self):
+        video = GridVideo(self.GridVideo_envs)
+        video.add()
+        return video
 
     @cached_property
     def BatchVecEnv(self):

@@ -22,6 +22,7 @@ MODULES = {
     "gbcore.envs.handyrl gbcore.envs.datasets:export gbcore.envs.pack_env:PackEnv "
     "gbcore.envs.pack_vector_env:PackVectorEnv gbcore.envs.gameboy_env:GameBoyEnv "
     "gbcore.envs.vector_env:GameBoyVectorEnv gbcore.envs.matches.versus:Versus "
+    "gbcore.envs.pictures "
     "gbcore.parsers.scenes gbcore.parsers.maps:Map gbcore.parsers.maps:Door "
     "gbcore.parsers.maps:Thing gbcore.parsers.reading:Reading gbcore.parsers.reading:Facts "
     "gbcore.parsers.memo:memoized gbcore.parsers.world "
@@ -40,6 +41,7 @@ PLUMBING = {
     "evaluate",
     "goes_by_scene",
     "play_and_resume",
+    "subscribe",
     "timing",
     "routes",
     "using",

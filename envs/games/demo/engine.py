@@ -77,6 +77,7 @@ class Starfall(Engine):
     most_options = 5
     most_things = 4
     text_expression = "text"
+    placed_expression = f"mode not in {_OUTSIDE_THE_ADVENTURE}"
 
     @memoized
     def scene(self, facts: Facts) -> Scene:
