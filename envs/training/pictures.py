@@ -19,7 +19,7 @@ from .agent import TrainedAgent
 from .checkpoints import Point
 
 LONGEST_FILM = 3000  # steps
-GRID_SCREENS, LONGEST_GRID = 16, 150
+GRID_SCREENS, LONGEST_GRID = 16, 100
 
 
 def chart(tasks: Mapping[str, Sequence[Sequence[Point]]]) -> bytes:

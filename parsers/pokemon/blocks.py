@@ -7,10 +7,17 @@ import numpy as np
 
 from ..maps import Tile
 from ..terms import Values
+from ..world import World
 from .grid import EDGES
 from .memory import Rom
 
 CONNECTION = 10  # bytes, after the map that it names
+
+
+class PokemonWorld(World):
+    def locate(self, maps: Values, xs: Values, ys: Values) -> tuple[Values, Values, Values]:
+        """On the way over a map's top or left edge, a coordinate is -1, which reads as 255."""
+        return super().locate(maps, (xs + 1) % 256 - 1, (ys + 1) % 256 - 1)
 
 
 class Blocks(NamedTuple):

@@ -9,7 +9,7 @@ from gbcore.cartridges.symbols import Location
 from ..terms import Values
 from ..video import joined, rgb, tile_pixels
 from ..world import World, WorldMap
-from .blocks import Blocks
+from .blocks import Blocks, PokemonWorld
 from .compression import decompressed
 from .crystal_maps import MAP_HEADER, map_name
 from .memory import Rom
@@ -89,4 +89,4 @@ def read_world(rom: Rom) -> World:
     for group, (start, end) in enumerate(zip(starts, ends, strict=True), 1):
         for number, at in enumerate(range(start, end, MAP_HEADER)[:MOST_IN_A_GROUP], 1):
             maps[100 * group + number] = _map(rom, group, number, rom.read(at, MAP_HEADER))
-    return World(maps)
+    return PokemonWorld(maps)

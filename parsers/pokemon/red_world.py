@@ -7,7 +7,7 @@ from gbcore.cartridges.symbols import Location
 from ..terms import Values
 from ..video import GREYS, joined, tile_pixels
 from ..world import World, WorldMap
-from .blocks import Blocks
+from .blocks import Blocks, PokemonWorld
 from .memory import Rom
 from .red_maps import map_name
 
@@ -39,4 +39,4 @@ def _map(rom: Rom, number: int) -> WorldMap:
 
 def read_world(rom: Rom) -> World:
     rom = rom.knowing(_SYMBOLS)
-    return World({it: _map(rom, it) for it in range(MAP_COUNT) if it not in _UNUSED})
+    return PokemonWorld({it: _map(rom, it) for it in range(MAP_COUNT) if it not in _UNUSED})

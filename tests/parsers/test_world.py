@@ -119,6 +119,12 @@ def test_the_screen_shows_the_worlds_picture_of_a_room(game):
     assert_the_screen_shows(*playing(game, "lab"))
 
 
+def test_crystals_position_does_not_jump_in_the_frames_between_two_maps():
+    _, world = playing("pokemon-crystal", "bedroom")
+    _, xs, _ = world.locate(np.array([2404, 2404, 2403]), np.array([0, 255, 59]), np.full(3, 8))
+    assert np.diff(xs).tolist() == [-1, 0]
+
+
 def test_all_of_reds_outdoors_join_with_no_seam_out_of_place():
     _, world = playing("pokemon-red", "bedroom")
     corners = world.areas[0]
