@@ -60,14 +60,9 @@ class Machines:
         self.bytes = self.records.view(np.uint8).reshape(self.count, -1)
         self.cartridge_ram = self.parts[2]
         self._fields: dict[str, NDArray[Any]] = {}
-        self._has_episodes = False
-        if has_episodes:
-            self._begin_episodes()
-
-    def _begin_episodes(self) -> None:
-        """Steps, skills and their pictures all count on whole frames."""
-        self.tallies.refuse_stops("an environment")
-        self._has_episodes = True
+        self._has_episodes = has_episodes
+        if has_episodes:  # steps, skills and their pictures all count on whole frames
+            self.tallies.refuse_stops("an environment")
 
     def __getitem__(self, index: int) -> GameBoy:
         return self.target if isinstance(self.target, GameBoy) else self.target[index]
@@ -122,8 +117,7 @@ class Machines:
                 target.run(frames - hold, draw)
 
     def restore(self, snapshots: Sequence[Snapshot], which: Mask | list[int]) -> None:
-        """One for each of the chosen machines. Every episode begins so."""
-        self._begin_episodes()
+        """One for each of the chosen machines."""
         if not isinstance(self.target, GameBoy):
             self.target.restore(snapshots, which)
         elif snapshots:

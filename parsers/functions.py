@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial, reduce
 from itertools import count
 
@@ -122,6 +123,7 @@ PURE: dict[str, Callable[..., Term]] = {
     "str": _str,
     "sum": _sum,
     "tanh": _real(np.tanh),
+    "whole": lambda term: replace(number(_list(term)), present=()),
 }
 
 

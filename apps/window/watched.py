@@ -20,7 +20,7 @@ class WatchedGame(LoadedGame):
     def __init__(self, agent: str, rom: str | None, pack: Path | None, task: str | None) -> None:
         found = find_agent(agent)
         game = pack or (pack_of(load_cartridge(rom)) if rom else game_of(found)) or "demo"
-        options = getattr(found, "options", {})
+        options = {"obs_type": "rgb"} | getattr(found, "options", {})
         self._agent = make_agent(found)
         self._env = PackEnv(
             pack=game, task=task or getattr(found, "task", None), rom=rom, **options

@@ -110,7 +110,8 @@ class Evaluator:
     def _env_for(self, job: Job) -> PackEnv:
         env, (pack, rom) = self._env, self._games[job.game]
         if not env or env.task is not pack.tasks[job.task]:
-            env = self._env = PackEnv(pack=pack, task=job.task, rom=rom, **self._options)
+            options = {"obs_type": "rgb"} | self._options  # for every task, whatever its own
+            env = self._env = PackEnv(pack=pack, task=job.task, rom=rom, **options)
         return env
 
     def play(self, job: Job) -> Record:

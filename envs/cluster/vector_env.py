@@ -18,6 +18,7 @@ from gbcore.support.public import public
 
 from ..adapters.resets import chosen_to_reset, reset_options
 from ..adapters.vector import GameBoyVectorEnv
+from ..stepping.options import for_each_machine
 from ..stepping.rng import Seeds, seeds_for
 from ..tasks.spaces import batched
 from .connection import connected
@@ -41,6 +42,15 @@ def _joined(parts: Sequence[Any], sizes: Sequence[int]) -> Any:
     )
 
 
+def _weights_for(options: dict[str, Any], rows: slice, count: int) -> dict[str, Any]:
+    """The options, with only those rows of any weights that have one for each environment."""
+    names = options.keys() & {"task_weights", "start_weights"}
+    tables = {name: it for name in names if (it := as_array(options[name], name)).ndim == 2}
+    if any(len(it) != count for it in tables.values()):
+        raise UsageError(f"A table of weights needs {count} rows.")
+    return options | {name: it[rows] for name, it in tables.items()}
+
+
 @public
 class ClusterVectorEnv(VectorEnv[Any, Any, Any]):
     """Gives exactly what `gymnasium.make_vec` would with the same options, even if workers die.
@@ -59,10 +69,10 @@ class ClusterVectorEnv(VectorEnv[Any, Any, Any]):
         **options: Any,
     ) -> None:
         options = {"threads": 1} | options
-        one = gymnasium.make_vec(id, 1, **options)
+        num_envs = positive(num_envs, "num_envs")
+        one = gymnasium.make_vec(id, 1, **_weights_for(options, slice(1), num_envs))
         if not isinstance(one, GameBoyVectorEnv):
             raise UsageError(f"{id} cannot be shared among workers.")
-        num_envs = positive(num_envs, "num_envs")
         workers = None if workers is None else positive(workers, "workers")
         self._lock, self._started = Lock(), np.zeros(num_envs, np.bool_)
         self.num_envs, self.metadata, self.render_mode = num_envs, one.metadata, one.render_mode
@@ -79,8 +89,9 @@ class ClusterVectorEnv(VectorEnv[Any, Any, Any]):
             edges = [num_envs * index // count for index in range(count + 1)]
             self._rows = [slice(*ends) for ends in pairwise(edges)]
             self._sizes, self._shards = np.diff(edges).tolist(), list[Shard]()
-            for size in self._sizes:
-                self._shards.append(Shard(gymnasium.make_vec(id, size, **options), count <= free))
+            for rows, size in zip(self._rows, self._sizes, strict=True):
+                envs = gymnasium.make_vec(id, size, **_weights_for(options, rows, num_envs))
+                self._shards.append(Shard(envs, count <= free))
                 opened.callback(self._shards[-1].close)
             self._opened = opened.pop_all()
 
@@ -104,11 +115,17 @@ class ClusterVectorEnv(VectorEnv[Any, Any, Any]):
 
     @synchronized
     def reset(self, *, seed: Seeds = None, options: dict[str, Any] | None = None) -> Any:
-        options = reset_options(options, "start_state", "reset_mask")
+        options = reset_options(options, *self.template.options_of_reset, "reset_mask")
         which = chosen_to_reset(options, self._started)
+        each = {key: for_each_machine(it, self.num_envs, key) for key, it in options.items()}
+        each["reset_mask"] = which.tolist()
         seeds, self._started = seeds_for(seed, which), which | True
         calls: list[Call] = [
-            ("reset", (), {"seed": seeds[rows], "options": options | {"reset_mask": which[rows]}})
+            (
+                "reset",
+                (),
+                {"seed": seeds[rows], "options": {key: it[rows] for key, it in each.items()}},
+            )
             for rows in self._rows
         ]
         return self._each_joined(self._ask(calls))
@@ -121,6 +138,16 @@ class ClusterVectorEnv(VectorEnv[Any, Any, Any]):
         ):
             raise UsageError(f"Expected {self.num_envs} actions: names, or from 0 to {highest}.")
         return self._each_joined(self._ask([("step", (actions[it],), {}) for it in self._rows]))
+
+    @synchronized
+    def set_weights(self, tasks: Any = None, starts: Any = None) -> None:
+        given = {"task_weights": tasks, "start_weights": starts}
+        for row in range(self.num_envs):  # so that a mistake is found before any worker has them
+            self.template.set_weights(
+                *_weights_for(given, slice(row, row + 1), self.num_envs).values()
+            )
+        shares = (_weights_for(given, rows, self.num_envs) for rows in self._rows)
+        self._ask([("set_weights", tuple(it.values()), {}) for it in shares])
 
     @synchronized
     def render(self) -> Any:

@@ -5,13 +5,15 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import Field, model_validator
 
 from gbcore.observer import OTHER_SPELLINGS
-from gbcore.parsers.specs import Expression, Pair, Spec
+from gbcore.parsers.specs import MOST_ITEMS, Address, Expression, Pair, Spec
 
 Kind = Literal[
     "rgb", "grey", "ram", "tiles", "visited", "recent_actions", "task",
-    "fields", "flat", "features", "text", "value",
+    "fields", "flat", "features", "text", "bits", "value",
 ]  # fmt: skip
-KINDS = [kind for kind in get_args(Kind) if kind != "value"]
+KINDS = [
+    kind for kind in get_args(Kind) if kind not in ("bits", "value")
+]  # those that need no keys
 
 PICTURE_KEYS = {"downscale", "size", "frame_stack", "max_pool", "channels"}
 PICTURE_KEYS |= {"newest", "padding", "light_grey"}
@@ -22,7 +24,8 @@ _KEYS = {
     "visited": {"steps", "scale", "position", "when", "channels"},
     "recent_actions": {"count", "one_hot", "newest"},
     "task": {"one_hot"},
-    "value": {"value", "range", "bits"},
+    "value": {"value", "range"},
+    "bits": {"at", "bytes"},
 }
 
 
@@ -44,7 +47,8 @@ class PartSpec(Spec):
     one_hot: bool = True
     value: Expression | None = None
     range: Pair[float] | None = None
-    bits: bool = False
+    at: Address | None = None
+    bytes: int = Field(1, ge=1, le=MOST_ITEMS)
 
     @classmethod
     def from_shorthand(cls, value: Any) -> Any:
@@ -59,6 +63,8 @@ class PartSpec(Spec):
     def _has_its_own_keys(self) -> Self:
         if self.type == "value" and self.value is None:
             raise ValueError("a part needs a `type` or a `value`")
+        if self.type == "bits" and self.at is None:
+            raise ValueError("a part of type bits needs `at`")
         for key in sorted(self.model_fields_set - _KEYS.get(self.type, set()) - {"type"}):
             raise ValueError(f"a part of type {self.type} does not take `{key}`")
         if self.range and self.range[0] >= self.range[1]:

@@ -100,6 +100,7 @@ class NoveltySpec(Spec):
 
 class RewardSpec(Spec):
     score: Expression | None = None
+    terms: dict[str, Expression] = {}
     success: float | None = None
     subgoal: float = 0
     give_up: float = 0

@@ -41,13 +41,9 @@ class Value(Part):
         low, high = spec.range or bounds_of(term.node)
         self._shape = term.shape or (1,)
         self.space = spaces.Box(low, max(high, low + 1e-3), self._shape, np.float32)
-        if spec.bits:
-            self.space = spaces.MultiBinary(8 * term.node.size)
 
     def __call__(self, steps: Bytes, out: Any) -> Values:
         values = self._reading.at(self._node).reshape(-1, *self._shape)
-        if self._spec.bits:
-            return np.unpackbits(values.astype(np.uint8).reshape(len(values), -1), 1).view(np.int8)
         if limits := self._spec.range:
             values = values.clip(limits[0], limits[1])
         return values.astype(np.float32)
@@ -73,8 +69,10 @@ class Visited(Part):
                 shape=(3,),
             )
             place = [Term(NUMBER, located, located.shape)]
-        when = parser.condition(spec.when) if spec.when else None
-        key = f" around({names}, {bool(world)}, {spec.when})"
+        # At a door, a game may have its new map some frames before its new position.
+        counted = spec.when or (engine.placed_expression if engine else None)
+        when = parser.condition(counted) if isinstance(counted, str) else counted
+        key = f" around({names}, {bool(engine)}, {spec.when})"
         self.terms = [visits := functions.visits(key, *place, when=when)]
         self._memory = visits.node.detail
         across, down = functions.key_weights(len(names))[-2:]

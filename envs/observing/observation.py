@@ -15,11 +15,12 @@ from gbcore.parsers.terms import needs_picture
 from ..format.observations import PICTURE_KEYS, PartSpec
 from ..format.specs import validate
 from .fields import AllFields, Value, Visited
-from .parts import Function, Part, RecentActions, Subject, TaskIndex
+from .parts import Bits, Function, Part, RecentActions, Subject, TaskIndex
 from .screen import Picture, Tiles
 
 _PARTS: dict[str, Callable[[PartSpec, Subject], Part]] = {
     **dict.fromkeys(("fields", "flat", "features", "text"), AllFields),
+    "bits": Bits,
     "recent_actions": RecentActions,
     "task": TaskIndex,
     "tiles": Tiles,

@@ -78,6 +78,24 @@ class TaskIndex(Part):
         return self._shown[self._numbers]
 
 
+class Bits(Part):
+    """Of some bytes of memory, each from its highest bit."""
+
+    def __init__(self, spec: PartSpec, subject: Subject) -> None:
+        self._machines = machines = subject.machines
+        symbols = subject.played[0].game.parser.symbols if subject.played else {}
+        at = spec.at or 0
+        bank, start = symbols.get(str(at)) or machines.resolve(at)[:2]
+        is_banked = bank or 0x8000 <= start < 0xC000  # symbols give bank 0 for what has none
+        self._span = machines.resolve(
+            (bank if is_banked else None, range(start, start + spec.bytes))
+        )
+        self.space = spaces.MultiBinary(8 * spec.bytes)
+
+    def __call__(self, steps: Bytes, out: Any) -> Values:
+        return np.unpackbits(self._machines.read(self._span), 1).view(np.int8)
+
+
 class Function(Part):
     """The user's. It is given what a reward is, and may look at anything."""
 

@@ -17,10 +17,25 @@ _PLAYS_AS = {
     # pokemon-red/engine.py
     "1f679f3492c69f62": "b258826c37fca47713305ac429e7bfebc26362da9bf48720f48ca7af507474ab",
 }
+# Tasks added to a built-in pack since its release, by the start of a hash. They change no other.
+_ADDED = {
+    "11e181020759d72e",  # pokemon-red/experiments_v2
+}
+
+
+def _encoded(data: Any) -> bytes:
+    return json.dumps(data, default=str).encode()
+
+
+def without_additions(data: dict[str, Any]) -> dict[str, Any]:
+    if not isinstance(tasks := data.get("tasks"), dict):
+        return data
+    hashes = {name: hashlib.sha256(_encoded([name, it])).hexdigest() for name, it in tasks.items()}
+    return data | {"tasks": {it: tasks[it] for it in tasks if hashes[it][:16] not in _ADDED}}
 
 
 def digest_of(data: Any, files: Iterable[Path]) -> str:
-    digest = hashlib.sha256(json.dumps(data, default=str).encode())
+    digest = hashlib.sha256(_encoded(data))
     for path in sorted(files):
         own = hashlib.sha256(path.read_bytes() if path.is_file() else b"").hexdigest()
         digest.update(bytes.fromhex(_PLAYS_AS.get(own[:16], own)))

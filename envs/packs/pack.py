@@ -30,7 +30,7 @@ from ..tasks.starts import Origins, Starts
 from ..tasks.task import FREE_PLAY, Task
 from ..tasks.trackers import Tracker
 from . import catalog, code
-from .digests import digest_of
+from .digests import digest_of, without_additions
 from .document import Document
 from .loading import Loader
 from .loading import MistakesError as MistakesError
@@ -103,7 +103,9 @@ class Pack:
     def _digest(self, without: Sequence[str] = ()) -> str:
         data = {key: value for key, value in self.document.data.items() if key not in without}
         python = (path for layer in self.document.layers for path in self.python_files(layer.path))
-        return digest_of([data, self.rom.accepted], {*self.document.files, *python})
+        return digest_of(
+            [without_additions(data), self.rom.accepted], {*self.document.files, *python}
+        )
 
     def python_files(self, pack_file: Path) -> list[Path]:
         has_any = any(it.path == pack_file and it.data.get("python") for it in self.document.layers)

@@ -50,7 +50,7 @@ class BaseEpisodes(ABC):
         copy: bool,
         buttons: Sequence[str],
     ) -> None:
-        self.options, self.machines = options, Machines(target)
+        self.options, self.machines = options, Machines(target, has_episodes=True)
         count, self.draws, self._copy = self.machines.count, draws, copy
         self.action_names = list(buttons)
         self._masks = np.array([mask_of(it) for it in buttons], np.uint8)

@@ -34,6 +34,15 @@ PREPROCESSING = {
 StartState = str | PathLike[str] | Snapshot | EpisodeSnapshot
 
 
+def with_preprocessing(given: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The options that it stands for, where they are not given."""
+    if (name := given.get("preprocessing")) is None:
+        return given
+    check_choice("preprocessing", name, PREPROCESSING)
+    whole = {**PREPROCESSING[name], **({"size": None} if "downscale" in given else {}), **given}
+    return {"hold": whole["frame_skip"], **whole}
+
+
 def is_many(given: Any) -> bool:
     return isinstance(given, list | tuple) or (isinstance(given, np.ndarray) and given.ndim > 0)
 
@@ -64,6 +73,7 @@ def for_each_machine(given: Any, count: int, what: str) -> list[Any]:
 class Options(BaseModel):
     model_config = ConfigDict(arbitrary_types_allowed=True)
     console_options: ClassVar[tuple[str, ...]] = CONSOLE_OPTIONS
+    obs_types: ClassVar[tuple[str, ...]] = ("rgb", "grey", "ram", "tiles", "recent_actions")
 
     obs_type: Any = None
     preprocessing: str | None = None
@@ -89,11 +99,7 @@ class Options(BaseModel):
     def of(cls, given: Mapping[str, Any]) -> Self:
         for name in given:
             check_choice("option", name, cls.names())
-        if (preset := given.get("preprocessing")) is not None:
-            check_choice("preprocessing", preset, PREPROCESSING)
-            sizes = {"size": None} if "downscale" in given else {}
-            given = {**PREPROCESSING[preset], **sizes, **given}
-            given.setdefault("hold", given["frame_skip"])
+        given = with_preprocessing(given)
         console = {name: given[name] for name in cls.console_options if name in given}
         options = validate(cls, {**given, "console": console}, "The option")
         options.settle()
@@ -108,7 +114,7 @@ class Options(BaseModel):
             if not (self.obs_type and all(isinstance(it, str) and it for it in self.obs_type)):
                 raise UsageError("A dictionary as obs_type needs parts, each with a name.")
         elif not callable(self.obs_type):
-            check_choice("obs_type", self.obs_type, [*KINDS, "dict", *OTHER_SPELLINGS])
+            check_choice("obs_type", self.obs_type, [*self.obs_types, *OTHER_SPELLINGS])
         is_unstacked = callable(self.obs_type) or self.obs_type in _NEVER_STACKED
         if is_unstacked and self.frame_stack > 1:
             raise UsageError("frame_stack is for pictures and RAM.")
@@ -155,6 +161,7 @@ class PackOptions(Options):
     """A `Task` object as the task brings its own game, which needs no pack."""
 
     console_options: ClassVar[tuple[str, ...]] = ("model", "boot_rom", "recompile")
+    obs_types: ClassVar[tuple[str, ...]] = (*KINDS, "dict", "own")
 
     pack: Any = "demo"
     task: Any = None
@@ -182,8 +189,10 @@ class PackOptions(Options):
             raise UsageError("sticky_actions is for buttons, not for skills.")
         self.pack = self.task.game.pack if isinstance(self.task, Task) else load_pack(self.pack)
         self.console = (self.pack.console_options() if self.pack else {}) | self.console
-        if self.obs_type is None:
-            self.obs_type = self.find_task().spec.observation or None
+        if self.obs_type is None or (isinstance(self.obs_type, str) and self.obs_type == "own"):
+            if not (own := self.find_task().spec.observation) and self.obs_type:
+                raise UsageError(f"{self.find_task().name} has no observation of its own.")
+            self.obs_type = own or None
         super().settle()
 
     def limit_steps(self, most: int) -> None:

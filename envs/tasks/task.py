@@ -11,7 +11,7 @@ from gbcore.parsers.terms import NUMBER, Term, constant, lift, or_else
 from gbcore.vm import operations as op
 
 from ..format import is_id
-from ..format.specs import TaskSpec
+from ..format.specs import MetricSpec, TaskSpec
 from ..skills.game import Game
 from ..skills.script import ScriptCompiler
 
@@ -102,8 +102,10 @@ class Task(Rules):
         self.rewards = self._rewards()
         self.metrics: dict[str, Term] = {}
         self.summaries: dict[str, Term] = {}
-        for figure, metric in {**game.spec.metrics, **spec.metrics}.items():
+        terms = {name: MetricSpec(value=text) for name, text in spec.reward.terms.items()}
+        for figure, metric in {**game.spec.metrics, **spec.metrics, **terms}.items():
             keys = (*(self._keys if figure in spec.metrics else ()), "metrics", figure)
+            keys = (*self._keys, "reward", "terms", figure) if figure in terms else keys
             self.metrics[figure] = self._number("{}", metric.value, keys)
             self.summaries[figure] = self._number(_SUMMARIES[metric.episode], metric.value, keys)
         for part_name, part in spec.observation.items():
@@ -120,6 +122,9 @@ class Task(Rules):
         for key, form in (("score", "delta({})"), ("extra", "{}")):
             if text := getattr(reward, key):
                 found.append((self._number(form, text, (*self._keys, "reward", key)), 1.0))
+        for name, text in reward.terms.items():
+            keys = (*self._keys, "reward", "terms", name)
+            found.append((self._number("delta({})", text, keys), 1.0))
         for index, novelty in enumerate(reward.novelty):
             text = f"novel({', '.join(novelty.fields)})"
             found.append((self._condition(text, "reward", "novelty", index), novelty.bonus))

@@ -63,7 +63,7 @@ class TrainedAgent:
     def __call__(self, observation: Any, info: dict[str, Any]) -> int:
         known = parts_of(self.policy.observation_space)
         parts = {
-            name: torch.as_tensor(maybe_transpose(part[None], known[name]))
+            name: torch.as_tensor(maybe_transpose(np.array([part]), known[name]))
             for name, part in parts_of(observation).items()
         }
         with torch.no_grad(), one_thread():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,7 @@ class Checkpoint:
     curve: list[Point]
     optimizer: dict[str, Any]
     return_moments: list[float]  # mean, variance and count, by which rewards are scaled
+    visits: list[list[int]] = field(default_factory=list)  # map, x, y and steps, for the heat map
 
     @property
     def steps(self) -> int:
@@ -51,6 +52,7 @@ class Checkpoint:
             contents = torch.load(io.BytesIO(data), "cpu", weights_only=True)
             if contents["version"] <= VERSION:
                 contents["settings"] = TrainSettings.of(contents["settings"])
+                contents.setdefault("visits", [])
                 return cls(**{it.name: contents[it.name] for it in fields(cls)})
         except Exception as cause:  # PyTorch's reader has no errors of its own
             raise CheckpointError(f"{path}: not a gbcore checkpoint, or damaged.") from cause

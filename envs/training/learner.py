@@ -5,6 +5,7 @@ from collections import deque
 from statistics import fmean
 from typing import Any
 
+from gymnasium.spaces import Dict
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecNormalize
@@ -27,11 +28,11 @@ class _Ppo(MaskablePPO):
 class Learner:
     def __init__(self, settings: TrainSettings, envs: BatchVecEnv, logger: Logger) -> None:
         self._settings, self._envs, self._share_left = settings, envs, 1.0
-        self._curious = Curiosity(envs, settings.env_options.get("frame_stack", 1) > 1)
+        self._curious = Curiosity(envs, settings.env_options.get("frame_stack", 1))
         self._scaled = VecNormalize(self._curious, norm_obs=False, gamma=settings.ppo.gamma)
         ppo: dict[str, Any] = settings.ppo.model_dump()
         ppo |= {"learning_rate": self._learning_rate}
-        kind = "MultiInputPolicy" if settings.env_options["obs_type"] == "dict" else "MlpPolicy"
+        kind = "MultiInputPolicy" if isinstance(envs.observation_space, Dict) else "MlpPolicy"
         self.model = _Ppo(kind, self._scaled, policy_kwargs=POLICY, seed=settings.seed, **ppo)
         self.model.set_logger(logger)
         self.curve: list[Point] = []

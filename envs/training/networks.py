@@ -10,9 +10,12 @@ from gymnasium import spaces
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
 
+from gbcore.observer import LONGEST_SIDE
+
 WIDTH = 256
 CHANNELS = (16, 32)  # of the first convolution, and of the rest
 SMALL_ENOUGH = 12  # pixels across, at which the convolutions stop
+CHOICE = "one of "  # and how many, as a type in a layout
 
 # A checkpoint's record of an observation: each part's shape and type, under "" if it is alone.
 Layout = dict[str, tuple[list[int], str]]
@@ -22,17 +25,27 @@ def parts_of(whole: Any) -> dict[str, Any]:
     return dict(whole.items()) if hasattr(whole, "items") else {"": whole}
 
 
+def _type_of(space: spaces.Space[Any]) -> str:
+    if isinstance(space, spaces.Discrete | spaces.MultiDiscrete):
+        return f"{CHOICE}{np.max(space.n if isinstance(space, spaces.Discrete) else space.nvec)}"
+    return str(space.dtype)
+
+
 def layout_of(space: spaces.Space[Any]) -> Layout:
-    return {name: (list(it.shape), str(it.dtype)) for name, it in parts_of(space).items()}
+    return {name: (list(it.shape), _type_of(it)) for name, it in parts_of(space).items()}
+
+
+def _space(shape: list[int], dtype: str) -> spaces.Space[Any]:
+    if dtype.startswith(CHOICE):
+        count = int(dtype.removeprefix(CHOICE))
+        return spaces.MultiDiscrete(np.full(shape, count)) if shape else spaces.Discrete(count)
+    if dtype == "uint8":
+        return spaces.Box(0, 255, shape, np.uint8)
+    return spaces.Box(-np.inf, np.inf, shape, np.float32)
 
 
 def space_of(layout: Layout) -> spaces.Space[Any]:
-    parts: dict[str, spaces.Space[Any]] = {
-        name: spaces.Box(0, 255, shape, np.uint8)
-        if dtype == "uint8"
-        else spaces.Box(-np.inf, np.inf, shape, np.float32)
-        for name, (shape, dtype) in layout.items()
-    }
+    parts = {name: _space(*form) for name, form in layout.items()}
     return parts.get("") or spaces.Dict(parts)
 
 
@@ -77,8 +90,8 @@ class Numbers(nn.Module):
 
 def _reader(space: spaces.Box) -> nn.Module:
     are_bytes = space.dtype == np.uint8
-    is_picture = are_bytes and len(space.shape) > 1 and space.shape[-1] <= 160
-    return Picture(space.shape) if is_picture else Numbers(int(np.prod(space.shape)), are_bytes)
+    is_picture = are_bytes and len(space.shape) > 1 and space.shape[-1] <= LONGEST_SIDE
+    return Picture(space.shape) if is_picture else Numbers(spaces.flatdim(space), are_bytes)
 
 
 class Senses(BaseFeaturesExtractor):

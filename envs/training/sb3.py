@@ -61,9 +61,9 @@ class BatchVecEnv(VecEnv):
         super().__init__(num_envs, *spaces)
 
     def reset(self) -> Any:
-        if any(each != self._options[0] for each in self._options):
-            raise UsageError("Every environment of a batch takes the same options at a reset.")
-        observations = self._reset(range(self.num_envs), self._seeds, self._options[0])
+        names = {name for each in self._options for name in each}
+        options = {name: [each.get(name) for each in self._options] for name in names}
+        observations = self._reset(range(self.num_envs), self._seeds, options)
         self._reset_seeds()
         self._reset_options()
         return observations

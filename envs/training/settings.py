@@ -10,11 +10,13 @@ from gbcore.errors import UsageError, check_choice
 from gbcore.parsers.specs import Spec
 
 from ..format.specs import validate
+from ..stepping.options import with_preprocessing
 
 PICTURES = {"image": "grey", "downscale": 4, "frame_stack": 4}
-OBSERVATIONS = ("grey", "rgb", "features", "dict", "ram")
+OBSERVATIONS = ("grey", "rgb", "features", "dict", "ram", "flat", "tiles", "visited", "own")
 # Those that a trained agent needs wherever it plays. The rest shape only its training.
-AGENTS_OPTIONS = ("obs_type", *PICTURES, "actions", "frame_skip", "hold", "model")
+AGENTS_OPTIONS: tuple[str, ...] = ("obs_type", *PICTURES, "size", "max_pool", "channels")
+AGENTS_OPTIONS += ("actions", "frame_skip", "hold", "model")
 
 
 class Ppo(Spec):
@@ -46,7 +48,8 @@ class TrainSettings(Spec):
         settings = validate(cls, values, "The setting")
         for option in settings.options.keys() & {"pack", "task", "rom", "autoreset_mode"}:
             raise UsageError(f"The option {option!r} is the training's to set.")
-        check_choice("obs_type to learn from", settings.env_options["obs_type"], OBSERVATIONS)
+        if not isinstance(kind := settings.env_options["obs_type"], dict):
+            check_choice("obs_type to learn from", kind, OBSERVATIONS)
         if settings.curiosity and settings.sees_ram:
             raise UsageError("Curiosity needs pictures or features: all RAM is new at every step.")
         return settings
@@ -58,9 +61,11 @@ class TrainSettings(Spec):
 
     @property
     def env_options(self) -> dict[str, Any]:
-        kind = self.options.get("obs_type", "grey")
-        pictures = {} if kind in ("features", "ram") else PICTURES
-        return {"obs_type": kind, "split": "train", **pictures, **self.options}
+        given = with_preprocessing(self.options)
+        kind = given.get("obs_type", "grey")
+        pictures = PICTURES if kind in ("grey", "rgb", "dict") or isinstance(kind, dict) else {}
+        whole = {"downscale": 1} if given.get("size") else {}
+        return {"obs_type": kind, "split": "train", **pictures, **whole, **given}
 
     def differences(self, given: dict[str, Any]) -> list[str]:
         """What is left out of `given` stays as it was."""

@@ -28,7 +28,6 @@ from .checkpoints import LATEST, Checkpoint, Point
 from .learner import Learner
 from .sb3 import BatchVecEnv
 from .settings import TrainSettings
-from .visits import keep_visits, resume_visits
 
 DEFAULT_STEPS = 500_000
 DEFAULT_CURIOSITY = 0.02
@@ -51,7 +50,8 @@ def _settings(
         return kept.settings
     is_curious = not (settings.sees_ram or pack.task(settings.task).game_over)
     curiosity = given.get("curiosity", DEFAULT_CURIOSITY * is_curious)
-    options = {"failure": "terminate"} | settings.options
+    own = {"obs_type": "own"} if pack.task(settings.task).spec.observation else {}
+    options = {"failure": "terminate"} | own | settings.options
     return settings.model_copy(update={"curiosity": float(curiosity), "options": options})
 
 
@@ -64,14 +64,13 @@ def _environments(
 
 def _keep(learner: Learner, heat: HeatMap | None, out: Path, also_apart: bool = False) -> None:
     checkpoint = learner.checkpoint()
+    checkpoint.visits = [[*place, steps] for place, steps in heat.counts.items()] if heat else []
     checkpoint.save(out / LATEST)
     if also_apart:
         (out / "checkpoints").mkdir(exist_ok=True)
         checkpoint.save(out / "checkpoints" / f"{checkpoint.steps}.pt")
     lines = "".join(f"{json.dumps(point)}\n" for point in learner.curve)
     write_atomically(out / "curve.jsonl", lines.encode(), Error)
-    if heat:
-        keep_visits(heat, out)
 
 
 @public
@@ -118,7 +117,7 @@ def train(
         if kept := read_folder():
             learner.resume(kept)
         if heat := HeatMap(envs) if has_position(pack) else None:
-            resume_visits(heat, folder)
+            heat.counts.update({(at, x, y): n for at, x, y, n in (kept.visits if kept else ())})
             envs.after_step.append(heat.add)
         _keep(learner, heat, folder)
         logger = configure(str(folder / "tensorboard"), ["tensorboard"])

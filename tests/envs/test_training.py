@@ -138,18 +138,15 @@ def test_a_new_training_ends_on_failure_and_is_curious_and_an_old_one_stays_as_i
 
 
 def test_a_training_draws_its_pictures_and_its_visits_outlast_a_stop(training, tmp_path):
+    from gbcore.envs.training.checkpoints import Checkpoint
+
     folder, options = tmp_path / "t", {"obs_type": "features"}
     for steps in (8, 16):
         training.train("demo", folder, steps, options=options, **QUICK)
-        assert (
-            np.loadtxt(folder / "visits.csv", delimiter=",", skiprows=1, usecols=3).sum() == steps
-        )
+        assert sum(count for *_, count in Checkpoint.load(folder).visits) == steps
     grid = Image.open(folder / "grid.gif")
     assert (grid.size, Image.open(folder / "heat_map.png").format) == ((324, 146), "PNG")
     assert len(grid.getcolors()) > 8
-    (folder / "visits.csv").write_text("map,x,y,steps\n1,2")
-    with pytest.raises(Error, match=r"visits\.csv: damaged"):
-        training.train("demo", folder, 24)
 
 
 def test_curiosity_pays_less_for_each_sight_of_the_same_thing_and_is_in_no_figure(training):

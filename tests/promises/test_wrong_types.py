@@ -37,16 +37,8 @@ MATCH = DEMO.match()
 PASSIVE = {"Hit", "Hook", "Snapshot", "Memory", "Registers", "Tracker", "Observation", "Reply"}
 PASSIVE |= {"Action", "Seats", "Player", "Part", "IntIOWrapper", "ClusterVectorEnv"}
 PASSIVE |= {"Engine", "Scene", "Menu", "Map", "Door", "Thing", "Reading", "Facts", "memoized"}
-PASSIVE |= {
-    "CompiledHook",
-    "EpisodeSnapshot",
-    "check_choice",
-    "suggestion",
-    "lacking",
-    "close_extras",
-}
 PASSIVE |= {"EpisodeSnapshot", "check_choice", "suggestion", "lacking", "close_extras"}
-PASSIVE |= {"WorldMap"}
+PASSIVE |= {"CompiledHook", "WorldMap"}
 RECORDS = ("Movie", "Standings", "Entry")  # whose methods are tried, but not their constructors
 
 
