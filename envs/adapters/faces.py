@@ -22,7 +22,7 @@ class NoSuchAttributeError(UsageError, AttributeError):
 
 class WithEpisodes:
     _all: BaseEpisodes | Mixture
-    options_of_reset: tuple[str, ...] = ("start_state",)
+    _reset_options: tuple[str, ...] = ("start_state",)
 
     @property
     def settings(self) -> Options:
@@ -47,7 +47,7 @@ class WithTask(WithEpisodes):
     ) -> None:
         if is_many(options.get("task")):
             self._all = Mixture(options, consoles_for, draws, copy, max_steps)
-            self.options_of_reset = (*self.options_of_reset, "task")
+            self._reset_options = (*self._reset_options, "task")
             return
         (given := PackOptions.of(options)).limit_steps(max_steps)
         self._all = Episodes(given, consoles_for(given), None, draws, copy)

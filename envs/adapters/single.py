@@ -31,7 +31,7 @@ _THE_ONE = np.ones(1, np.bool_)
 
 class SingleEnv(gymnasium.Env[Any, Any]):
     metadata = {"render_modes": RENDER_MODES, "render_fps": FRAME_RATE / 4}  # noqa: RUF012
-    options_of_reset: tuple[str, ...] = ()
+    _reset_options: tuple[str, ...] = ()
     _is_playing = False
 
     def __init__(self, stepper: Stepper, render_mode: str | None, frame_skip: int = 4) -> None:
@@ -52,7 +52,7 @@ class SingleEnv(gymnasium.Env[Any, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, Infos]:
         """`options={"start_state": ...}` starts this one episode elsewhere."""
-        seed, start = seed_of(seed), start_in(reset_options(options, *self.options_of_reset))
+        seed, start = seed_of(seed), start_in(reset_options(options, *self._reset_options))
         super().reset(seed=seed)
         self._stepper.seed(seed)
         self._stepper.reset(**start)
@@ -124,7 +124,8 @@ class PackEnv(WithTask, GameBoyEnv):
     """A pack's task. It takes the options of `PackOptions`."""
 
     def __init__(self, *, render_mode: str | None = None, **options: Any) -> None:
-        self._set_up(options, lambda it: GameBoy(it.cartridge(), **it.console), bool(render_mode))
+        draws = render_mode is not None
+        self._set_up(options, lambda it: GameBoy(it.cartridge(), **it.console), draws)
         SingleEnv.__init__(self, self._all, render_mode, self.settings.pace.frame_skip)
 
     @property

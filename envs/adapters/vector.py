@@ -41,7 +41,7 @@ _FOR_EACH = ("action_masks", "render", "snapshot")  # methods that give a row fo
 class BatchEnv(VectorEnv[Any, Any, Any]):
     """Over any `Stepper`. It gives exactly what `num_envs` single environments would."""
 
-    options_of_reset: tuple[str, ...] = ()
+    _reset_options: tuple[str, ...] = ()
     _sent: Future[Step] | None = None
 
     def __init__(
@@ -74,7 +74,7 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
     ) -> tuple[Any, Infos]:
         """The options are `start_state` and `task`, each one or a list, and `reset_mask`."""
         self._check_received()
-        options = reset_options(options, *self.options_of_reset, "reset_mask")
+        options = reset_options(options, *self._reset_options, "reset_mask")
         which, start = chosen_to_reset(options, self._started), start_in(options)
         self._stepper.seed(seeds_for(seed, which))
         if not np.iterable(seed):

@@ -99,7 +99,11 @@ class ClusterVectorEnv(VectorEnv[Any, Any, Any]):
         for shard, call in zip(self._shards, calls, strict=True):
             # It is kept, and the caller may reuse its arrays.
             shard.send(deepcopy(call), self._readers)
-        answers, read = zip(*(shard.receive() for shard in self._shards), strict=True)
+        received: list[Any] = []
+        with ExitStack() as each:  # all must note their call, even if one has refused its own
+            for shard in reversed(self._shards):
+                each.callback(lambda it: received.append(it.receive()), shard)
+        answers, read = zip(*received, strict=True)
         self._read = [np.concatenate(parts) for parts in zip(*read, strict=True)]
         return [*answers]
 
@@ -115,7 +119,7 @@ class ClusterVectorEnv(VectorEnv[Any, Any, Any]):
 
     @synchronized
     def reset(self, *, seed: Seeds = None, options: dict[str, Any] | None = None) -> Any:
-        options = reset_options(options, *self.template.options_of_reset, "reset_mask")
+        options = reset_options(options, "start_state", "task", "reset_mask")
         which = chosen_to_reset(options, self._started)
         each = {key: for_each_machine(it, self.num_envs, key) for key, it in options.items()}
         each["reset_mask"] = which.tolist()

@@ -224,9 +224,6 @@ def options_for_each_task(given: Mapping[str, Any]) -> list[PackOptions]:
         if isinstance(task, str) and "/" in task:
             game, _, task = task.rpartition("/")
             pack = packs[game] = packs.get(game) or load_pack(game)
-        # A `Task` cannot be pickled, but its name or its keys can.
-        if isinstance(task, Task) and pack.tasks.get(task.name) is task:
-            task = task.name
         rom = given.get("rom")
         rom = rom.get(pack.id) if isinstance(rom, Mapping) else rom if pack is own else None
         each.append(PackOptions.of({**shared, "pack": pack, "task": task, "rom": rom}))

@@ -130,6 +130,12 @@ class Task(Rules):
             found.append((self._condition(text, "reward", "novelty", index), novelty.bonus))
         return found
 
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        """Its terms hold closures, so its pack makes it anew."""
+        if not (pack := self.game.pack):
+            return super().__reduce_ex__(protocol)
+        return pack.task, (self.name if pack.tasks.get(self.name) is self else self.spec,)
+
     @property
     def terms(self) -> list[Term]:
         """All that a step evaluates."""

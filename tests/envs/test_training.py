@@ -153,9 +153,7 @@ def test_curiosity_pays_less_for_each_sight_of_the_same_thing_and_is_in_no_figur
     from gbcore.envs.training.curiosity import Curiosity
 
     task = {"goal": "Stand.", "start": "home", "success": False, "max_steps": 5}
-    envs = Curiosity(
-        training.BatchVecEnv("gbcore/demo-v0", 1, task=task, obs_type="features"), False
-    )
+    envs = Curiosity(training.BatchVecEnv("gbcore/demo-v0", 1, task=task, obs_type="features"), 1)
     envs.bonus, _ = 6, envs.reset()
     steps = [envs.step(np.array([0])) for _ in range(5)]
     assert [it[1][0] for it in steps] == pytest.approx([6, 6 / 2**0.5, 6 / 3**0.5, 3, 0])
