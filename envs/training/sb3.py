@@ -15,6 +15,7 @@ from gbcore.errors import UsageError
 from gbcore.support.locks import Lock, synchronized
 from gbcore.support.public import public
 
+from ..adapters.vector import PackVectorEnv
 from ..stepping.infos import info_of, row_of
 
 _READERS = ("action_masks", "render")
@@ -124,7 +125,10 @@ class BatchVecEnv(VecEnv):
         return self if name == "action_masks" else self.envs
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self._owner(attr_name), attr_name) for _ in self._get_indices(indices)]
+        chosen = self._get_indices(indices)
+        if attr_name in ("task", "pack") and isinstance(self.envs, PackVectorEnv):
+            return [self.envs.call(attr_name)[index] for index in chosen]
+        return [getattr(self._owner(attr_name), attr_name) for _ in chosen]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         if len({*self._get_indices(indices)}) != self.num_envs:

@@ -119,6 +119,18 @@ def test_results_equal_those_of_one_process_though_a_node_dies(cluster, tmp_path
     envs.close()
 
 
+@pytest.mark.slow
+def test_each_worker_gets_its_own_rows_of_weights_and_of_a_resets_lists(cluster):
+    from gbcore.envs.cluster import ClusterVectorEnv
+
+    options = {"task": ["open_bag", "arcade"], "task_weights": np.eye(2)[[0, 0, 1]]}
+    envs = ClusterVectorEnv("gbcore/demo-v0", 3, cluster.address, 2, **options)
+    assert envs.reset(seed=0)[1]["task_index"].tolist() == [0, 0, 1]
+    envs.set_weights(np.eye(2)[[1, 0, 0]])
+    assert envs.reset(options={"task": [None, None, 1]})[1]["task_index"].tolist() == [1, 0, 1]
+    envs.close()
+
+
 def test_an_address_with_no_cluster_is_an_error_at_once(tmp_path):
     needs.module("ray", "ray")
     with socket.socket() as unused, pytest.raises(Error, match="No Ray cluster answers"):  # noqa: PT012

@@ -73,3 +73,40 @@ def test_a_battery_save_begins_where_it_was_made_and_earns_nothing_for_that(game
     names = "map", "x", "y", "mode", "waiting_for"
     assert [explorer.facts[it] for it in names] == [env.facts[it] for it in names]
     assert sum(explorer.step("none")[1] for _ in range(20)) == 0
+
+
+def test_experiments_v2_pays_each_term_as_its_original_does():
+    pack = at("pokemon-red", "bedroom").pack
+    env = gymnasium.make("gbcore/Pack-v0", pack=pack, task="experiments_v2").unwrapped
+    env.reset()
+    memory, hp, flags = env.gameboy.memory, 0xD16D, 0xD747
+
+    def paid(*writes):
+        for address, value in writes:
+            memory[address] = value
+        return pytest.approx(env.step("b")[1])
+
+    assert [paid(), paid()] == [0.0125, 0]  # the start is a new tile only once stepped on
+    assert [paid((flags + 13, 1)), paid((flags + 311, 1))] == [0, 0]  # the ticket; out of range
+    assert [paid((flags + 310, 3)), paid((flags + 310, 0)), paid((flags + 310, 7))] == [4, 0, 2]
+    assert paid((0xD356, 5)) == 10
+    assert paid((0xD163, 1), (0xD18E, 20), (hp, 10)) == 0  # a new Pokémon is no healing
+    assert [paid((hp, 20)), paid((hp, 0)), paid((hp, 20))] == [5 * 0.5**2, 0, 0]
+    assert sum(env.step("b")[1] for _ in range(587)) == 0
+    assert [paid(), paid()] == [-0.025, 0]  # at the 600th visit
+    seen = env.step("start")[0]
+    assert (seen["badges"].tolist(), seen["recent_actions"].tolist()) == (
+        [0] * 5 + [1, 0, 1],
+        [6, 5, 5],
+    )
+    assert seen in env.observation_space
+
+
+def test_a_visited_map_shows_the_town_from_the_route_beside_it():
+    options = {"task": ENDLESS, "start_state": "rival_fought", "actions": "skills"}
+    pack = at("pokemon-red", "bedroom").pack
+    env = gymnasium.make("gbcore/Pack-v0", pack=pack, obs_type="visited", **options).unwrapped
+    env.reset()
+    *_, seen = (env.step(it)[0] for it in ("walk_to(10, 1)", "move(up)", "move(up)"))
+    assert env.facts["map"] == 12
+    assert seen[0, 22:32:2, 24].tolist() == [0, 255, 255, 255, 0]

@@ -149,6 +149,36 @@ def test_a_training_draws_its_pictures_and_its_visits_outlast_a_stop(training, t
     assert len(grid.getcolors()) > 8
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"preprocessing": "ale", "size": 30},
+        {"obs_type": {"a": "tiles", "b": {"type": "recent_actions", "one_hot": False}, "c": "x"}},
+        {"obs_type": {"map": {"type": "visited", "channels": "last"}, "n": "flat"}},
+    ],
+)
+def test_an_agent_that_was_trained_on_any_arrays_plays_on_them(training, tmp_path, options):
+    training.train("demo", tmp_path, 8, options=options | {"max_steps": 3}, **QUICK)
+    (record,) = evaluate(
+        training.TrainedAgent(tmp_path),
+        select(["demo"], ["leave_home"]),
+        tmp_path / "scores",
+        1,
+        {"max_steps": 3},
+        processes=1,
+        videos=0,
+    )
+    assert (record["reason"], record["steps"]) == ("time_limit", 3)
+
+
+def test_a_vec_env_takes_options_and_weights_for_a_list_of_tasks(training):
+    envs = training.BatchVecEnv("gbcore/demo-v0", 2, task=["open_bag", "arcade"], obs_type="task")
+    envs.env_method("set_weights", tasks=[0, 1])
+    envs.set_options([{"task": "open_bag"}, {}])
+    assert envs.reset().tolist() == [[1, 0], [0, 1]]
+    assert [it.name for it in envs.get_attr("task")] == ["open_bag", "arcade"]
+
+
 def test_curiosity_pays_less_for_each_sight_of_the_same_thing_and_is_in_no_figure(training):
     from gbcore.envs.training.curiosity import Curiosity
 

@@ -264,3 +264,18 @@ def test_visits_agree_with_a_counter_as_their_table_grows():
             reading.begin(np.array([False, True]))
             paths[1] = paths[1][-1:]
         assert reading["visits(x)"].tolist() == [path.count(path[-1]) for path in paths]
+
+
+def test_visits_count_only_when_a_condition_holds_but_are_shown_always():
+    reading, seen = reading_of("fields.x = 0xC000\nfields.on = 0xC001", b"\0\0"), []
+    assert reading["visits(x, when=on)"].tolist() == [0]
+    for x, on in [(0, 1), (0, 0), (5, 0), (0, 1), (5, 1)]:
+        reading.machines.target.memory[0xC000:0xC002] = [x, on]
+        reading.advance()
+        seen += reading["visits(x, when=on)"].tolist()
+    assert seen == [1, 1, 0, 2, 1]
+
+
+def test_whole_reads_a_list_past_its_length():
+    facts = reading_of("fields.a = { at = 0xC000, count = 3, until = 0 }", b"\4\0\5").of(0)
+    assert (facts["a"], facts["whole(a)"]) == ([4], [4, 0, 5])
