@@ -7,15 +7,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gbcore.jit import unchecked
+from gbcore.machines import Mask as Mask
 from gbcore.vm import hash_sets
 
 from .nodes import RECALL, Node
 from .terms import Term, Values
-
-Mask = NDArray[np.bool_]
 
 FIRST_CAPACITY = 64
 COUNTS = -(1 << 63)  # the bit of a key that makes it a visit

@@ -77,7 +77,10 @@ def evaluate(
     from gbcore.envs.benchmark.statistics import summaries
 
     if bool(agent) == ((model, briefing) != (ModelChoice(), Briefing())):
-        raise UsageError("Give either an AGENT, or --model or --command with their options.")
+        hint = " For an AGENT's limit, write --option max_steps=N." * bool(
+            agent and model.max_steps
+        )
+        raise UsageError(f"Give either an AGENT, or --model or --command with their options.{hint}")
     player = agent or model.agent(briefing)
     name = str(player)
     options = named_values("--option", option)

@@ -23,6 +23,7 @@ class NoSuchAttributeError(UsageError, AttributeError):
 class WithEpisodes:
     _all: BaseEpisodes | Mixture
     _reset_options: tuple[str, ...] = ("start_state",)
+    _check_received: Callable[[], None]
 
     @property
     def settings(self) -> Options:
@@ -31,6 +32,7 @@ class WithEpisodes:
     @synchronized
     def set_weights(self, tasks: Any = None, starts: Any = None) -> None:
         """How likely each listed task or start is at later resets: as `task_weights` takes them."""
+        self._check_received()
         self._all.set_weights(tasks, starts)
 
 

@@ -104,6 +104,9 @@ class GameBoyEnv(WithEpisodes, SingleEnv):
     def gameboy(self) -> GameBoy:
         return self._all.console(0)
 
+    def _check_received(self) -> None:
+        """It never steps in the background."""
+
     @synchronized
     def snapshot(self) -> EpisodeSnapshot:
         """Of the whole episode, and not only of the console."""

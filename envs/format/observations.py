@@ -4,7 +4,6 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
-from gbcore.observer import OTHER_SPELLINGS
 from gbcore.parsers.specs import MOST_ITEMS, Address, Expression, Pair, Spec
 
 Kind = Literal[
@@ -53,8 +52,7 @@ class PartSpec(Spec):
     @classmethod
     def from_shorthand(cls, value: Any) -> Any:
         if isinstance(value, str):
-            kind = OTHER_SPELLINGS.get(value, value)
-            return {"type": kind} if kind in KINDS else {"value": value}
+            return {"type": value} if value in KINDS else {"value": value}
         if isinstance(value, dict):  # as Python's users write a list
             return {key: list(it) if isinstance(it, tuple) else it for key, it in value.items()}
         return value

@@ -1,5 +1,6 @@
 """`Observation`: the parts that `obs_type` asks for, kept in step with the episodes."""
 
+import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -9,7 +10,7 @@ from gymnasium import spaces
 from gbcore.errors import Error, UsageError
 from gbcore.hardware.observe import AGAIN, FILL, PUSH, SKIP
 from gbcore.machines import Mask
-from gbcore.observer import KINDS
+from gbcore.observer import KINDS, OTHER_SPELLINGS
 from gbcore.parsers.terms import needs_picture
 
 from ..format.observations import PICTURE_KEYS, PartSpec
@@ -81,9 +82,7 @@ class Observation:
                 raise UsageError(f"The observation's {name}: {error}") from None
         parts = list(self._parts.values())
         self._pictures = {name: it for name, it in self._parts.items() if isinstance(it, Picture)}
-        for option in ("size", "max_pool", "channels"):
-            if pictures[option] and not any(it.draws for it in self._pictures.values()):
-                raise UsageError(f"{option} is for pictures, and this observation has none.")
+        self._check_used(pictures, wanted)
         self.terms = [term for it in parts for term in it.terms]
         self.draws = any(it.draws for it in parts) or needs_picture(*self.terms)
         self.has_functions = any(isinstance(it, Function) for it in parts)
@@ -95,9 +94,21 @@ class Observation:
         whole = self._joined({name: it.space for name, it in self._parts.items()})
         self.space: spaces.Space[Any] = whole if self._is_alone else spaces.Dict(whole)
 
+    def _check_used(self, options: Mapping[str, Any], wanted: Any) -> None:
+        unused = [name for name in ("downscale", "frame_stack") if options[name] > 1]
+        unused = [] if self._pictures else unused
+        if unused and wanted in ("fields", "features", "text"):  # released programs may pass them
+            warnings.warn(f"{unused.pop()} does nothing to {wanted}.", stacklevel=2)
+            unused = []
+        if not any(it.draws for it in self._pictures.values()):
+            unused += (name for name in ("size", "max_pool", "channels") if options[name])
+        if unused:
+            raise UsageError(f"{unused[0]} is for pictures, and this observation has none.")
+
     def _part(self, given: Any, pictures: Mapping[str, Any], subject: Subject) -> Part:
         if callable(given):
             return Function(given, subject)
+        given = OTHER_SPELLINGS.get(given, given) if isinstance(given, str) else given
         spec = given if isinstance(given, PartSpec) else validate(PartSpec, given, "")
         if spec.type in KINDS:
             return _picture(spec, pictures, self._is_plain, subject)

@@ -28,7 +28,7 @@ class Picture(Part):
         self.space, self.draws = spaces.Box(0, 255, it.shape, np.uint8), it.needs_pictures
         self.pools = it.pools
         if it.stacks.size:
-            self.past, self.layout = it.stacks, (kind == "ram", it.shape, it.pools)
+            self.past, self.layout = it.stacks, (kind, it.shape, it.pools)
 
     def note_earlier(self, which: Mask | None) -> None:
         """The picture before a step's last."""

@@ -37,10 +37,14 @@ class HeatMap:
 
     def __init__(self, env: Any, when: str | None = None) -> None:
         read, self._sources = partial(positions, when=when), list[Callable[[], Values]]()
+        games = set[str]()
         for own in members(env) or [env]:
             local = getattr(own, "template", own)  # a cluster's consoles are elsewhere
             if not isinstance(local, PackEnv | PackVectorEnv):
                 raise UsageError(f"A heat map needs a pack's environment, not {own!r:.60}.")
+            games.update(task.game.id for task in local.tasks)
+            if len(games) > 1:
+                raise UsageError(f"A heat map is of one game, not of {', '.join(sorted(games))}.")
             read(local)  # so that a mistake shows now
             self._sources.append(partial(read, own) if own is local else own.subscribe(read))
         self._pack, self._lock = local.pack, Lock()

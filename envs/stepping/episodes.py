@@ -8,7 +8,7 @@ from copy import copy as copy_of
 from dataclasses import fields
 from functools import cached_property, partial
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -32,6 +32,7 @@ from ..tasks.task import POWER_ON, Task
 from ..tasks.trackers import Tracker
 from .base import NOT_YET, BaseEpisodes, Start
 from .infos import Infos, add_infos
+from .lineup import Lineup, calls_of, own_actions
 from .options import PackOptions
 from .snapshots import EpisodeSnapshot, MadeBy, with_memory
 from .stepper import chosen
@@ -39,30 +40,6 @@ from .stepper import chosen
 _NO_REPORT = Report("", "")
 _BUTTON_ACTIONS = np.array([*map(action_name, range(NOT_YET)), ""])
 _PRESS = re.compile(r"press\(([\w+]+)\)|wait\(\)")
-
-
-class Lineup(NamedTuple):
-    """All the tasks of an environment, of any game."""
-
-    options: Sequence[PackOptions]
-    own: Sequence[int]  # the numbers of those that are of one game
-    action_names: Sequence[str]
-
-
-def _calls_of(options: PackOptions) -> list[Call]:
-    skills = options.find_task().game.skills
-    presses = (skills["press"].call(it) for it in options.pace.buttons if it != NOTHING)
-    return [*(call for it in skills.values() for call in it.listed_calls()), *presses]
-
-
-def _own_actions(options: PackOptions) -> list[str]:
-    return [*map(str, _calls_of(options) if options.actions == "skills" else options.pace.buttons)]
-
-
-def action_names_of(each: Sequence[PackOptions]) -> list[str]:
-    """The first task's, and then any more that the others have."""
-    first, *others = map(_own_actions, each)
-    return [*first, *dict.fromkeys(it for names in others for it in names if it not in first)]
 
 
 class Episodes(BaseEpisodes):
@@ -89,7 +66,7 @@ class Episodes(BaseEpisodes):
         control: type[Control] = Control,
         lineup: Lineup | None = None,
     ) -> None:
-        self._lineup = lineup = lineup or Lineup([options], [0], _own_actions(options))
+        self._lineup = lineup = lineup or Lineup([options], [0], own_actions(options))
         with_skills = options.actions == "skills"
         super().__init__(options, target, draws, copy, () if with_skills else lineup.action_names)
         self.pack, self._control, self.action_names = options.pack, control, [*lineup.action_names]
@@ -111,7 +88,7 @@ class Episodes(BaseEpisodes):
             self._waits.append(wait + 1)
         self.start_names = np.full(len(self), None, object)
         self._goals = np.array([task.goal for task in self.referee.tasks], object)
-        own = [np.isin(self.action_names, _own_actions(it)) for it in lineup.options]
+        own = [np.isin(self.action_names, own_actions(it)) for it in lineup.options]
         self._own_buttons = None if with_skills or np.all(own) else np.array(own)
         self._list_starts()
 
@@ -156,7 +133,7 @@ class Episodes(BaseEpisodes):
                 self._control(own[0].game, machines[index], self._variants[task].pace)
                 for index, task in enumerate(self._current.tolist())
             ]
-            calls = {str(call): call for it in self._variants for call in _calls_of(it)}
+            calls = {str(call): call for it in self._variants for call in calls_of(it)}
             self.calls = [calls.get(name) or Call.absent(name) for name in self.action_names]
             self._numbered = {name: at for at, name in enumerate(self.action_names)}
             self._skills = SkillBatch(machines, self.controls, self.calls)

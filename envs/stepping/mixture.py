@@ -1,24 +1,37 @@
 """`Mixture`: many tasks, of one game or of several, as one set of episodes."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from copy import deepcopy
 from typing import Any
 
 import numpy as np
 
 from gbcore.batch import Batch
-from gbcore.errors import StateError, UsageError
+from gbcore.errors import Error, StateError, UsageError
 from gbcore.gameboy import GameBoy
 from gbcore.machines import Mask
 from gbcore.support.arguments import as_array, checked, of_type
 
 from ..tasks.referee import Verdict
-from .episodes import Episodes, Lineup, action_names_of
+from ..tasks.spaces import widest
+from .episodes import Episodes
 from .infos import Infos, add_infos, merged_infos
-from .options import PackOptions, for_each_machine, options_for_each_task
+from .lineup import Lineup, action_names_of, options_for_each_task
+from .options import PackOptions, for_each_machine
 from .rng import Seeds, Weights
 from .snapshots import EpisodeSnapshot, with_memory
 from .stepper import chosen
+
+
+@contextmanager
+def _about(options: PackOptions) -> Iterator[None]:
+    """An error inside names the game."""
+    try:
+        yield
+    except Error as error:
+        error.args = (f"{options.find_task().game.id}: {error}",)
+        raise
 
 
 class Mixture:
@@ -56,18 +69,12 @@ class Mixture:
                     if with_memory(function := getattr(first, name)):
                         setattr(first, name, deepcopy(function))
             lineup = Lineup(each, own, self.action_names)
-            self.games.append(
-                Episodes(first, consoles_for(first), None, draws, copy, lineup=lineup)
-            )
-        first_game, *others = self.games
-        self.observation_space = first_game.observation_space
-        for episodes in others:
-            if episodes.observation_space != self.observation_space:
-                raise UsageError(
-                    f"{first_game.task.game.id} and {episodes.task.game.id} give observations of "
-                    "different forms. Pictures, tiles and text are the same in every game."
-                )
-            episodes.rng, episodes.sticky = first_game.rng, first_game.sticky
+            with _about(first) if len({*games}) > 1 else nullcontext():
+                consoles = consoles_for(first)
+                self.games.append(Episodes(first, consoles, None, draws, copy, lineup=lineup))
+        for episodes in self.games:
+            episodes.rng, episodes.sticky = self.games[0].rng, self.games[0].sticky
+        self.observation_space = widest([it.observation_space for it in self.games])
         self.task_numbers = np.zeros(len(self), np.int64)
         self._weights = Weights(len(self), len(each), given.get("task_weights"), "task")
 
@@ -133,9 +140,10 @@ class Mixture:
                     asked[index] = self._number_of(starts[index] if given is None else given)
         numbers[which] = self._weights.draw(self.games[0].rng, which)
         numbers = np.where(which & (asked >= 0), asked, numbers)
-        shares = [
-            (it, rows, it.starts_in(starts, rows)) for it, rows in self._shares(which, numbers)
-        ]
+        shares = []
+        for episodes, rows in self._shares(which, numbers):
+            with _about(episodes.options):
+                shares.append((episodes, rows, episodes.starts_in(starts, rows)))
         for episodes, rows, own_starts in shares:
             episodes.reset(rows, own_starts, numbers)
             self.task_numbers[rows] = numbers[rows]

@@ -24,7 +24,6 @@ from .snapshots import EpisodeSnapshot
 
 CONSOLE_OPTIONS = ("model", "patch", "symbols", "boot_rom", "mapper", "recompile")
 LONGEST_STEP = 1_000_000  # frames
-_NEVER_STACKED = "tiles", "visited", "recent_actions", "task", "flat"
 
 PREPROCESSING = {
     "ale": {"obs_type": "grey", "size": 84, "max_pool": True, "frame_stack": 4}
@@ -39,7 +38,14 @@ def with_preprocessing(given: Mapping[str, Any]) -> Mapping[str, Any]:
     if (name := given.get("preprocessing")) is None:
         return given
     check_choice("preprocessing", name, PREPROCESSING)
-    whole = {**PREPROCESSING[name], **({"size": None} if "downscale" in given else {}), **given}
+    if isinstance(actions := given.get("actions"), str) and actions == "skills":
+        raise UsageError(f"preprocessing={name!r} is for buttons, not for skills.")
+    own, kind = dict(PREPROCESSING[name]), given.get("obs_type")
+    if "downscale" in given:
+        own["size"] = None
+    if isinstance(kind, str) and kind not in ("rgb", "grey", "dict", *OTHER_SPELLINGS):
+        own |= {"size": None, "max_pool": False} | ({} if kind == "ram" else {"frame_stack": 1})
+    whole = {**own, **given}
     return {"hold": whole["frame_skip"], **whole}
 
 
@@ -113,11 +119,10 @@ class Options(BaseModel):
         if isinstance(self.obs_type, Mapping):
             if not (self.obs_type and all(isinstance(it, str) and it for it in self.obs_type)):
                 raise UsageError("A dictionary as obs_type needs parts, each with a name.")
+            if "type" in self.obs_type:
+                raise UsageError('obs_type has parts by name, as in {"screen": {"type": "grey"}}.')
         elif not callable(self.obs_type):
             check_choice("obs_type", self.obs_type, [*self.obs_types, *OTHER_SPELLINGS])
-        is_unstacked = callable(self.obs_type) or self.obs_type in _NEVER_STACKED
-        if is_unstacked and self.frame_stack > 1:
-            raise UsageError("frame_stack is for pictures and RAM.")
         if self.start_weights is not None and not is_many(self.start_state):
             raise UsageError("start_weights needs a list as start_state.")
 
@@ -212,26 +217,3 @@ class PackOptions(Options):
         buttons = own.buttons if self.actions in ("minimal", "skills") else self.actions
         names = tuple(map(action_name, action_masks(buttons)))
         return Pace(names, *own.timing(self.frame_skip, self.hold))
-
-
-def options_for_each_task(given: Mapping[str, Any]) -> list[PackOptions]:
-    """Of an environment with a list as `task`, in which `game/task` is of another pack."""
-    shared = {name: it for name, it in given.items() if name != "task_weights"}
-    own = load_pack(given.get("pack", "demo"))
-    packs, each = {own.id: own}, list[PackOptions]()
-    for task in given["task"]:
-        pack = (task.game.pack if isinstance(task, Task) else None) or own
-        if isinstance(task, str) and "/" in task:
-            game, _, task = task.rpartition("/")
-            pack = packs[game] = packs.get(game) or load_pack(game)
-        rom = given.get("rom")
-        rom = rom.get(pack.id) if isinstance(rom, Mapping) else rom if pack is own else None
-        each.append(PackOptions.of({**shared, "pack": pack, "task": task, "rom": rom}))
-    known = {(it.game.id, it.name, repr(it.spec)) for it in map(PackOptions.find_task, each)}
-    if not each or len(known) < len(each):
-        raise UsageError(
-            "A list of tasks needs at least one, and each only once. See task_weights."
-        )
-    if any(it.obs_type != each[0].obs_type for it in each):
-        raise UsageError("These tasks have different observations of their own. Give an obs_type.")
-    return each

@@ -1,7 +1,7 @@
 """Observations made of a pack's fields: as they are, flat, as a vector of features, or as text."""
 
 import string
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,19 @@ LONGEST_TEXT = 1 << 14
 MOST_CLASSES = 64  # an enum with more names is one number, not a feature for each
 _ANY_FEATURE = float(np.finfo(np.float32).max)
 _ANY_NUMBER = 1 << 62
+# A `ModuleDict`, which learners keep by an observation's keys, refuses its own attributes' names.
+_TAKEN_BY_TORCH = {"keys", "items", "values", "type", "to", "clear", "pop", "update", "forward"}
+_TAKEN_BY_TORCH |= {
+    "train",
+    "training",
+    "eval",
+    "apply",
+    "children",
+    "double",
+    "half",
+    "float",
+    "cpu",
+}
 
 
 def _arrays(term: Term) -> list[Term]:
@@ -156,17 +169,18 @@ class Fields:
         return self._nest(reading, reading.evaluate(tuple(self.nodes)))
 
 
+def _numbers_in(name: str, term: Term) -> Iterator[tuple[str, Term]]:
+    for key, member in term.members.items():
+        yield from _numbers_in(f"{name}/{key}", member)
+    if term.kind not in (STRUCT, TEXT):
+        yield name + "_" * (name in _TAKEN_BY_TORCH), term
+
+
 class Flat(Fields):
     """Only the numbers, with nothing nested, and each bounded by what it can be."""
 
     def _chosen(self, fields: Mapping[str, Term]) -> Mapping[str, Term]:
-        flat: dict[str, Term] = {}
-        for name, term in fields.items():
-            if term.kind == STRUCT:
-                flat |= {f"{name}/{key}": it for key, it in self._chosen(term.members).items()}
-            elif term.kind != TEXT:
-                flat[name] = term
-        return flat
+        return dict(pair for name, term in fields.items() for pair in _numbers_in(name, term))
 
     def _bounded(self, node: Node, term: Term) -> tuple[Node, Bounds]:
         if (bounds := bounds_of(node)) != UNBOUNDED:

@@ -8,6 +8,8 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.vector.utils import batch_space, read_from_shared_memory
 
+from gbcore.errors import UsageError
+
 LARGE = 1 << 20  # numbers
 
 
@@ -22,6 +24,23 @@ def batched(space: spaces.Space[Any], count: int) -> spaces.Space[Any]:
     for name in ("low", "high", "bounded_below", "bounded_above"):
         setattr(whole, name, np.broadcast_to(getattr(space, name), whole.shape))
     return whole
+
+
+def widest(each: Sequence[spaces.Space[Any]], name: str = "") -> spaces.Space[Any]:
+    """The space that holds all of these, which may differ only in their bounds."""
+    first, dicts = each[0], [it for it in each if isinstance(it, spaces.Dict)]
+    boxes = [it for it in each if isinstance(it, spaces.Box) and it.dtype == first.dtype]
+    if all(it == first for it in each):
+        return first
+    if len(dicts) == len(each) and all(it.keys() == dicts[0].keys() for it in dicts):
+        return spaces.Dict({key: widest([it[key] for it in dicts], key) for key in dicts[0]})
+    if len(boxes) == len(each) and all(it.shape == first.shape for it in boxes):
+        low, high = np.min([it.low for it in boxes], 0), np.max([it.high for it in boxes], 0)
+        return spaces.Box(low, high, dtype=low.dtype.type)
+    raise UsageError(
+        f"These games give the observation{name and f' {name!r}'} in different forms. Pictures, "
+        "tiles, text and single numbers have one form in every game."
+    )
 
 
 class Text(spaces.Text):

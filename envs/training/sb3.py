@@ -15,10 +15,11 @@ from gbcore.errors import UsageError
 from gbcore.support.locks import Lock, synchronized
 from gbcore.support.public import public
 
-from ..adapters.vector import PackVectorEnv
+from ..adapters.vector import GameBoyVectorEnv
 from ..stepping.infos import info_of, row_of
 
 _READERS = ("action_masks", "render")
+_OF_EACH = ("gameboy", "facts", "task", "pack")
 
 
 @public
@@ -41,6 +42,7 @@ class BatchVecEnv(VecEnv):
         **options: Any,
     ) -> None:
         options["autoreset_mode"] = AutoresetMode.SAME_STEP
+        options.pop("copy", None)  # SB3 holds on to an observation while it takes the next step
         if ray:
             from ..cluster import ClusterVectorEnv
 
@@ -126,8 +128,9 @@ class BatchVecEnv(VecEnv):
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         chosen = self._get_indices(indices)
-        if attr_name in ("task", "pack") and isinstance(self.envs, PackVectorEnv):
-            return [self.envs.call(attr_name)[index] for index in chosen]
+        if attr_name in _OF_EACH and isinstance(self.envs, GameBoyVectorEnv):
+            each = self.envs.call(attr_name)
+            return [each[index] for index in chosen]
         return [getattr(self._owner(attr_name), attr_name) for _ in chosen]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
@@ -144,6 +147,10 @@ class BatchVecEnv(VecEnv):
             seeds = [kwargs.get("seed")] * self.num_envs
             observations = self._reset(chosen, seeds, kwargs.get("options"))
             return [(row_of(observations, at), self.reset_infos[at]) for at in chosen]
+        if method_name in ("restore", "clone"):  # SB3 would go on from the old observations
+            raise UsageError(
+                'To start from snapshots, give them to `set_options` as "start_state".'
+            )
         is_for_some = len({*chosen}) != self.num_envs and method_name not in _READERS
         if is_for_some or method_name == "step":
             raise UsageError(f"The environments of a batch cannot each be told to {method_name}.")

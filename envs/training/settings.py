@@ -16,7 +16,7 @@ PICTURES = {"image": "grey", "downscale": 4, "frame_stack": 4}
 OBSERVATIONS = ("grey", "rgb", "features", "dict", "ram", "flat", "tiles", "visited", "own")
 # Those that a trained agent needs wherever it plays. The rest shape only its training.
 AGENTS_OPTIONS: tuple[str, ...] = ("obs_type", *PICTURES, "size", "max_pool", "channels")
-AGENTS_OPTIONS += ("actions", "frame_skip", "hold", "model")
+AGENTS_OPTIONS += ("preprocessing", "actions", "frame_skip", "hold", "model")
 
 
 class Ppo(Spec):
@@ -63,7 +63,7 @@ class TrainSettings(Spec):
     def env_options(self) -> dict[str, Any]:
         given = with_preprocessing(self.options)
         kind = given.get("obs_type", "grey")
-        pictures = PICTURES if kind in ("grey", "rgb", "dict") or isinstance(kind, dict) else {}
+        pictures = PICTURES if kind in ("grey", "rgb", "dict") else {}
         whole = {"downscale": 1} if given.get("size") else {}
         return {"obs_type": kind, "split": "train", **pictures, **whole, **given}
 

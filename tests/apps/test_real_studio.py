@@ -8,6 +8,7 @@ import tomllib
 from pathlib import Path
 
 import numpy as np
+import pytest
 from PIL import ImageGrab
 
 from gbcore import GameBoy
@@ -49,6 +50,7 @@ class Person:
         return (game[rows] == picture[rows]).all()
 
 
+@pytest.mark.slow
 def test_from_pack_new_to_a_task_that_verifies(gbcore):
     Path("unknown.gb").write_bytes(DEMO_ROM.read_bytes()[:-1] + b"\0")  # no pack or symbols know it
     gbcore("pack new unknown.gb")

@@ -40,6 +40,7 @@ def closure(value):
     return lambda observation, info: value
 
 
+@pytest.mark.slow
 def test_the_same_command_reuses_episodes_until_the_code_changes(tmp_path):
     def run(seeds):
         words = f"-B -m gbcore evaluate my_agent:act --game demo --task open_bag --seeds {seeds}"

@@ -2,6 +2,7 @@
 
 import pickle
 import warnings
+from itertools import cycle
 
 import gymnasium
 import numpy as np
@@ -30,7 +31,11 @@ TASKS = [
     for name in PACKS
     for task in tasks_of(PACKS[name])
 ]
-OBSERVATIONS = ("rgb", "ram", "fields", "features", "text", "dict")
+EACH_PACK = [
+    pytest.param(pack, id=name, marks=[pytest.mark.slow] * (name != "demo"))
+    for name, pack in PACKS.items()
+]
+OBSERVATIONS = ("rgb", "ram", "fields", "flat", "features", "dict", "text")
 
 
 def rom_of(pack):
@@ -84,10 +89,10 @@ def test_gymnasium_accepts_it_and_a_vector_of_it_is_the_same(task):
     assert_same_in_a_vector(task.pack, 15, task=task.name, obs_type="grey", sticky_actions=0.2)
 
 
-@pytest.mark.parametrize("pack", PACKS.values(), ids=PACKS)
+@pytest.mark.parametrize("pack", EACH_PACK)
 def test_every_kind_of_observation_and_action_conforms(pack):
     task = list(pack.tasks)[-1]
-    for obs_type, actions in zip(OBSERVATIONS, ("buttons", "minimal", "skills") * 2, strict=True):
+    for obs_type, actions in zip(OBSERVATIONS, cycle(("skills", "minimal", "buttons"))):
         options = {"task": task, "obs_type": obs_type, "actions": actions}
         assert_same_in_a_vector(pack, 6, **options)
         env = gymnasium.make(f"gbcore/{pack.id}-v0", pack=pack, **options).unwrapped

@@ -9,6 +9,7 @@ from gymnasium.utils.env_checker import data_equivalence
 from gbcore import Error
 from gbcore.envs import load_pack
 from gbcore.envs.adapters.single import PackEnv
+from gbcore.envs.pictures import HeatMap
 from gbcore.envs.stepping.infos import info_of, row_of
 from tests.support.packs import demo_with
 
@@ -87,6 +88,19 @@ def test_the_actions_are_every_tasks_and_the_mask_shows_each_ones_own(other):
     assert [it.id for it in envs.call("pack")] == ["demo", "other"]
     with pytest.raises(Error, match="several games"):
         _ = envs.reading
+
+
+def test_games_may_differ_in_a_numbers_bounds_and_a_mistake_names_the_game(tmp_path):
+    other = demo_with(tmp_path / "other", '[fields]\ny = { type = "int" }\nz = 0xC000')
+    tasks = [other.task("leave_home"), "leave_home"]
+    space = vector(task=tasks, obs_type={"y": "y"}).single_observation_space["y"]
+    assert (space.low, space.high) == (-128, 255)
+    with pytest.raises(Error, match=r"^demo: .*no field.*'z'"):
+        vector(task=tasks, extra_reward="z")
+    with pytest.raises(Error, match="different forms"):
+        vector(task=tasks, obs_type="flat")
+    with pytest.raises(Error, match="of one game, not of demo, other"):
+        HeatMap(vector(task=tasks))
 
 
 def test_a_skill_of_another_game_is_illegal_and_text_has_each_goal(tmp_path):

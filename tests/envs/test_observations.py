@@ -108,6 +108,7 @@ def test_ales_preprocessing_is_one_option_whose_parts_can_be_changed(id):
     assert {*envs.step([0] * 32)[-1]["frame"] - infos["frame"]} == {4}
     env = single(id, preprocessing="ale", downscale=2, frame_skip=6)
     assert (env.observation_space.shape, env.settings.hold) == ((4, 72, 80), 6)
+    assert single(id, preprocessing="ale", obs_type="ram").observation_space.shape[0] == 4
 
 
 def test_the_visited_map_is_centred_on_the_player_and_is_of_this_map_and_episode():
@@ -174,7 +175,7 @@ def test_flat_fields_have_the_same_values_and_the_bounds_of_their_bytes():
     )
     space = single(obs_type="flat").observation_space
     assert (space["x"].high.item(), space["bag/item"].low.min()) == (255, -1)
-    assert ("text" in nested, "text" in flat) == (True, False)
+    assert ("name" in nested, "name" in flat) == (True, False)
 
 
 FIELDS = """[fields]
@@ -247,6 +248,16 @@ def test_stable_baselines_own_policies_learn_from_it(policy, options):
     )
 
 
+def test_a_stack_that_released_programs_could_ask_for_in_vain_is_a_warning():
+    with pytest.warns(UserWarning, match="frame_stack does nothing to features"):
+        single(obs_type="features", frame_stack=4)
+
+
+def test_no_flat_name_is_one_that_pytorch_refuses(tmp_path):
+    pack = demo_with(tmp_path, '[fields]\nkeys = "coins"')
+    assert after(1, pack=pack, obs_type="flat")[0]["keys_"] == 30
+
+
 def test_a_task_brings_its_own_observation_and_its_mistakes_show_as_the_pack_loads(tmp_path):
     table = '[tasks.leave_home.observation]\nwealth = { value = "coins", range = [0, 20] }\n'
     pack = demo_with(tmp_path / "good", table)
@@ -264,6 +275,9 @@ def test_a_task_brings_its_own_observation_and_its_mistakes_show_as_the_pack_loa
         ("demo", {"obs_type": {"a": {"type": "grey", "count": 3}}}, "does not take `count`"),
         ("demo", {"obs_type": {"a": "fields"}}, "flat"),
         ("demo", {"obs_type": {"a": "name"}}, "text cannot"),
+        ("demo", {"obs_type": {"type": "grey"}}, "parts by name"),
+        ("demo", {"obs_type": {"f": "features"}, "frame_stack": 2}, "frame_stack is for"),
+        ("demo", {"preprocessing": "ale", "actions": "skills"}, "'ale' is for buttons"),
         ("demo", {"obs_type": {}}, "needs parts"),
         ("demo", {"obs_type": "own"}, "no observation of its own"),
         ("demo", {"obs_type": "features", "size": 84}, "size is for pictures"),

@@ -157,6 +157,7 @@ def test_a_training_draws_its_pictures_and_its_visits_outlast_a_stop(training, t
         {"obs_type": {"map": {"type": "visited", "channels": "last"}, "n": "flat"}},
     ],
 )
+@pytest.mark.slow
 def test_an_agent_that_was_trained_on_any_arrays_plays_on_them(training, tmp_path, options):
     training.train("demo", tmp_path, 8, options=options | {"max_steps": 3}, **QUICK)
     (record,) = evaluate(
@@ -169,6 +170,13 @@ def test_an_agent_that_was_trained_on_any_arrays_plays_on_them(training, tmp_pat
         videos=0,
     )
     assert (record["reason"], record["steps"]) == ("time_limit", 3)
+
+
+def test_a_vec_env_never_refills_an_observation_that_sb3_still_holds(training):
+    envs = training.BatchVecEnv("gbcore/demo-v0", 1, obs_type="ram", copy=False)
+    assert not np.array_equal(envs.reset(), envs.step(np.array([1]))[0])
+    with pytest.raises(Error, match="set_options"):
+        envs.env_method("restore", envs.env_method("snapshot"))
 
 
 def test_a_vec_env_takes_options_and_weights_for_a_list_of_tasks(training):

@@ -39,6 +39,7 @@ PASSIVE |= {"Action", "Seats", "Player", "Part", "IntIOWrapper", "ClusterVectorE
 PASSIVE |= {"Engine", "Scene", "Menu", "Map", "Door", "Thing", "Reading", "Facts", "memoized"}
 PASSIVE |= {"EpisodeSnapshot", "check_choice", "suggestion", "lacking", "close_extras"}
 PASSIVE |= {"CompiledHook", "WorldMap"}
+SLOW = ("PackVectorEnv", "BatchVecEnv", "agents.Run")  # each of their many options loads a pack
 RECORDS = ("Movie", "Standings", "Entry")  # whose methods are tried, but not their constructors
 
 
@@ -215,9 +216,9 @@ def functions():
         except (ImportError, Error):
             yield pytest.param(None, id=part)
             continue
-        yield from (
-            it for it in names if not {*it.split(".")[-2:]} & PASSIVE and not it.endswith(RECORDS)
-        )
+        for name in names:
+            if not {*name.split(".")[-2:]} & PASSIVE and not name.endswith(RECORDS):
+                yield pytest.param(name, marks=[pytest.mark.slow] * name.endswith(SLOW))
 
 
 def resolve(name, good):

@@ -5,6 +5,7 @@ import gzip
 import json
 
 import numpy as np
+import pytest
 
 from gbcore.hardware.machine import MACHINE
 from gbcore.hardware.wires import WATCH_READ, WATCH_WRITE
@@ -88,6 +89,7 @@ def differences(flat, case, instruction, enter, distance):
     return [key for key in got if got[key] != wanted[key]]
 
 
+@pytest.mark.slow
 def test_translated_instructions_match_the_sm83_vectors():
     with gzip.open(needs.sm83_vectors()) as file:
         cases = [case for group in json.load(file).values() for case in group]
