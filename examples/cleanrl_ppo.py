@@ -1,7 +1,9 @@
 """PPO in one file, in CleanRL's style, for any observation made of arrays. Needs PyTorch.
 
 python examples/cleanrl_ppo.py
-python examples/cleanrl_ppo.py --game pokemon-red --task experiments_v2 --max-steps 2048
+python examples/cleanrl_ppo.py --game pokemon-red --task experiments_v2 --num-steps 512
+
+docs/training.md has a learning curve, with its command.
 """
 
 import argparse

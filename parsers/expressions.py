@@ -24,6 +24,7 @@ from .terms import (
     TRUTH,
     Term,
     constant,
+    first_items,
     in_numpy,
     item,
     lift,
@@ -127,13 +128,21 @@ class _Compiler:
         return members[node.attr]
 
     def _Subscript(self, node: ast.Subscript) -> Term:
-        among, index = self.term(node.value), single(number(self.term(node.slice)))
+        among = self.term(node.value)
         if not among.shape:
             raise ExpressionError(f"`{ast.unparse(node.value)}` is not a list.")
-        count = among.shape[0]
+        if isinstance(node.slice, ast.Slice):
+            return self._first(among, node.slice)
+        count, index = among.shape[0], single(number(self.term(node.slice)))
         if index.constant is not None and not -count <= index.constant < count:
             raise ExpressionError(f"`{ast.unparse(node)}`: the list has {count} items, from 0.")
         return item(among, index)
+
+    def _first(self, among: Term, part: ast.Slice) -> Term:
+        count = getattr(part.upper, "value", None)
+        if part.lower or part.step or among.looped or type(count) is not int or count < 1:
+            raise ExpressionError("a slice is of a list's first items, as in `party[:3]`.")
+        return first_items(among, min(count, among.shape[0]))
 
     def _List(self, node: ast.List | ast.Tuple) -> Term:
         items = [single(self.term(each)) for each in node.elts]

@@ -89,6 +89,9 @@ def picked(node: Node, places: Any) -> Node:
     if node.operation == op.UNPACK and not places.shape:
         byte = picked(node.arguments[0], places >> 3)
         return apply(op.NOT_EQUAL, apply(op.AND, byte, 1 << (places & 7)), 0)
+    is_whole_bytes = places.size % 8 == 0 and np.array_equal(places, np.arange(places.size))
+    if node.operation == op.UNPACK and is_whole_bytes:  # which can still be counted as bytes
+        return Node(op.UNPACK, (picked(node.arguments[0], places[::8] >> 3),), places.shape)
     if node.operation == CONSTANT:
         return constant(node.detail.reshape(-1)[places])
     if node.operation == READ and places.size <= node.size:

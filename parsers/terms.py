@@ -167,6 +167,13 @@ def item(term: Term, index: Term) -> Term:
     return _inner(term, guarded, looped)
 
 
+def first_items(term: Term, count: int) -> Term:
+    present, shape = tuple(first_items(it, count) for it in term.present), (count, *term.shape[1:])
+    members = {name: first_items(it, count) for name, it in term.members.items()}
+    node = term.node if members else nodes.picked(term.node, term.node.places[:count])
+    return replace(term, node=node, shape=shape, present=present, members=members)
+
+
 def loop_variable(term: Term) -> Term:
     """Each item of a list at once: its first axis becomes the loop's."""
     return _inner(term, lambda it: replace(it, shape=it.shape[1:], looped=True), looped=True)

@@ -19,7 +19,7 @@ _PLAYS_AS = {
 }
 # Tasks added to a built-in pack since its release, by the start of a hash. They change no other.
 _ADDED = {
-    "11e181020759d72e",  # pokemon-red/experiments_v2
+    "cefdf02c7a04af13",  # pokemon-red/experiments_v2
 }
 
 

@@ -279,3 +279,16 @@ def test_visits_count_only_when_a_condition_holds_but_are_shown_always():
 def test_whole_reads_a_list_past_its_length():
     facts = reading_of("fields.a = { at = 0xC000, count = 3, until = 0 }", b"\4\0\5").of(0)
     assert (facts["a"], facts["whole(a)"]) == ([4], [4, 0, 5])
+
+
+def test_a_slice_is_a_lists_first_items():
+    fields = """[fields]
+    f = { at = 0xC000, type = "flags", bytes = 3 }
+    s = { at = 0xC000, count = 3, until = 0, fields = { n = {} } }
+    """
+    facts = reading_of(fields, b"\x81\x06\0").of(0)
+    assert [facts[f"f[:{count}]"] for count in (8, 10, 16)] == [[0, 7], [0, 7, 9], [0, 7, 9, 10]]
+    assert [facts[it] for it in ("len(f[:8])", "len(f[:10])", "9 in f[:8]")] == [2, 3, False]
+    assert (facts["s[:1]"], facts["s[:9].n"]) == ([{"n": 129}], [129, 6])
+    with pytest.raises(Error, match="first items"):
+        facts["s[1:]"]
