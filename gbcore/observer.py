@@ -31,7 +31,7 @@ def _size_of(size: Any, downscale: int) -> tuple[int, int]:
 
 
 class Observer:
-    """Keeps each machine's stack of earlier frames. docs/environments.md describes the options."""
+    """Keeps each machine's stack of earlier frames. docs/observations.md describes the options."""
 
     def __init__(
         self,

@@ -17,7 +17,7 @@ from .charmaps import Charmap
 from .conversions import number, single
 from .layouts import Layout, Source
 from .nodes import READ, Bytes, Node, from_python, picked
-from .numbers import labels_of, locate
+from .numbers import labels_of, locate, switched_bank
 from .regions import Area
 from .specs import FieldSpec, Mistake, under
 from .terms import NUMBER, TEXT, Term
@@ -88,10 +88,7 @@ class FieldBuilder:
             listed_bank, address = locate(at, self.symbols)
             if address + layout.size > 0x10000:
                 raise Mistake(f"{layout.size:,} bytes from ${address:04X} go past $FFFF.")
-        # Symbol files say bank 0 for ROM and work RAM that the game never switches.
-        if bank is None and (listed_bank or 0x8000 <= address < 0xC000):
-            bank = listed_bank
-        return Place(bank, address, layout)
+        return Place(switched_bank(listed_bank, address) if bank is None else bank, address, layout)
 
     def _labels(self, spec: FieldSpec) -> Mapping[int, str] | None:
         if isinstance(spec.values, str):

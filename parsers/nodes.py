@@ -84,13 +84,16 @@ def from_python(call: Callable[..., Values], *arguments: Node, shape: Shape = ()
     return Node(PYTHON, arguments, shape, Function(call))
 
 
+def _are_first_bytes(bits: Values) -> bool:
+    return bits.size % 8 == 0 and np.array_equal(bits, np.arange(bits.size))
+
+
 def picked(node: Node, places: Any) -> Node:
     places = np.asarray(places)
     if node.operation == op.UNPACK and not places.shape:
         byte = picked(node.arguments[0], places >> 3)
         return apply(op.NOT_EQUAL, apply(op.AND, byte, 1 << (places & 7)), 0)
-    is_whole_bytes = places.size % 8 == 0 and np.array_equal(places, np.arange(places.size))
-    if node.operation == op.UNPACK and is_whole_bytes:  # which can still be counted as bytes
+    if node.operation == op.UNPACK and _are_first_bytes(places):  # which are counted as bytes
         return Node(op.UNPACK, (picked(node.arguments[0], places[::8] >> 3),), places.shape)
     if node.operation == CONSTANT:
         return constant(node.detail.reshape(-1)[places])

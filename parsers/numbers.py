@@ -38,6 +38,11 @@ def locate(at: int | str, symbols: Mapping[str, Location]) -> Location:
     return found
 
 
+def switched_bank(listed: int | None, address: int) -> int | None:
+    """Symbol files say bank 0 for ROM and work RAM that the game never switches."""
+    return listed if listed or 0x8000 <= address < 0xC000 else None
+
+
 def _location(text: str, symbols: Mapping[str, Location]) -> Location:
     text, offset = text.strip(), 0
     match = _WITH_OFFSET.fullmatch(text)

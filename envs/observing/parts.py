@@ -12,6 +12,7 @@ from gbcore.console import Bytes
 from gbcore.errors import UsageError
 from gbcore.hardware.observe import FILL, PUSH
 from gbcore.machines import Machines
+from gbcore.parsers.numbers import switched_bank
 from gbcore.parsers.reading import Reading
 from gbcore.parsers.terms import Term, Values
 from gbcore.support.arguments import as_array
@@ -86,9 +87,8 @@ class Bits(Part):
         symbols = subject.played[0].game.parser.symbols if subject.played else {}
         at = spec.at or 0
         bank, start = symbols.get(str(at)) or machines.resolve(at)[:2]
-        is_banked = bank or 0x8000 <= start < 0xC000  # symbols give bank 0 for what has none
         self._span = machines.resolve(
-            (bank if is_banked else None, range(start, start + spec.bytes))
+            (switched_bank(bank, start), range(start, start + spec.bytes))
         )
         self.space = spaces.MultiBinary(8 * spec.bytes)
 

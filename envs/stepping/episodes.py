@@ -88,8 +88,10 @@ class Episodes(BaseEpisodes):
             self._waits.append(wait + 1)
         self.start_names = np.full(len(self), None, object)
         self._goals = np.array([task.goal for task in self.referee.tasks], object)
-        own = [np.isin(self.action_names, own_actions(it)) for it in lineup.options]
-        self._own_buttons = None if with_skills or np.all(own) else np.array(own)
+        own = [
+            np.isin(self.action_names, it.pace.buttons) for it in lineup.options if not with_skills
+        ]
+        self._own_buttons = None if np.all(own) else np.array(own)
         self._list_starts()
 
     @property
@@ -187,14 +189,15 @@ class Episodes(BaseEpisodes):
 
     def _assign(self, rows: Any, tasks: Values) -> None:
         if len(self._variants) > 1:
-            self._current[rows], self.task_numbers[rows] = tasks, np.take(self._lineup.own, tasks)
+            super()._assign(rows, tasks)
+            self.task_numbers[rows] = np.take(self._lineup.own, tasks)
             for index in rows if self.controls else ():
                 self.controls[index].pace = self._variants[self._current[index]].pace
 
     def _paces(self, which: Mask | None) -> list[tuple[Pace, Mask | None]]:
         timings = [(it.pace.frame_skip, it.pace.frames_held) for it in self._variants]
         if len({*timings}) == 1:
-            return [(self.options.pace, which)]
+            return super()._paces(which)
         alike = np.take([timings.index(it) for it in timings], self._current)
         stepping = chosen(which, len(self))
         return [(self._variants[at].pace, stepping & (alike == at)) for at in {*alike[stepping]}]

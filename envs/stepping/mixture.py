@@ -53,9 +53,10 @@ class Mixture:
         max_steps: int = 0,
     ) -> None:
         each = options_for_each_task(given)
-        self._labels = [f"{(task := it.find_task()).game.id}/{task.name}" for it in each]
+        tasks = [it.find_task() for it in each]
+        self._labels = [f"{task.game.id}/{task.name}" for task in tasks]
         self.action_names = action_names_of(each)
-        games = [id(it.find_task().game) for it in each]
+        games = [id(task.game) for task in tasks]
         self._game_of_task = np.array([list(dict.fromkeys(games)).index(it) for it in games])
         self.games: list[Episodes] = []
         for game in range(len({*games})):

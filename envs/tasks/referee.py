@@ -210,7 +210,8 @@ class Referee:
                 parts, owners[self._current[rows]], strict=True
             ):
                 if not has_it:
-                    metrics.pop(name, None), summary.pop(name, None)
+                    metrics.pop(name, None)
+                    summary.pop(name, None)
         return parts
 
     def past(self) -> dict[str, Any]:

@@ -47,14 +47,13 @@ class Rom:
     def array(self, offset: int, *shape: int) -> Values:
         return np.frombuffer(self.read(offset, prod(shape)), np.uint8).reshape(shape)
 
-    def banked(self, bank: int, pointer: bytes) -> int:
+    def banked(self, bank: int | None, pointer: bytes) -> int:
         """Where a pointer leads, in a bank."""
         return rom_offset(Location(bank, int.from_bytes(pointer, "little")))
 
     def pointed(self, offset: int, beside: str) -> int:
         """Where the pointer at an offset leads, in a symbol's bank."""
-        address = int.from_bytes(self.read(offset, 2), "little")
-        return rom_offset(self.symbols[beside]._replace(address=address))
+        return self.banked(self.symbols[beside].bank, self.read(offset, 2))
 
     def entries(self, offset: int, size: int = 1, end: int = LIST_END) -> Iterator[bytes]:
         for start in range(offset, offset + size * LONGEST_TABLE, size):
