@@ -103,6 +103,13 @@ class Machines:
         gb = self.template
         return bool(gb._watches.hooks) or gb._button_log is not None
 
+    def runs_unheard(self) -> bool:
+        """Whether one console's frames can be run without `GameBoy.run`, and nothing miss them."""
+        gb = self.template
+        return type(gb) is GameBoy and not (
+            gb._watches.hooks or gb._mixing or gb._save or gb._running
+        )
+
     def run(self, frames: int, buttons: Bytes, hold: int, draw: bool, which: Mask | None) -> None:
         """Holds buttons for the first `hold` frames. If linked, `which` is of pairs."""
         target = self.target

@@ -3,6 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import not_
+from typing import Annotated
+
+from pydantic import Field
 
 from gbcore.gameboy import GameBoy
 
@@ -14,6 +18,8 @@ from .world import World
 # What the game is waiting for.
 STEP, TEXT, CHOICE, LETTER = "step", "text", "choice", "letter"
 
+IF_ANY = Field(exclude_if=not_)  # in JSON
+
 
 @dataclass(frozen=True)
 class Menu:
@@ -22,6 +28,7 @@ class Menu:
     options: Sequence[str]
     cursor: int
     columns: int = 1
+    details: Annotated[Sequence[str], IF_ANY] = ()  # what stands beside each, such as a price
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,7 @@ class Scene:
     map_name: str | None = None  # None before the player is anywhere
     position: Tile = (0, 0)
     facing: str = "down"
+    page: Annotated[str, IF_ANY] = ""  # all the words of a screen that is no dialogue or list
 
 
 class Engine(ABC):
@@ -49,6 +57,8 @@ class Engine(ABC):
     step_frames = 2  # how long it needs to begin a step
     # An expression for the scene's text. With one, a batch needs no Python between frames.
     text_expression: str | Term | None = None
+    # The same with its line breaks, for a game in which lines scroll.
+    lines_expression: str | Term | None = None
     # A condition for the player's being at the pack's position. Without one, `scene` is asked.
     placed_expression: str | Term | None = None
 
@@ -63,6 +73,10 @@ class Engine(ABC):
 
     @abstractmethod
     def map(self, facts: Facts) -> Map: ...
+
+    def brake(self, facts: Facts) -> str | None:
+        """On a slope, a button that keeps the player still. A does so too."""
+        return None
 
     def world(self, gameboy: GameBoy) -> World | None:
         """Every map, by the pack's `map` field. It depends only on the ROM."""

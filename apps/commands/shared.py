@@ -9,10 +9,11 @@ from typing import Annotated, Any
 import typer
 from rich.box import SIMPLE_HEAD
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.progress import Progress
 from rich.table import Table
 
 from gbcore.errors import UsageError
+from gbcore.support.progress import progress_bar as progress_bar
 
 Rom = Annotated[str, typer.Argument(help="A ROM file, a zip, or an id from `gbcore roms list`.")]
 Model = Annotated[str, typer.Option(help="auto, dmg (the original) or cgb (the Color).")]
@@ -80,13 +81,6 @@ def table(*left: str, numbers: tuple[str, ...] = ()) -> Table:
     for heading in numbers:
         made.add_column(heading, justify="right")
     return made
-
-
-def progress_bar() -> Progress:
-    label = TextColumn("{task.description}", markup=False)
-    columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), label
-    console = terminal(stderr=True)
-    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
 
 
 def progress_line(bar: Progress, label: str) -> Callable[[int, int], None]:

@@ -1,7 +1,7 @@
 """What single and vector environments alike show of their episodes."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Generic, TypeVar, cast
 
 from gbcore.batch import Batch
 from gbcore.errors import UsageError
@@ -15,6 +15,18 @@ from ..stepping.mixture import Mixture
 from ..stepping.options import Options, PackOptions, is_many
 from ..tasks.task import Task
 
+Value = TypeVar("Value")
+
+
+class assignable(Generic[Value]):
+    """A property that an instance can also set for itself, as a subclass may."""
+
+    def __init__(self, get: Callable[[Any], Value]) -> None:
+        self._get, self.__doc__ = get, get.__doc__
+
+    def __get__(self, face: Any, owner: type | None = None) -> Value:
+        return cast(Value, self) if face is None else self._get(face)
+
 
 class NoSuchAttributeError(UsageError, AttributeError):
     pass
@@ -25,7 +37,7 @@ class WithEpisodes:
     _reset_options: tuple[str, ...] = ("start_state",)
     _check_received: Callable[[], None]
 
-    @property
+    @assignable
     def settings(self) -> Options:
         return self._all.options
 
@@ -60,7 +72,7 @@ class WithTask(WithEpisodes):
     def _task_of(self, index: int) -> Task:
         return self.tasks[self._all.task_numbers[index]]  # type: ignore[no-any-return]
 
-    @property
+    @assignable
     def episodes(self) -> Episodes:
         if isinstance(self._all, Mixture) and len(self._all.games) > 1 and len(self._all) > 1:
             raise NoSuchAttributeError(
@@ -68,16 +80,16 @@ class WithTask(WithEpisodes):
             )
         return self._game_of(0)
 
-    @property
+    @assignable
     def pack(self) -> Pack:
         return self.episodes.pack  # type: ignore[no-any-return]
 
-    @property
+    @assignable
     def tasks(self) -> list[Task]:
         """In the order of `info["task_index"]`."""
         return list(self._all.tasks)
 
-    @property
+    @assignable
     def task(self) -> Task:
         if len(self.tasks) > 1 and len(self._all) > 1:
             raise NoSuchAttributeError('These have several tasks. Use `tasks` or `call("task")`.')

@@ -21,7 +21,7 @@ from ..stepping.options import EnvOptions
 from ..stepping.rom_episodes import RomEpisodes
 from ..stepping.snapshots import EpisodeSnapshot
 from ..stepping.stepper import Stepper
-from .faces import WithEpisodes, WithTask
+from .faces import WithEpisodes, WithTask, assignable
 from .resets import NO_EPISODE, NOT_RESET, reset_options, start_in
 
 RENDER_MODES = ["rgb_array", "human"]
@@ -43,7 +43,7 @@ class SingleEnv(gymnasium.Env[Any, Any]):
         self.action_space = spaces.Discrete(len(stepper.action_names))
         self.observation_space = stepper.observation_space
 
-    @property
+    @assignable
     def action_names(self) -> list[str]:
         return list(self._stepper.action_names)
 
@@ -100,7 +100,7 @@ class GameBoyEnv(WithEpisodes, SingleEnv):
         super().__init__(self._all, render_mode, given.pace.frame_skip)
         self._is_playing = True  # it stands at its start already
 
-    @property
+    @assignable
     def gameboy(self) -> GameBoy:
         return self._all.console(0)
 
@@ -131,7 +131,7 @@ class PackEnv(WithTask, GameBoyEnv):
         self._set_up(options, lambda it: GameBoy(it.cartridge(), **it.console), draws)
         SingleEnv.__init__(self, self._all, render_mode, self.settings.pace.frame_skip)
 
-    @property
+    @assignable
     def facts(self) -> Facts:
         """Every field, hidden or not, and any expression, as of the last step."""
         return self.episodes.reading.of(0)

@@ -29,7 +29,7 @@ from ..stepping.snapshots import EpisodeSnapshot
 from ..stepping.stepper import Stepper
 from ..tasks.referee import Rewards
 from ..tasks.spaces import batched
-from .faces import NoSuchAttributeError, WithEpisodes, WithTask
+from .faces import NoSuchAttributeError, WithEpisodes, WithTask, assignable
 from .resets import NO_EPISODE, NOT_RESET, chosen_to_reset, reset_options, start_in
 
 Autoreset = AutoresetMode | str
@@ -64,7 +64,7 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         self.action_space = batched(self.single_action_space, self.num_envs)
         self.observation_space = batched(self.single_observation_space, self.num_envs)
 
-    @property
+    @assignable
     def action_names(self) -> list[str]:
         return list(self._stepper.action_names)
 
@@ -200,7 +200,7 @@ class GameBoyVectorEnv(WithEpisodes, BatchEnv):
         self._all = RomEpisodes(given, self._batch, render_mode is not None, self.copy, limit)
         super().__init__(self._all, autoreset_mode, render_mode, given.pace.frame_skip)
 
-    @property
+    @assignable
     def batch(self) -> Batch:
         return self._batch
 
@@ -262,11 +262,11 @@ class PackVectorEnv(WithTask, GameBoyVectorEnv):
             "task": self._task_of,
         }
 
-    @property
+    @assignable
     def batch(self) -> Batch:
         return self.episodes.machines.target  # type: ignore[return-value]
 
-    @property
+    @assignable
     def reading(self) -> Reading:
         """Every field, hidden or not, and any expression, as of the last step."""
         return self.episodes.reading

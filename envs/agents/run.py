@@ -215,13 +215,12 @@ class Run:
             if self.game.ending:
                 line |= {"status": INTERRUPTED, "detail": f"the run ended after press {count}"}
                 break
+            self.game.control.keeps_transcript = count > 0
             report, inputs = self.game.step(call)
             line |= {"status": report.status, "detail": report.detail}
             line["frames"] += report.frames
             line["inputs"].append(inputs)
-            for text in report.said if self.settings.level != "pixels" else ():
-                is_typed_on = line["said"] and text.startswith(line["said"][-1])
-                line["said"][len(line["said"]) - bool(is_typed_on) :] = [text]
+            line["said"] = list(report.said) if self.settings.level != "pixels" else []
 
     def _do_off_the_clock(self, line: Line) -> None:
         if skill := NOTE_SKILLS.get(line["name"]) or CHEATS.get(line["name"]):

@@ -127,6 +127,7 @@ class TaskSpec(StepSpec):
     metrics: dict[str, MetricSpec] = {}
     observation: dict[str, PartSpec] = {}
     solution: Steps = []
+    reaches: str | None = None
 
 
 class MatchSpec(StepSpec):
@@ -153,6 +154,7 @@ class MatchSpec(StepSpec):
 class PackSpec(ParserSpec):
     format: Literal[1] = 1
     extends: str | None = None
+    include: OneOrMore[str] = []
     title: str = ""
     authors: OneOrMore[str] = []
     licence: str = ""

@@ -29,7 +29,7 @@ def unfinished(pack: Pack) -> Iterator[tuple[Keys, str]]:
             if not any(form.hash or form.picture for form in forms):
                 yield ("regions", name, "captures", capture), "this has not been captured yet."
     for name, task in pack.spec.tasks.items():
-        if not task.solution and (task.success is not None or task.subgoals):
+        if not (task.solution or task.reaches) and (task.success is not None or task.subgoals):
             yield ("tasks", name), "this task has no solution."
 
 

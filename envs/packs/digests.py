@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from .document import Document, merged
+
 # Built-in files that play as their released form did: from the start of a hash to the released one.
 _PLAYS_AS = {
     # demo/engine.py
@@ -17,21 +19,32 @@ _PLAYS_AS = {
     # pokemon-red/engine.py
     "1f679f3492c69f62": "b258826c37fca47713305ac429e7bfebc26362da9bf48720f48ca7af507474ab",
 }
-# Tasks added to a built-in pack since its release, by the start of a hash. They change no other.
+# What has been added to a built-in pack since its release, by the start of a hash: tasks, and
+# included files. They change no released task.
 _ADDED = {
     "cefdf02c7a04af13",  # pokemon-red/experiments_v2
 }
+# Goals that were made clearer, and their released words. An evaluation notes each goal by itself.
+_REWORDED: dict[str, str] = {}
 
 
 def _encoded(data: Any) -> bytes:
     return json.dumps(data, default=str).encode()
 
 
-def without_additions(data: dict[str, Any]) -> dict[str, Any]:
+def short_hash(data: Any) -> str:
+    return hashlib.sha256(_encoded(data)).hexdigest()[:16]
+
+
+def as_released(document: Document) -> dict[str, Any]:
+    data = merged(it for it in document.parts if short_hash(it.data) not in _ADDED)
     if not isinstance(tasks := data.get("tasks"), dict):
         return data
-    hashes = {name: hashlib.sha256(_encoded([name, it])).hexdigest() for name, it in tasks.items()}
-    return data | {"tasks": {it: tasks[it] for it in tasks if hashes[it][:16] not in _ADDED}}
+    kept = {name: it for name, it in tasks.items() if short_hash([name, it]) not in _ADDED}
+    for name, task in kept.items():
+        if isinstance(task, dict) and (goal := _REWORDED.get(str(task.get("goal")))):
+            kept[name] = task | {"goal": goal}
+    return data | {"tasks": kept}
 
 
 def digest_of(data: Any, files: Iterable[Path]) -> str:

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +22,10 @@ LONGEST_ANCESTRY = 16
 
 # These say something about one file, and are not handed down to a pack that extends it.
 _OWN_KEYS = ("format", "extends", "python")
+_INCLUDED_TABLES = (
+    *("fields", "regions", "events", "enums", "charmaps", "symbols"),
+    *("macros", "skills", "states", "metrics", "tasks", "matches"),
+)
 _FIELD_SOURCES = {"at", "area", "value"}
 
 _KEY = r"""(?:[\w$-]+|"[^"\n]*"|'[^'\n]*')"""
@@ -30,7 +35,7 @@ _HEADER_OR_KEY = re.compile(rf"\s*(?:\[\[?\s*({_KEYS})\s*\]\]?\s*(?:#.*)?$|({_KE
 
 @dataclass(frozen=True)
 class Layer:
-    """One `game.toml`."""
+    """One `game.toml`, or a file that it includes."""
 
     path: Path
     text: str
@@ -38,7 +43,10 @@ class Layer:
 
     @classmethod
     def read(cls, folder: Path, unsaved: str | None = None) -> "Layer":
-        path = folder / catalog.PACK_FILE
+        return cls.of_file(folder / catalog.PACK_FILE, unsaved)
+
+    @classmethod
+    def of_file(cls, path: Path, unsaved: str | None = None) -> "Layer":
         text = with_plain_hex(unsaved or read_text(path, PACK_LIMIT, "a pack", PackError))
         try:
             data = tomllib.loads(text)
@@ -114,17 +122,50 @@ def _merged(base: Any, over: Any, keys: Keys = ()) -> Any:
     return merged
 
 
+def merged(layers: Iterable[Layer]) -> dict[str, Any]:
+    data: dict[str, Any] = {}
+    for layer in layers:
+        if layer.path.name == catalog.PACK_FILE:
+            data = {key: value for key, value in data.items() if key not in _OWN_KEYS}
+        data = _merged(data, {key: it for key, it in layer.data.items() if key != "include"})
+    return data
+
+
 class Document:
     def __init__(self, folder: Path, unsaved: str | None = None) -> None:
         """`unsaved` stands in for the text of the folder's own file."""
         self.layers = [Layer.read(folder, unsaved)]  # the oldest ancestor first
         while parent := self._parent(self.layers[0]):
             self.layers.insert(0, Layer.read(parent))
-        self.data: dict[str, Any] = {}
-        for layer in self.layers:
-            inherited = {key: value for key, value in self.data.items() if key not in _OWN_KEYS}
-            self.data = _merged(inherited, layer.data)
-        self.files: set[Path] = set()  # that have been asked for
+        self.parts = [part for layer in self.layers for part in self._with_included(layer)]
+        self.data = merged(self.parts)
+        self.included = {it.path for it in self.parts} - {it.path for it in self.layers}
+        self.files = set(self.included)  # and those that have been asked for
+
+    def _with_included(self, layer: Layer) -> list[Layer]:
+        names, parts = layer.data.get("include", []), [layer]
+        try:
+            for name in names if isinstance(names, list) else [names]:
+                if not isinstance(name, str) or Path(name).name == catalog.PACK_FILE:
+                    raise PackError(f"expected the names of files other than {catalog.PACK_FILE}.")
+                if not layer.file(name).is_file():
+                    raise PackError(f"there is no file {layer.file(name)}.")
+                parts.append(Layer.of_file(layer.file(name)))
+        except PackError as cause:
+            raise PackError(f"{self.place(('include',), layer)}: {cause}") from None
+        homes: dict[Keys, Path] = {}
+        for part in parts:
+            for table, entries in part.data.items():
+                if table in _INCLUDED_TABLES and isinstance(entries, dict):
+                    for keys in ((table, name) for name in entries):
+                        if (home := homes.setdefault(keys, part.path)) != part.path:
+                            raise PackError(f"{self.place(keys, part)}: this is in {home} too.")
+                elif part is not layer:
+                    raise PackError(
+                        f"{self.place((table,), part)}: an included file has only these tables: "
+                        f"{', '.join(_INCLUDED_TABLES)}."
+                    )
+        return parts
 
     def _parent(self, layer: Layer) -> Path | None:
         if (name := layer.data.get("extends")) is None:
@@ -145,7 +186,7 @@ class Document:
 
     def layer_of(self, keys: Keys) -> Layer:
         """The last file to say anything at these keys."""
-        return max(reversed(self.layers), key=lambda layer: layer.depth_of(keys)[0])
+        return max(reversed(self.parts), key=lambda layer: layer.depth_of(keys)[0])
 
     def place(self, keys: Keys, layer: Layer | None = None) -> str:
         layer = layer or self.layer_of(keys)

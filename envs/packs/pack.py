@@ -25,12 +25,13 @@ from gbcore.support.public import public
 from ..format.buttons import Pace
 from ..format.specs import PackSpec, TaskSpec, validated
 from ..skills import Legality, Skill, adventure_skills
+from ..skills.script import python_macro
 from ..tasks.match import Match
 from ..tasks.starts import Origins, Starts
 from ..tasks.task import FREE_PLAY, Task
 from ..tasks.trackers import Tracker
 from . import catalog, code
-from .digests import digest_of, without_additions
+from .digests import as_released, digest_of
 from .document import Document
 from .loading import Loader
 from .loading import MistakesError as MistakesError
@@ -97,15 +98,16 @@ class Pack:
         loader.finish()
         self.tasks, self.matches, self.recipes = loader.tasks, loader.matches, loader.recipes
         self.mistakes, game.pack = loader.mistakes, self
-        self.play_digest = self._digest(("tasks", "matches", "states", "metrics", "features"))
+        unplayed = "tasks", "matches", "states", "metrics", "features"
+        self.play_digest = self._digest(
+            {k: v for k, v in document.data.items() if k not in unplayed}
+        )
         self.origins = Origins(game, self.recipes, self.play_digest)
 
-    def _digest(self, without: Sequence[str] = ()) -> str:
-        data = {key: value for key, value in self.document.data.items() if key not in without}
-        python = (path for layer in self.document.layers for path in self.python_files(layer.path))
-        return digest_of(
-            [without_additions(data), self.rom.accepted], {*self.document.files, *python}
-        )
+    def _digest(self, data: dict[str, Any]) -> str:
+        document = self.document
+        python = (path for layer in document.layers for path in self.python_files(layer.path))
+        return digest_of([data, self.rom.accepted], {*document.files, *python} - document.included)
 
     def python_files(self, pack_file: Path) -> list[Path]:
         has_any = any(it.path == pack_file and it.data.get("python") for it in self.document.layers)
@@ -118,7 +120,7 @@ class Pack:
     @property
     def digest(self) -> str:
         """Changes whenever anything in the pack does, but for its comments and layout."""
-        return self._digest()
+        return self._digest(as_released(self.document))
 
     def cartridge(self, rom: RomSource | Cartridge | None = None) -> Cartridge:
         """The pack's ROM from the library, or the given one checked, and patched if need be."""
@@ -197,6 +199,15 @@ class Pack:
     def add_skill(self, skill: Skill) -> None:
         self.skills[skill.name] = skill
         self._additions.append(("add_skill", (skill,)))
+
+    def add_macro(self, function: Function) -> Function:
+        """Makes a step for scripts of a generator that takes a `Control` and then its parameters.
+
+        It yields calls of skills, as text, and is sent each one's `Report`. No agent is offered it.
+        """
+        self.game.macros[function.__name__] = python_macro(function)
+        self._additions.append(("add_macro", (function,)))
+        return function
 
     def skill(self, when: Legality = None, **choices: Any) -> Callable[[Function], Function]:
         """Makes a skill of a function that takes a `Control` and then its parameters.

@@ -1,99 +1,54 @@
-"""`Control`: what a skill holds while it runs, and the report that it leaves."""
+"""`Control`: what a skill holds while it runs."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from gbcore.errors import UsageError
 from gbcore.gameboy import GameBoy
 from gbcore.link import Link
 from gbcore.machines import Machines
+from gbcore.parsers.nodes import Node
 from gbcore.parsers.reading import Reading
+from gbcore.parsers.scenes import Scene
 from gbcore.parsers.terms import needs_picture
 from gbcore.support.arguments import of_type
 from gbcore.support.locks import Both, synchronized
 from gbcore.support.public import public
+from gbcore.vm.plays import KEEP, NEVER
 
 from ..format.buttons import Pace
 from .game import Game, HasGame
+from .orders import GLANCE_FRAMES, NOT_AT_ALL, Orders, carry_out
+from .outcomes import BLOCKED as BLOCKED
+from .outcomes import DONE as DONE
+from .outcomes import ILLEGAL as ILLEGAL
+from .outcomes import INTERRUPTED as INTERRUPTED
+from .outcomes import LONGEST_SKILL as LONGEST_SKILL
+from .outcomes import TIMED_OUT as TIMED_OUT
+from .outcomes import Blocked as Blocked
+from .outcomes import Interrupted as Interrupted
+from .outcomes import Report as Report
+from .outcomes import Stopped as Stopped
+from .outcomes import TimedOut as TimedOut
 from .plays import Buttons, Play, Plays, Until
+from .transcript import Transcript
 
 if TYPE_CHECKING:
     from .skill import Call
 
 Result = TypeVar("Result")
 
-DONE, BLOCKED, INTERRUPTED, ILLEGAL, TIMED_OUT = (
-    "done",
-    "blocked",
-    "interrupted",
-    "illegal",
-    "timed_out",
-)
-LONGEST_SKILL = 20_000  # frames
-
-
-class Stopped(Exception):
-    status = ""
-
-
-class Blocked(Stopped):
-    """The game would not let the skill go on."""
-
-    status = BLOCKED
-
-
-class Interrupted(Stopped):
-    """Something else began to happen."""
-
-    status = INTERRUPTED
-
-
-class TimedOut(Stopped):
-    status = TIMED_OUT
-
-    def __str__(self) -> str:
-        return super().__str__() or f"a skill has at most {LONGEST_SKILL:,} frames"
-
-
-@dataclass(frozen=True)
-class Report:
-    call: str
-    status: str
-    detail: str = ""
-    frames: int = 0
-    said: tuple[str, ...] = ()  # the text that the game showed meanwhile
-
-    def __str__(self) -> str:
-        return f"{self.call}: {self.status}{f', {self.detail}' if self.detail else ''}"
-
-
-class Transcript:
-    """The texts that a game shows during one skill."""
-
-    def __init__(self, text: str = "") -> None:
-        self.said: list[str] = []
-        self.text = self._old_text = text  # on the screen now, and as the skill began
-
-    def hear(self, text: str) -> None:
-        if not text.startswith(self.text):  # it is not just being typed out
-            self.note_if_new()
-            self._old_text = ""
-        self.text = text
-
-    def note_if_new(self) -> None:
-        self.note(self.text if self.text != self._old_text else "")
-
-    def note(self, text: str) -> None:
-        if text and self.said[-1:] != [text]:
-            self.said.append(text)
+STILL_GLANCES = 10  # at the same scene, after which it is taken for one that waits for a button
 
 
 @public
 class Control:
     """Presses buttons, runs frames, and keeps `facts` up to date with them."""
+
+    keeps_transcript = False  # from one skill to the next
 
     def __init__(
         self, pack: Game | HasGame, gameboy: GameBoy, pace: Pace, link: Link | None = None
@@ -106,6 +61,7 @@ class Control:
         self.facts = self.reading.of(0)
         self.transcript, self.frames_left, self.is_drawn = Transcript(), LONGEST_SKILL, True
         self._ready_needs_picture = needs_picture(self.game.ready)
+        self._glimpses: list[Scene] = []
 
     @property
     def pack(self) -> Any:
@@ -126,11 +82,38 @@ class Control:
     def holds(self, condition: str) -> bool:
         return bool(self.facts.value(self.game.parser.condition(condition)))
 
+    @cached_property
+    def _orders(self) -> Orders:
+        return Orders(self.machines, self.game)
+
+    def _in_compiled_code(self, until: Node | None, frames: int, draw: bool, times: int) -> bool:
+        """Carries out an order, unless something in Python must come between its frames."""
+        is_alone = self._runner is self.gameboy and type(self).run is Control.run
+        if not (
+            is_alone and self.machines.runs_unheard() and (waiter := self._orders.waiter(until))
+        ):
+            return False
+        with self._lock:
+            stop = carry_out(waiter, {0: (KEEP, NEVER, frames, draw, times)}, [self])[0]
+        self.reading.refresh()
+        if stop:
+            raise stop
+        return True
+
+    def _text(self) -> str:
+        engine = self.game.engine
+        assert engine
+        if engine.lines_expression is None or self._orders.text is None:
+            return engine.text(self.facts)
+        return str(self.facts.value(self.game.parser.text_of(engine.lines_expression)))
+
     def run(self, frames: int = 1, draw: bool = False) -> None:
         if frames > self.frames_left:
             raise TimedOut
         # Text can come and go without a button, so a game with an engine is read at every frame.
         engine = self.game.engine
+        if engine and frames > 1 and self._in_compiled_code(None, frames, draw, NOT_AT_ALL):
+            return
         count = 1 if engine else max(frames, 1)
         for left in range(frames, 0, -count):
             self.is_drawn = draw and left == count
@@ -138,12 +121,14 @@ class Control:
             self.frames_left -= count
             self.reading.refresh()
             if engine:
-                self.transcript.hear(engine.text(self.facts))
+                self.transcript.hear(self._text())
 
     def wait_until(self, condition: str | Callable[[], object]) -> None:
-        draw = isinstance(condition, str) and needs_picture(self.game.parser.condition(condition))
+        term = self.game.parser.condition(condition) if isinstance(condition, str) else None
+        if term and self._in_compiled_code(term.node, 0, False, 0):
+            return
         while not (self.holds(condition) if isinstance(condition, str) else condition()):
-            self.run(1, draw)
+            self.run(1, bool(term and needs_picture(term)))
 
     def settle(self) -> None:
         """Lets go, and runs until the game has been ready for input for `ready_frames`.
@@ -151,12 +136,32 @@ class Control:
         One frame without does not start the count again, since a game that lags misses some.
         """
         self.gameboy.release()
-        needed, count, was_ready = self.game.spec.controls.ready_frames, 0, False
+        self._wait_for_input()
+
+    def _wait_for_input(self) -> None:
+        needed, count, was_ready, waited = self.game.spec.controls.ready_frames, 0, False, 0
+        if self._in_compiled_code(self.game.ready.node, 0, False, needed):
+            return
         while count < needed:
+            if waited and waited % GLANCE_FRAMES == 0 and self.frames_left:
+                self.glance(waited)
             self.run(1, draw=count == needed - 1 or self._ready_needs_picture)
-            is_ready = self.facts.value(self.game.ready)
+            is_ready, waited = self.facts.value(self.game.ready), waited + 1
             count, was_ready = count + 1 if is_ready else count * was_ready, is_ready
         self.transcript.note_if_new()
+
+    def glance(self, waited: int) -> None:
+        """During a long wait: ends the skill if the engine does not know this screen."""
+        if not (engine := self.game.engine):
+            return
+        self.reading.refresh()
+        scene = engine.scene(self.facts)
+        if waited <= GLANCE_FRAMES or scene.waiting or self._glimpses[-1:] != [scene]:
+            self._glimpses = []
+        self._glimpses.append(scene)
+        if len(self._glimpses) >= (2 if scene.page else STILL_GLANCES):
+            words = f": {it}" if (it := scene.page or scene.text) else ""
+            raise Interrupted(f"an unknown screen, which may need `press` or `wait`{words}")
 
     def play(self, play: Play) -> None:
         """`gbcore/vm/plays.py` does the same for the machines of a batch."""
@@ -171,6 +176,8 @@ class Control:
             self.run(frames - held, play.draw)
         if play.until is Until.SETTLED:
             self.settle()
+        elif play.until is Until.READY:
+            self._wait_for_input()
         elif play.until is not None:
             self.wait_until(play.until)
 
@@ -209,11 +216,12 @@ class Control:
 
     def using(self, call: Call) -> Plays[Report]:
         """`use`, a play at a time, from facts that are up to date."""
+        goes_on = self.transcript if self.keeps_transcript else None
         self.transcript, self.frames_left, self.is_drawn = Transcript(), LONGEST_SKILL, True
         if (refusal := call.refusal(self)) is not None:
             return Report(str(call), ILLEGAL, refusal)
         frame, engine = self.machines.field("clock.frame").item, self.game.engine
-        began, self.transcript = frame(), Transcript(engine.text(self.facts) if engine else "")
+        began, self.transcript = frame(), goes_on or Transcript(self._text() if engine else "")
         try:
             status, detail = DONE, (yield from call.plays(self)) or ""
         except Stopped as stop:

@@ -27,6 +27,8 @@ class Game:
     place: Callable[[Keys], str] = str  # where some keys are written, for a message
     set_aside: set[Keys] = field(default_factory=set)  # entries whose mistakes are listed already
     pack: Any = None  # once it has loaded, for the users of a task or a `Control`
+    macros: dict[str, Skill] = field(default_factory=dict)  # those written in Python
+    scripts: dict[str, Any] = field(default_factory=dict)  # of the states that write no memory
 
 
 class HasGame(Protocol):

@@ -20,6 +20,7 @@ Buttons = int | str | Iterable[str]
 
 class Until(Enum):
     SETTLED = "the buttons are let go, and the game has been ready for `ready_frames`"
+    READY = "the same, but the buttons stay down"
 
 
 class Play(NamedTuple):

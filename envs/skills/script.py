@@ -3,13 +3,14 @@
 A script is run as a generator. It yields each call for its runner to make, and is sent the report.
 """
 
+import inspect
 import re
 from collections.abc import Callable, Generator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar, cast
 
-from gbcore.errors import Error, PackError, suggestion
+from gbcore.errors import Error, PackError, UsageError, suggestion
 from gbcore.parsers.fields import Place
 from gbcore.parsers.reading import Facts, Reading
 from gbcore.parsers.scenes import STEP
@@ -17,12 +18,14 @@ from gbcore.parsers.specs import Keys, Mistake, under
 from gbcore.parsers.terms import Term
 
 from ..format.buttons import presses
-from .control import ILLEGAL, TIMED_OUT, Control, Report
+from .control import ILLEGAL, TIMED_OUT, Control, Report, Stopped
 from .game import Game
 from .skill import Call, Free, Parameter, Skill, split_call
 
 Run = Generator[Call, Report, None]
 Step = Callable[[Control], Run]
+Result = TypeVar("Result")
+Steps = Generator[str, Report, Result]  # of a macro in Python
 
 MOST_TURNS = 20_000  # of one loop
 MOST_REPEATS = 1000  # of prompts that it has met before
@@ -62,7 +65,7 @@ def watching(control: Control, *terms: Term) -> Facts:
     return reading.of(0)
 
 
-def _sequence(steps: Sequence[Step], control: Control) -> Run:
+def sequence(steps: Sequence[Step], control: Control) -> Run:
     for step in steps:
         yield from step(control)
 
@@ -71,6 +74,28 @@ def _make(call: Call, where: Callable[[], str], control: Control) -> Run:
     report = yield call
     if report.status in (ILLEGAL, TIMED_OUT):
         raise ScriptError(f"{where()}: {report}.")
+
+
+def python_macro(function: Callable[..., Steps[Any]]) -> Skill:
+    if not inspect.isgeneratorfunction(function):
+        raise UsageError(f"A macro is a generator function, and {function!r:.60} is not.")
+    return replace(Skill.of(function), run=cast(Any, function))
+
+
+def _from_python(macro: Call, where: Callable[[], str], control: Control) -> Run:
+    control.reading.refresh()
+    steps, report = cast(Steps[Any], macro.skill.run(control, *macro.arguments)), None
+    for _ in range(MOST_TURNS):
+        try:
+            call = Call.parse(steps.send(cast(Report, report)), control.game.skills)
+        except StopIteration:
+            return
+        except (Error, Stopped) as cause:
+            raise ScriptError(f"{where()}: {macro}: {str(cause).rstrip('.')}.") from None
+        if (report := (yield call)).status in (ILLEGAL, TIMED_OUT):
+            raise ScriptError(f"{where()}: {macro}: {report}.")
+        control.reading.refresh()
+    raise ScriptError(f"{where()}: {macro} is still going after {MOST_TURNS:,} calls: {report}.")
 
 
 class _Prompts:
@@ -157,6 +182,7 @@ class ScriptCompiler:
     may_set: bool = False
     depth: int = 0
     budget: list[int] | None = None  # of steps, shared with the compilers of its parts
+    writes: list[str] = field(default_factory=list)  # what its steps set, shared likewise
 
     def compile(self, steps: Any) -> Step:
         if self.depth > DEEPEST:
@@ -169,7 +195,7 @@ class ScriptCompiler:
                 if not isinstance(step, str | dict):
                     raise Mistake(f"expected a step, as a string or a table, not {step!r:.40}.")
                 compiled.append(inner._block(step) if isinstance(step, dict) else inner._line(step))
-        return partial(_sequence, compiled)
+        return partial(sequence, compiled)
 
     def _spend(self, steps: int) -> None:
         assert self.budget
@@ -197,7 +223,7 @@ class ScriptCompiler:
                 if type(block[kind]) is not int or block[kind] < 0:
                     raise Mistake("expected a number of times.")
                 self._spend(block[kind])
-                return partial(_sequence, [body] * block[kind])
+                return partial(sequence, [body] * block[kind])
             condition = self.game.parser.condition(block[kind])
         if kind == "if":
             return partial(_branch, condition, body, self._part(block, "else"))
@@ -212,7 +238,7 @@ class ScriptCompiler:
             return partial(_steer, choice, parser.condition(until or "false"), self._where)
         steps = self._simple(text, word.lower(), rest)
         if until is None:
-            return partial(_sequence, steps)
+            return partial(sequence, steps)
         return partial(_loop, steps, parser.condition(until), True, self._where)
 
     def _simple(self, text: str, word: str, rest: str) -> list[Step]:
@@ -223,6 +249,7 @@ class ScriptCompiler:
             target, equals, value = rest.partition("=")
             if not equals or not self.may_set:
                 raise Mistake("`set FIELD = VALUE` is for start states only.")
+            self.writes.append(target)
             return [partial(_set, parser.place_of(target), parser.compile(value), self._where)]
         if word == "press" and rest:
             return self._presses(rest)
@@ -231,8 +258,10 @@ class ScriptCompiler:
             return [self._macro(name, arguments)]
         if {("macros", name), ("skills", name)} & self.game.set_aside:
             raise Mistake("")  # its own mistake is already listed
+        if name in self.game.macros and name not in skills:
+            return [partial(_from_python, self.game.macros[name].call(arguments), self._where)]
         if name.lower() not in skills and name not in skills:
-            known = [*skills, *self.game.spec.macros, "check", "set", "steer"]
+            known = [*skills, *self.game.spec.macros, *self.game.macros, "check", "set", "steer"]
             raise Mistake(f"there is no skill, macro or step {name!r}. {suggestion(name, known)}")
         return [partial(_make, Call.parse(text, skills), self._where)]
 

@@ -4,11 +4,14 @@ import sys
 import time
 from contextlib import suppress
 
+from rich.progress import Progress
+
 from gbcore.errors import Error
 from gbcore.gameboy import GameBoy
 from gbcore.media.recording import save_picture
 from gbcore.parsers.scenes import CHOICE, STEP, Menu
 from gbcore.support.files import home
+from gbcore.support.progress import progress_bar
 
 from ..skills import Call, Control, Report
 from ..skills.game import Game
@@ -21,18 +24,36 @@ QUIET_FRAMES = 120
 
 
 class Builder:
-    def __init__(self, game: Game, gameboy: GameBoy) -> None:
-        self._game, self._gb = game, gameboy
+    def __init__(self, game: Game, gameboy: GameBoy, states: int = 1) -> None:
+        self._game, self._gb, self._states, self._begun = game, gameboy, states, 0
         self._news_due = time.monotonic() + QUIET_SECONDS
+        self._bar: Progress | None = None
 
-    def play(self, script: Step, state: str, progress: str = "") -> None:
+    def close(self) -> None:
+        if self._bar:
+            self._bar.stop()
+
+    def _tell(self, state: str, call: Call) -> None:
+        name = f"{self._game.id}/{state}"
+        if not (self._bar or sys.stderr.isatty()):
+            self._news_due = time.monotonic() + SECONDS_APART
+            place = f"{name} ({self._begun} of {self._states}), frame {self._gb.frame:,}"
+            print(f"gbcore: building the start state {place}: {call}", file=sys.stderr)
+            return
+        if not self._bar:
+            self._bar = progress_bar()
+            self._bar.add_task("", total=self._states)
+            self._bar.start()
+        label = f"building the start state {name}, just this once"
+        self._bar.update(self._bar.task_ids[0], completed=self._begun - 1, description=label)
+
+    def play(self, script: Step, state: str) -> None:
         control = Control(self._game, self._gb, self._game.pace)
+        self._begun += 1
 
         def use(call: Call) -> Report:
             if time.monotonic() >= self._news_due:
-                self._news_due = time.monotonic() + SECONDS_APART
-                place = f"{self._game.id}/{state}{progress}, frame {self._gb.frame:,}"
-                print(f"gbcore: building the start state {place}: {call}", file=sys.stderr)
+                self._tell(state, call)
             return control.use(call)
 
         try:

@@ -4,7 +4,7 @@ import copy
 import hashlib
 import warnings
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -76,7 +76,10 @@ def _recipe(game: Game, name: str, spec: StateSpec, find_file: FindFile) -> Reci
                 if not files[key].is_file():
                     raise Mistake(f"there is no file {files[key]}.")
     with under("steps"):
-        script = ScriptCompiler(game, ("states", name, "steps"), may_set=True).compile(spec.steps)
+        compiler = ScriptCompiler(game, ("states", name, "steps"), may_set=True)
+        script = compiler.compile(spec.steps)
+    if not (compiler.writes or files):
+        game.scripts[name] = script
     return Recipe(spec.parent or POWER_ON, script, files.get("file"), files.get("save"), repr(spec))
 
 
@@ -139,7 +142,9 @@ class Starts:
         if not (game.engine or CONTINUE_MACRO in game.spec.macros):
             return at_power_on
         if self._last_save is None or self._last_save[0] != at_power_on:  # each reset may ask
-            if not (is_inside := Builder(game, self._gb).continue_game()):
+            with closing(Builder(game, self._gb)) as builder:
+                is_inside = builder.continue_game()
+            if not is_inside:
                 message = f"{path}: the game offers no way to continue, so it starts at power-on."
                 warnings.warn(message, CartridgeWarning, stacklevel=2)
             self._last_save = at_power_on, self._gb.snapshot() if is_inside else at_power_on
@@ -167,14 +172,13 @@ class Starts:
             if (each, 0) in self._snapshots:
                 break
             missing.append(each)
-        builder = Builder(self._game, self._gb)
-        for number, each in enumerate(reversed(missing), 1):
-            script = self._load_origin(self.recipes[each])
-            builder.play(script, each, f" ({number} of {len(missing)})")
-            self._snapshots[each, 0] = self._gb.snapshot()
-            with suppress(OSError, Error):  # without a cache, it is only built again next time
-                self._path(each).parent.mkdir(parents=True, exist_ok=True)
-                self._gb.save_state(self._path(each))
+        with closing(Builder(self._game, self._gb, len(missing))) as builder:
+            for each in reversed(missing):
+                builder.play(self._load_origin(self.recipes[each]), each)
+                self._snapshots[each, 0] = self._gb.snapshot()
+                with suppress(OSError, Error):  # without a cache, it is only built again next time
+                    self._path(each).parent.mkdir(parents=True, exist_ok=True)
+                    self._gb.save_state(self._path(each))
 
     def _load_origin(self, recipe: Recipe) -> Step:
         """Returns the steps to take from there."""

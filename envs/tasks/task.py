@@ -1,6 +1,7 @@
 """A task, with its conditions compiled."""
 
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import Any
 
 from gbcore.errors import suggestion
@@ -13,7 +14,7 @@ from gbcore.vm import operations as op
 from ..format import is_id
 from ..format.specs import MetricSpec, TaskSpec
 from ..skills.game import Game
-from ..skills.script import ScriptCompiler
+from ..skills.script import ScriptCompiler, Step, sequence
 
 POWER_ON = "power_on"  # the state that every pack has
 FREE_PLAY = {"goal": "Play.", "success": False, "game_over": False, "max_steps": 1 << 62}
@@ -116,6 +117,24 @@ class Task(Rules):
             with self._noting("solution"):
                 compiler = ScriptCompiler(game, (*self._keys, "solution"))
                 self.solution = compiler.compile(spec.solution)
+        elif spec.reaches:
+            with self._noting("reaches"):
+                self.solution = self._recipes_to(spec.reaches)
+
+    def _recipes_to(self, state: str) -> Step:
+        game, legs = self.game, list[Step]()
+        check_state(game, state)
+        if len({*self.starts, *self.train_starts}) > 1:
+            raise Mistake("this is for a task with one start.")
+        name = state
+        while name != self.starts[0]:
+            if name == POWER_ON:
+                raise Mistake(f"{state} does not come from the start, {self.starts[0]}.")
+            if name not in game.scripts:
+                raise Mistake(f"the state {name} is not made by playing alone.")
+            legs.insert(0, game.scripts[name])
+            name = game.spec.states[name].parent or POWER_ON
+        return partial(sequence, legs)
 
     def _rewards(self) -> list[tuple[Term, float]]:
         reward, found = self.spec.reward, []
