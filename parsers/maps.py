@@ -3,22 +3,42 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from .routes import Graph, Routes
 from .routes import Tile as Tile
+from .terrain import (
+    BOULDER,
+    DRY,
+    GATE,
+    HOLE,
+    ICE,
+    MARKS,
+    PAD,
+    ROCK,
+    TREE,
+    UNSEEN,
+    WATERFALL,
+    WET,
+    WHIRLPOOL,
+)
+from .terrain import COUNTER as COUNTER
+from .terrain import FLOOR as FLOOR
+from .terrain import GRASS as GRASS
+from .terrain import ITEM as ITEM
+from .terrain import LEDGES as LEDGES
+from .terrain import PERSON as PERSON
+from .terrain import SIGN as SIGN
+from .terrain import WALL as WALL
+from .terrain import WATER as WATER
 
 DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 
-# A map's terrain has one of these for each tile.
-FLOOR, WALL, GRASS, WATER, COUNTER = '.#"~='
-LEDGES = {"down": "v", "left": "<", "right": ">"}  # a map's `jumps` say where they can be jumped
-
 GRASS_COST = 4  # a path goes a little way round, to meet fewer wild creatures
-PERSON, SIGN, ITEM = "person", "sign", "item"
-_MARKS = {PERSON: "P", SIGN: "S", ITEM: "I"}
+_COSTS = {GRASS: GRASS_COST, WATER: 2, TREE: 12, GATE: 8, WHIRLPOOL: 12}
+OBSTACLES = (TREE, GATE, WATER, WHIRLPOOL, WATERFALL, ROCK, BOULDER)
 
 
 def beside(tile: Tile, direction: str, distance: int = 1) -> Tile:
@@ -44,12 +64,24 @@ class Door(NamedTuple):
 
 @dataclass(frozen=True)
 class Map:
+    """
+    Attributes:
+        carries: Tiles that take whoever steps on them to another, such as spinners and pads.
+        remedies: For each of the `OBSTACLES` that the player can now get past, the skill's call
+            that does it. A path uses them only where there is no other way.
+        fronts: The way to face, for things that can be used from one side only.
+    """
+
     name: str
     terrain: Sequence[str]  # rows, from the top
     things: Sequence[Thing] = ()
     doors: Sequence[Door] = ()
     barriers: Collection[tuple[Tile, Tile]] = field(default_factory=frozenset)  # from, to
     jumps: Mapping[tuple[Tile, str], Tile] = field(default_factory=dict)  # from and which way; to
+    carries: Mapping[Tile, Tile] = field(default_factory=dict)
+    remedies: Mapping[str, str] = field(default_factory=dict)
+    fronts: Mapping[Tile, str] = field(default_factory=dict)
+    is_dark: bool = False
 
     def __getitem__(self, tile: Tile) -> str:
         x, y = tile
@@ -57,53 +89,118 @@ class Map:
         return self.terrain[y][x] if inside else WALL
 
     @cached_property
-    def _occupied(self) -> frozenset[Tile]:
-        return frozenset(thing.tile for thing in self.things)
+    def _occupied(self) -> dict[Tile, str]:
+        return {thing.tile: thing.kind for thing in self.things}
 
     @cached_property
     def _trapdoors(self) -> frozenset[Tile]:
         return frozenset(door.tile for door in self.doors if not door.push)
 
+    def _is_open(self, tile: Tile, target: Tile, direction: str) -> bool:
+        if (kind := self[target]) in WET:
+            is_afloat = self[tile] in WET
+            if not (is_afloat and (kind == WATER or (kind, direction) == (WATERFALL, "down"))):
+                return False
+        elif kind not in DRY:
+            return False
+        return target not in self._occupied and (tile, target) not in self.barriers
+
+    def _rest_from(self, tile: Tile, direction: str) -> Tile:
+        """Where someone stops who has stepped onto a tile."""
+        while (kind := self[tile]) in (ICE, WATERFALL):
+            ahead = beside(tile, direction)
+            if not (self[ahead] in WET if kind == WATERFALL else self._is_open(tile, ahead, "")):
+                break
+            tile = ahead
+        return self.carries.get(tile, tile)
+
     def step(self, tile: Tile, direction: str) -> Tile | None:
         """Where a step leads on this map, or None if something is in the way."""
         target = beside(tile, direction)
-        if self[target] not in (FLOOR, GRASS):
+        if self[target] not in DRY:
             target = self.jumps.get((tile, direction), target)
-        is_free = self[target] in (FLOOR, GRASS) and target not in self._occupied
-        return target if is_free and (tile, target) not in self.barriers else None
+        is_open = self._is_open(tile, target, direction)
+        return self._rest_from(target, direction) if is_open else None
+
+    def obstacle(self, tile: Tile, direction: str) -> str | None:
+        """Which of the `OBSTACLES` stops a step, if it is one."""
+        target = beside(tile, direction)
+        kind = self._occupied.get(target) or self[target]
+        if kind not in OBSTACLES or self.step(tile, direction):
+            return None
+        is_in_reach = self[tile] in WET or kind not in (WHIRLPOOL, WATERFALL)
+        is_level = kind == BOULDER or (tile, target) not in self.barriers
+        return kind if is_in_reach and is_level else None
+
+    def remedy(self, tile: Tile, direction: str) -> str | None:
+        return self.remedies.get(self.obstacle(tile, direction) or "")
+
+    def way(self, tile: Tile, direction: str) -> Tile | None:
+        """Where a step leads, with any remedy that it needs."""
+        if (target := self.step(tile, direction)) or not self.remedy(tile, direction):
+            return target
+        return self._rest_from(beside(tile, direction), direction)
 
     def _graph_from(self, *more: Tile) -> Graph:
-        tiles = [(x, y) for y, row in enumerate(self.terrain) for x in range(len(row))]
-        return Graph([*tiles, *more], self.step, lambda it: GRASS_COST if self[it] == GRASS else 1)
+        rows = enumerate(self.terrain)
+        tiles = [(x, y) for y, row in rows for x, it in enumerate(row) if it != WALL]
+        way = self.way if self.remedies else self.step
+        return Graph([*tiles, *more], way, lambda it: _COSTS.get(self[it], 1))
 
     @cached_property
     def _graph(self) -> Graph:
         if type(self) is not Map:  # it may step by rules of its own
             return self._graph_from()
         rows = tuple(row if isinstance(row, str) else tuple(row) for row in self.terrain)
-        return _ground(rows, frozenset(self.barriers), tuple(self.jumps.items()))
+        # Those on or beside ice stop a slide.
+        things = tuple(self.things) if any(ICE in row for row in rows) else ()
+        tables = (tuple(it.items()) for it in (self.jumps, self.carries, self.remedies))
+        return _ground(rows, things, frozenset(self.barriers), *tables)
+
+    @cached_property
+    def _closed(self) -> frozenset[Tile]:
+        blocking = (tile for tile, kind in self._occupied.items() if kind not in self.remedies)
+        return frozenset(blocking if type(self) is Map else ())
 
     def routes(self, start: Tile) -> Routes:
         """It goes through no door on the way."""
         graph = self._graph if start in self._graph.numbers else self._graph_from(start)
-        closed = self._occupied if type(self) is Map else frozenset()
-        return _searched(graph, start, closed, self._trapdoors)
+        return _searched(graph, start, self._closed, self._trapdoors)
 
     def reachable(self, start: Tile) -> set[Tile]:
         return self.routes(start).tiles()
 
+    @cached_property
+    def _unaided(self) -> Map:
+        return replace(self, remedies={})
+
     def path(self, start: Tile, goals: Collection[Tile]) -> tuple[str, ...] | None:
         """The steps to the nearest goal. It goes through no door on the way."""
-        return self.routes(start).path(goals)
+        found = self._unaided.path(start, goals) if self.remedies else None
+        return self.routes(start).path(goals) if found is None else found
+
+    @cached_property
+    def _unhindered(self) -> Map:
+        return replace(self, remedies=dict.fromkeys(OBSTACLES, "?"))
+
+    def first_obstacle(self, start: Tile, goals: Collection[Tile]) -> str | None:
+        """What the player has no remedy for, on the way that there would otherwise be."""
+        level, tile = self._unhindered, start
+        for direction in level.routes(start).path(goals) or ():
+            if (kind := self.obstacle(tile, direction)) and kind not in self.remedies:
+                return kind
+            tile = level.way(tile, direction) or tile
+        return None
 
     def spots(self, thing: Thing) -> dict[Tile, str]:
         """The tiles from which a thing can be used, and the way to face on each."""
         if (found := self._spots.get(thing.tile)) is None:
             found = {}
-            for direction in DIRECTIONS:
+            for direction in [front] if (front := self.fronts.get(thing.tile)) else DIRECTIONS:
                 across = self[beside(thing.tile, direction, -1)] == COUNTER
                 tile = beside(thing.tile, direction, -2 if across else -1)
-                if self[tile] in (FLOOR, GRASS) and tile not in self._trapdoors:
+                is_firm = self[tile] in DRY or (self[tile] == WATER and WATER in self.remedies)
+                if is_firm and tile not in self._trapdoors:
                     found[tile] = direction
             self._spots[thing.tile] = found
         return found.copy()
@@ -116,6 +213,11 @@ class Map:
         reachable = self.routes(start) if type(self) is Map else self.reachable(start)
         return {tile: way for tile, way in self.spots(thing).items() if tile in reachable}
 
+    def as_seen(self) -> Map:
+        """Nothing of it, if it is dark."""
+        unseen = [UNSEEN * len(row) for row in self.terrain] if self.is_dark else None
+        return Map(self.name, unseen) if unseen else self
+
     def around(self, player: Tile, radius: tuple[int, int]) -> tuple[range, range]:
         """The columns and rows of the map within a radius."""
         (x, y), (across, down) = player, radius
@@ -126,8 +228,8 @@ class Map:
 
     def drawing(self, player: Tile, radius: tuple[int, int]) -> list[str]:
         """The tiles around the player, `@`, with people, signs, items and doors as P, S, I, D."""
-        marks = {door.tile: "D" for door in self.doors}
-        marks |= {thing.tile: _MARKS[thing.kind] for thing in self.things} | {player: "@"}
+        marks = {door.tile: "D" for door in self.doors if self[door.tile] not in (HOLE, PAD)}
+        marks |= {thing.tile: MARKS[thing.kind] for thing in self.things} | {player: "@"}
         columns, rows = self.around(player, radius)
         return ["".join(marks.get((x, y), self[x, y]) for x in columns) for y in rows]
 
@@ -135,11 +237,13 @@ class Map:
 _searched = lru_cache(1024)(Routes)
 
 
-@lru_cache(64)
+@lru_cache(1024)
 def _ground(
     terrain: tuple[Any, ...],
+    things: tuple[Thing, ...],
     barriers: frozenset[tuple[Tile, Tile]],
-    jumps: tuple[tuple[tuple[Tile, str], Tile], ...],
+    *tables: tuple[tuple[Any, Any], ...],
 ) -> Graph:
-    """A map with nobody on it, so that it is worked out once however people move."""
-    return Map("", terrain, barriers=barriers, jumps=dict(jumps))._graph_from()
+    """A map without the people on it, so that it is worked out once however they move."""
+    jumps, carries, remedies = map(dict, tables)
+    return Map("", terrain, things, (), barriers, jumps, carries, remedies)._graph_from()

@@ -56,6 +56,10 @@ class Routes:
         number = self._graph.numbers.get(tile)
         return number is not None and self._ranks.item(number) >= 0
 
+    def cost(self, tile: Tile) -> int:
+        """Of the way to a tile that can be reached."""
+        return int(self._ranks.item(self._graph.numbers[tile])) // len(self._ranks)
+
     def tiles(self) -> set[Tile]:
         return {self._graph.tiles[number] for number in np.flatnonzero(self._ranks >= 0).tolist()}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
+from math import prod
 from typing import Any
 
 from gbcore.errors import UsageError, suggestion
@@ -179,4 +180,9 @@ def _trials(skill: Skill, subject: Control) -> list[Call] | None:
             values.append(parameter.listed)
         else:
             return None
-    return [Call(skill, arguments) for arguments in islice(product(*values), MOST_TRIALS)]
+    tried: Iterator[tuple[Argument, ...]] = product(*values)
+    if prod(map(len, values)) > MOST_TRIALS:  # each value once, beside the others' first
+        first = [each[0] for each in values]
+        places = ((at, value) for at, each in enumerate(values) for value in each)
+        tried = ((*first[:at], value, *first[at + 1 :]) for at, value in places)
+    return [Call(skill, arguments) for arguments in islice(tried, MOST_TRIALS)]

@@ -69,7 +69,8 @@ class History:
             self._completed.put(first, action + (f" x{times}" if times > 1 else ""))
         elif line["status"] != "interrupted" and not self._worked_since(line):
             at = f" at {where}" if where else ""
-            self._blockers.put((line["action"], where), f"{action}{at}: {line['status']}")
+            why = f", {clipped(line['detail'], 100)}" if line["detail"] else ""
+            self._blockers.put((line["action"], where), f"{action}{at}: {line['status']}{why}")
         if line["said"]:
             said = clipped(" ".join(line["said"]), 240)
             self._heard.put(said, f'{step}. {action}: "{said}"')

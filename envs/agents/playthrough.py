@@ -123,5 +123,5 @@ class Playthrough:
         facts, engine = self.referee.reading.of(0), self.task.game.engine
         is_all = level == "everything"
         radius = WHOLE_MAP if is_all else None
-        scene, local = surroundings(engine, facts, radius) if engine else (None, None)
+        scene, local = surroundings(engine, facts, radius, is_all) if engine else (None, None)
         return Sight(state=dict(relevant_fields(facts, is_all)), scene=scene, map=local)

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 from gbcore.parsers.maps import Map, Tile
 from gbcore.parsers.reading import Facts
 from gbcore.parsers.scenes import STEP, Engine, Scene
+from gbcore.parsers.terrain import USUAL_LEGEND, legend
 
 from .task import Task
 
-LEGEND = (
-    '@ you, P person, S sign, I item, D door, . floor, " grass, # wall, ~ water, = counter, '
-    "v < > ledge"
-)
+LEGEND = USUAL_LEGEND
 
 
 def in_words(value: Any) -> str:
@@ -56,7 +55,8 @@ class LocalMap:
         doors: dict[str, Tile] = {}
         for door in level.doors:
             doors.setdefault(door.name, door.tile)
-        return cls(columns.start, rows.start, level.drawing(player, radius), things, doors)
+        drawing = level.drawing(player, radius)
+        return cls(columns.start, rows.start, drawing, things, doors, legend(drawing))
 
     def lines(self) -> Iterator[str]:
         columns = range(self.left, self.left + max(map(len, self.rows), default=0))
@@ -74,21 +74,27 @@ def _thing_in_words(thing: Nearby) -> str:
 
 
 def surroundings(
-    engine: Engine, facts: Facts, radius: tuple[int, int] | None = None
+    engine: Engine, facts: Facts, radius: tuple[int, int] | None = None, with_hidden: bool = False
 ) -> tuple[Scene, LocalMap | None]:
     """There is a map only while the player can walk."""
     scene = engine.scene(facts)
     if scene.waiting != STEP:
         return scene, None
-    return scene, LocalMap.of(engine.map(facts), scene.position, radius or engine.view)
+    level = engine.map(facts) if with_hidden else engine.map(facts).as_seen()
+    return scene, LocalMap.of(level, scene.position, radius or engine.view)
 
 
 def scene_lines(scene: Scene, local: LocalMap | None) -> Iterator[str]:
-    yield f"Waiting for: {scene.waiting or 'nothing, the game is busy'}"
+    otherwise = "a button, on an unknown screen" if scene.page else "nothing, the game is busy"
+    yield f"Waiting for: {scene.waiting or otherwise}"
     if scene.text:
         yield f"Text: {scene.text}"
+    if scene.page:
+        yield f"On the screen: {scene.page}"
     if menu := scene.menu:
-        marked = (f"> {it}" if at == menu.cursor else it for at, it in enumerate(menu.options))
+        shown = zip_longest(menu.options, menu.details)
+        options = (f"{option} ({detail})" if detail else option for option, detail in shown)
+        marked = (f"> {it}" if at == menu.cursor else it for at, it in enumerate(options))
         yield f"Options: {' | '.join(marked)}"
     if local:
         yield from local.lines()
