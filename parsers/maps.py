@@ -70,6 +70,7 @@ class Map:
         remedies: For each of the `OBSTACLES` that the player can now get past, the skill's call
             that does it. A path uses them only where there is no other way.
         fronts: The way to face, for things that can be used from one side only.
+        stairs: Floor onto which no boulder can be pushed.
     """
 
     name: str
@@ -81,6 +82,7 @@ class Map:
     carries: Mapping[Tile, Tile] = field(default_factory=dict)
     remedies: Mapping[str, str] = field(default_factory=dict)
     fronts: Mapping[Tile, str] = field(default_factory=dict)
+    stairs: Collection[Tile] = frozenset()
     is_dark: bool = False
 
     def __getitem__(self, tile: Tile) -> str:

@@ -1,10 +1,9 @@
 """What a game of walking, talking and menus is showing, whichever game it is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import not_
-from types import MappingProxyType
 from typing import Annotated
 
 from pydantic import Field
@@ -52,8 +51,6 @@ class Engine(ABC):
     view = (5, 4)  # how many tiles the player can see to each side, and up and down
     longest_name = 7
     accept_name: Sequence[str] = ("start",)  # the buttons that end the naming screen
-    # The maps on which the player rolls, each with a button that brakes. A must do so too.
-    slopes: Mapping[str, str] = MappingProxyType({})
     most_options = 8
     most_things = 8
     tap_frames = 2  # how long the game needs to notice a button
@@ -76,6 +73,10 @@ class Engine(ABC):
 
     @abstractmethod
     def map(self, facts: Facts) -> Map: ...
+
+    def brake(self, scene: Scene) -> str | None:
+        """On a slope, a button that keeps the player still. A must do so too."""
+        return None
 
     def world(self, gameboy: GameBoy) -> World | None:
         """Every map, by the pack's `map` field. It depends only on the ROM."""

@@ -11,6 +11,8 @@ from gbcore.parsers.scenes import Engine
 
 from ..skills import Skill
 from ..skills.game import HasGame
+from .pokemon_field_skills import field_skills
+from .pokemon_macros import MACROS
 from .pokemon_skills import pokemon_skills
 
 POCKETS = ("bag", "balls", "key_items")
@@ -35,8 +37,19 @@ def _team(now: Moment, facts: Facts) -> str:
 
 def _opponent(now: Moment, facts: Facts) -> str:
     """Only what the battle screen shows."""
-    name, ailments = now.rom.species.get(facts["foe.species"], "?"), _ailments(facts["foe.status"])
+    if facts["battle"] == "none" or not (name := now.opponent_name):
+        return ""
+    ailments = _ailments(facts["foe.status"])
     return f"{name} L{facts['foe.level']}, {facts['foe_bar']}/48 of its health{ailments}"
+
+
+def _sent_out(now: Moment, facts: Facts) -> str:
+    names, it = now.nicknames()[now.sent_out :], facts["fighter"]
+    if facts["battle"] == "none" or not (names and it["species"] and now.opponent_name):
+        return ""
+    known = zip(it["moves"], now.move_details(), strict=False)
+    moves = ", ".join(f"{now.rom.moves.get(move, '?')} ({details})" for move, details in known)
+    return f"{names[0]} L{it['level']} {it['hp']}/{it['max_hp']}{_ailments(it['status'])}: {moves}"
 
 
 def _items(*fields: str) -> Callable[[Moment, Facts], str]:
@@ -52,14 +65,21 @@ class Extensible(HasGame, Protocol):
 
     def add_field(self, name: str, value: Any, type: str = ..., *, hidden: bool = ...) -> None: ...
     def add_skill(self, skill: Skill) -> None: ...
+    def add_macro(self, function: Any) -> Any: ...
     def use_engine(self, engine: Engine) -> None: ...
 
 
 def equip(pack: Extensible, kind: type[PokemonEngine]) -> None:
-    engine = kind(pack.game.parser.symbols, pack.game.parser.charmaps["font"])
+    parser, spec = pack.game.parser, pack.game.spec
+    engine = kind(parser.symbols, parser.charmaps["font"])
     pack.use_engine(engine)
     for skill in pokemon_skills():
         pack.add_skill(skill)
+    for skill in field_skills():
+        if skill.name not in spec.skills:  # a pack's own comes first, as with the last two fields
+            pack.add_skill(skill)
+    for macro in MACROS:
+        pack.add_macro(macro)
 
     texts: list[Callable[[Facts], str]] = []
     memos: dict[str, list[Memo[str]]] = {}  # of those, for each ROM
@@ -79,6 +99,11 @@ def equip(pack: Extensible, kind: type[PokemonEngine]) -> None:
     pack.add_field("waiting_for", engine.signs.waiting)
     add("place", lambda now, facts: now.place or "")
     add("team", _team)
-    add("items", _items(*(it for it in POCKETS if it in pack.game.spec.fields)))
+    add("items", _items(*(it for it in POCKETS if it in spec.fields)))
     add("stored_items", _items("pc"), hidden=True)
-    add("opponent", lambda now, facts: _opponent(now, facts) if facts["battle"] != "none" else "")
+    add("opponent", _opponent)
+    if "sent_out" not in spec.fields:
+        add("sent_out", _sent_out)
+        parser.relevance["sent_out"] = parser.condition("waiting_for != 'step'")
+    if "travel" not in spec.fields:
+        pack.add_field("travel", engine.signs.travel)

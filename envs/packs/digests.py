@@ -25,7 +25,11 @@ _ADDED = {
     "cefdf02c7a04af13",  # pokemon-red/experiments_v2
 }
 # Goals that were made clearer, and their released words. An evaluation notes each goal by itself.
-_REWORDED: dict[str, str] = {}
+_REWORDED = {
+    "Head for the door, and fight your rival to the end of the battle, win or lose.": (
+        "Head for the door, and see your rival's challenge through."
+    ),
+}
 
 
 def _encoded(data: Any) -> bytes:

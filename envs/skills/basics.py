@@ -61,15 +61,11 @@ def refused(control: Control) -> Blocked:
 @yields_plays
 def tap(control: Control, button: str, frames: int | None = None) -> Plays[Scene]:
     frames = frames or engine_of(control).tap_frames
-    if (scene := scene_of(control)).map_name and (brake := _brake(control, scene)):
+    if brake := engine_of(control).brake(scene_of(control)):
         yield from _tap_on_a_slope(control, button, frames, brake)
     else:
         yield Play.tap(button, frames)
     return scene_of(control)
-
-
-def _brake(control: Control, scene: Scene) -> str | None:
-    return engine_of(control).slopes.get(scene.map_name or "")
 
 
 def _tap_on_a_slope(control: Control, button: str, frames: int, brake: str) -> Plays[None]:
@@ -84,7 +80,7 @@ def _tap_on_a_slope(control: Control, button: str, frames: int, brake: str) -> P
 
 def pause(control: Control, frames: int = 0) -> Play:
     """Stands still for some frames, and until the game is ready."""
-    if brake := _brake(control, scene_of(control)):
+    if brake := engine_of(control).brake(scene_of(control)):
         return Play(brake, frames, until=Until.READY)
     return Play.settle(frames)
 

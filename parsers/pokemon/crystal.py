@@ -79,7 +79,7 @@ class CrystalTables(Tables):
 
 class CrystalMoment(Moment):
     tables, clues, party_nicknames = CrystalTables, _CLUES, "wPartyMonNicknames"
-    direction = "wPlayerDirection"
+    direction, first_pp = "wPlayerDirection", 8
 
     @property
     def place(self) -> str | None:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.symbols import Location
@@ -17,46 +17,26 @@ from ..charmaps import Charmap
 from ..maps import Map, Thing, Tile
 from ..memo import memo_of, memoized
 from ..reading import Facts
-from ..scenes import Engine, Menu, Scene
+from ..scenes import CHOICE, TEXT, Engine, Menu, Scene
+from ..terrain import BOULDER, SIGN
 from ..world import World
-from .memory import BOX_SIDE, SCREEN_HEIGHT, SCREEN_WIDTH, Ram, Rom
+from .memory import BOX_SIDE, SCREEN_HEIGHT, SCREEN_WIDTH, Ram
 from .signs import Clues, Signs
+from .tables import NO_PP_UPS, Survey
+from .tables import SPECIES_NAME as SPECIES_NAME
+from .tables import Tables as Tables
 
 FACINGS = {0x0: "down", 0x4: "up", 0x8: "left", 0xC: "right"}
 PARTY_SIZE = 6
-SPECIES_NAME, NICKNAME = 10, 11  # bytes
+NICKNAME = 11  # bytes
+FIRST_LETTER, LEVEL_SIGN = 0x7F, 0x6E  # tiles; those before the first are pictures
 KEYBOARD_COLUMNS = 9
+_BUSY = {"printing", "a step"}  # these ask for the buttons too
 
 
 def countdown(most: int, value: int, least: int = 1) -> Menu:
     """A number that the up button raises, as a menu."""
     return Menu([str(each) for each in range(most, least - 1, -1)], most - value)
-
-
-class Tables(Rom):
-    """What is read once from a ROM."""
-
-    species_table: ClassVar[tuple[str, int]]
-    move_count: ClassVar[int]
-    item_count: ClassVar[int]
-
-    @cached_property
-    def world(self) -> World | None:
-        return None
-
-    @cached_property
-    def items(self) -> dict[int, str]:
-        return dict(enumerate(self.strings("ItemNames", self.item_count), 1))
-
-    @cached_property
-    def moves(self) -> dict[int, str]:
-        return dict(enumerate(self.strings("MoveNames", self.move_count), 1))
-
-    @cached_property
-    def species(self) -> dict[int, str]:
-        table, count = self.species_table
-        starts = (self.at(table) + SPECIES_NAME * index for index in range(count))
-        return {number: self.string(at, SPECIES_NAME) for number, at in enumerate(starts, 1)}
 
 
 class Moment(ABC):
@@ -66,6 +46,10 @@ class Moment(ABC):
     clues: ClassVar[Clues]
     party_nicknames: ClassVar[str]
     direction: ClassVar[str]
+    # For each obstacle and field move that needs one: the move's number, and its badge.
+    field_moves: ClassVar[Mapping[str, tuple[int, str]]] = {}
+    battle_only_moves: ClassVar[Sequence[int]] = ()  # that other generations use on the map too
+    first_pp: ClassVar[int]  # where it is in `wBattleMon`
 
     def __init__(self, rom: Tables, facts: Facts, signs: Signs) -> None:
         self.rom, self.ram, self._facts, self._signs = rom, Ram(facts, rom.symbols), facts, signs
@@ -86,12 +70,114 @@ class Moment(ABC):
     def things(self) -> list[Thing]:
         """Each is named by its number on the map, which never changes."""
 
+    @property
+    def map_number(self) -> int:
+        return int(self._facts["map"])
+
+    def survey(self, number: int) -> Survey:
+        if number not in self.rom.surveys:
+            self.rom.surveys[number] = self._survey(number)
+        return self.rom.surveys[number]
+
+    def _survey(self, number: int) -> Survey:
+        raise NotImplementedError
+
+    def things_on(self, number: int) -> list[Thing]:
+        """The people and items of any map, as they will be if the player goes there now."""
+        raise NotImplementedError
+
+    def can_use(self, obstacle: str) -> bool:
+        """Whether the party has the move for it, and the player the badge."""
+        move, badge = self.field_moves[obstacle]
+        return badge in self._facts["badges"] and any(
+            move in it for it in self._facts["party.moves"]
+        )
+
+    def remedies(self) -> dict[str, str]:
+        moves = {it: self.rom.moves.get(move) for it, (move, _) in self.field_moves.items()}
+        return {it: f"use_move {moves[it]}" for it in moves if it != BOULDER and self.can_use(it)}
+
+    @property
+    def is_dark(self) -> bool:
+        return False
+
+    @property
+    def is_strong(self) -> bool:
+        """Whether boulders can be pushed, with no move used first."""
+        return False
+
+    @property
+    def opponent_name(self) -> str:
+        """As the screen shows it; nothing before one has been sent out."""
+        return self.rom.species.get(self._facts["foe.species"], "?")
+
+    @property
+    def sent_out(self) -> int:
+        """Which of the party is fighting."""
+        return 0
+
+    @property
+    def learner(self) -> tuple[list[int], list[int]]:
+        """The moves and types of the Pokémon that is being offered a move."""
+        raise NotImplementedError
+
+    @property
+    def offered_move(self) -> int:
+        raise NotImplementedError
+
+    def towns(self) -> list[str]:
+        """Those that can be flown to."""
+        return []
+
+    def wares(self) -> list[str]:
+        """What the shop at hand sells."""
+        return []
+
+    def party_details(self, top: int) -> list[str]:
+        """What the party's list shows beside each name: level, ailment, and health or ABLE."""
+        rows = self.screen[top : top + 2 * len(self.nicknames())]
+        pairs = zip(rows[::2], rows[1::2], strict=False)
+        return [self._words_in(upper[13:] + bytes(1) + lower[3:]) for upper, lower in pairs]
+
+    def move_details(self) -> list[str]:
+        """The type and PP of each of the fighter's moves."""
+        moves = map(self.rom.move, self._facts["fighter.moves"])
+        stored = self.ram.bytes_of("wBattleMon", 4, self.first_pp)
+        return [
+            f"{self.rom.type_name(move.type)}, {pp & NO_PP_UPS}/{move.most_pp(pp)} PP"
+            for move, pp in zip(moves, stored, strict=False)
+        ]
+
+    def page(self, menu: Menu | None) -> str:
+        """All the words on the screen, if it is one that no dialogue or list accounts for."""
+        if (waiting := self.waiting) is None:
+            is_page = self._facts.value(self._signs.is_listening) and not self.running & _BUSY
+        else:
+            is_page = (
+                not self.text
+                if waiting == TEXT
+                else waiting == CHOICE and not (menu and menu.options)
+            )
+        return " / ".join(filter(None, map(self._words_in, self.screen))) if is_page else ""
+
+    def _words_in(self, row: bytes) -> str:
+        level = self.rom.letter("L")
+        tiles = (level if it == LEVEL_SIGN else max(it, FIRST_LETTER) for it in row)
+        return self.rom.spell(bytes(tiles))
+
     def map(self) -> Map:
         kept = memo_of(self._facts, _ground, type(self), self.rom, self._signs)(self._facts)
         parts = {
             name: copy(getattr(kept, name)) for name in ("terrain", "doors", "barriers", "jumps")
         }
-        return replace(kept, things=self.things(), **parts)
+        doors = {it.tile for it in kept.doors}  # a sign on one would seem to shut it
+        things = [it for it in self.things() if it.kind != SIGN or it.tile not in doors]
+        now: dict[str, Any] = {
+            "things": things,
+            "remedies": self.remedies(),
+            "is_dark": self.is_dark,
+        }
+        return replace(kept, **now, **parts)
 
     @cached_property
     def running(self) -> set[str]:
@@ -155,18 +241,25 @@ def _ground(kind: type[Moment], rom: Tables, signs: Signs, facts: Facts) -> Map:
     return kind(rom, facts, signs).ground()
 
 
+def _symbols_in(text: str) -> dict[str, Location]:
+    lines = (line.replace(":", " ").split() for line in text.strip().splitlines())
+    return {name: Location(int(bank, 16), int(address, 16)) for bank, address, name in lines}
+
+
 class PokemonEngine(Engine):
     kind: ClassVar[type[Moment]]
     bag: ClassVar[str]  # its entry in the start menu
     pockets: ClassVar[int] = 1
+    addresses: ClassVar[str] = ""  # of symbols that a pack need not list, as in a `.sym` file
     longest_name = 10
 
     def __init__(self, symbols: Mapping[str, Location], charmap: Charmap) -> None:
+        symbols = {**_symbols_in(self.addresses), **symbols}
         self._symbols, self._charmap = symbols, charmap
         self._tables: dict[str, Tables] = {}
         self.signs = Signs(self.kind.clues, symbols, charmap)
         self.modes, self.text_expression = self.signs.modes, self.signs.text
-        self.placed_expression = self.signs.is_placed
+        self.placed_expression, self.lines_expression = self.signs.is_placed, self.signs.lines
 
     def _tables_of(self, cartridge: Cartridge) -> Tables:
         if cartridge.sha256 not in self._tables:
@@ -183,7 +276,8 @@ class PokemonEngine(Engine):
     @memoized
     def scene(self, facts: Facts) -> Scene:
         it = self.moment(facts)
-        return Scene(it.mode, it.waiting, it.text, it.menu(), it.place, it.position, it.facing)
+        menu, where = it.menu(), (it.place, it.position, it.facing)
+        return Scene(it.mode, it.waiting, it.text, menu, *where, it.page(menu))
 
     @memoized
     def map(self, facts: Facts) -> Map:

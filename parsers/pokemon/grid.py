@@ -33,10 +33,18 @@ class Grid:
     def is_outside(self, place: Tile) -> bool:
         return not (0 <= place[0] < self.width and 0 <= place[1] < self.height)
 
-    def edges(self, bits: int, names: Sequence[str], passable: Collection[int]) -> Iterator[Door]:
+    def edges(
+        self,
+        bits: int,
+        names: Sequence[str],
+        passable: Collection[int],
+        water: Collection[int] = (),
+    ) -> Iterator[Door]:
         for bit, (direction, name) in enumerate(zip(EDGES, names, strict=True)):
             xs = {"left": [0], "right": [self.width - 1]}.get(direction, range(self.width))
             ys = {"up": [0], "down": [self.height - 1]}.get(direction, range(self.height))
             for place in ((x, y) for x in xs for y in ys if bits >> bit & 1):
-                if self.tile(place) in passable and self.tile(beside(place, direction)) in passable:
+                here, there = self.tile(place), self.tile(beside(place, direction))
+                is_afloat = here in water and (there in water or there in passable)
+                if is_afloat or (here in passable and there in passable):
                     yield Door(name, place, direction)

@@ -41,6 +41,10 @@ class Rom:
     def at(self, symbol: str) -> int:
         return rom_offset(self.symbols[symbol])
 
+    def pointer_table(self, symbol: str, index: int) -> int:
+        """Where one of a table's pointers is."""
+        return self.at(symbol) + 2 * index
+
     def read(self, offset: int, size: int) -> bytes:
         return self.data[offset : offset + size].ljust(size, b"\0")
 
@@ -60,6 +64,9 @@ class Rom:
             if (entry := self.read(start, size))[0] == end:
                 return
             yield entry
+
+    def letter(self, wanted: str) -> int:
+        return self._letters.index(wanted)
 
     def spell(self, data: bytes) -> str:
         return " ".join(

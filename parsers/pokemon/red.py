@@ -1,20 +1,29 @@
 """Pokémon Red and Blue: what the game is doing, and its menus."""
 
 from functools import cached_property
+from types import MappingProxyType
 
+from .. import terrain
 from ..maps import Map, Thing
-from ..scenes import CHOICE, LETTER, STEP, TEXT, Menu
+from ..scenes import CHOICE, LETTER, STEP, TEXT, Menu, Scene
 from ..world import World
 from .game import KEYBOARD_COLUMNS, Moment, PokemonEngine, Tables, countdown
 from .memory import LIST_END, SCREEN_WIDTH
-from .red_maps import MapReader, map_name, things
+from .red_addresses import ADDRESSES
+from .red_layouts import arrivals, layout_in_rom
+from .red_maps import LOOKS, MapReader, is_lift, map_name
+from .red_things import fixtures, things_in_memory, things_in_rom
 from .red_world import read_world
 from .signs import Clues
+from .tables import Survey
 
 FIRST_HM, FIRST_TM = 0xC4, 0xC9
 POKEMON_LIST, MOVE_LIST, PRICED_LIST, ITEM_LIST = range(4)
 KEYBOARD_TOP = 5
 BATTLE_MENU = ("FIGHT", "PKMN", "ITEM", "RUN")
+SAFARI_BATTLE, SAFARI_MENU = 2, ((1, 14), (13, 14), (1, 16), (13, 16))
+CARD_KEY, NOBODY, TOWNS, CYCLING_ROAD = 0x30, 0xFF, 11, 0x1C
+PARTY_MON, BOX_MON, LEVEL_IN_PARTY, LEVEL_IN_BOX = 44, 33, 33, 3
 
 _WAITS = {
     "a step": (STEP, "OverworldLoop", "OverworldLoopLessDelay+3"),
@@ -32,6 +41,7 @@ _WAITS = {
     ),
     "a page": (TEXT, "ShowPokedexDataInternal.waitForButtonPress", "HeightWeightText"),
     "the town map": (TEXT, "DisplayTownMap.inputLoop", "DisplayTownMap.pressedUp"),
+    "a town": (CHOICE, "LoadTownMap_Fly.inputLoop", "LoadTownMap_Fly.pressedA"),
     "the options": (CHOICE, "DisplayOptionMenu.getJoypadStateLoop", "DisplayOptionMenu.exitMenu"),
     "the summary": (TEXT, "MainMenu.inputLoop", "MainMenu.pressedA"),
     "the title": (
@@ -43,6 +53,7 @@ _WAITS = {
 _MODES = {
     "naming": ("DisplayNamingScreen", "LoadEDTile"),
     "town_map": ("DisplayTownMap", "TownMapOrder"),
+    "flying": ("LoadTownMap_Fly.inputLoop", "LoadTownMap_Fly.pressedA"),
     "options": ("DisplayOptionMenu", "TextSpeedOptionText"),
     "party": ("HandlePartyMenuInput", "DrawPartyMenu"),
     "battle_moves": ("SelectMenuItem", "MoveNoPPText"),
@@ -59,7 +70,7 @@ _MODES = {
 _CLUES = Clues(
     _WAITS,
     _MODES,
-    same_modes={},
+    same_modes={"flying": "town_map"},
     printing=("TextCommand_START", "TextCommand_BCD"),
     stack_top="wStack",
     tile_map="wTileMap",
@@ -71,6 +82,8 @@ _CLUES = Clues(
     # A door changes the map, and the position only after the screen has faded.
     is_placed="wStatusFlags6 & 1"
     " and (wait != 'nothing' or wWalkCounter or wIsInBattle or len(text) > 0)",
+    travel="min(wWalkBikeSurfState, 2)",
+    is_listening="0 < hFrameCounter <= 5",
 )
 
 
@@ -83,14 +96,32 @@ class RedTables(Tables):
         technical = {at: f"TM{at - FIRST_TM + 1:02}" for at in range(FIRST_TM, LIST_END)}
         return super().items | hidden | technical
 
+    def pokedex_number(self, species: int) -> int:
+        return self.read(self.at("PokedexOrder") + species - 1, 1)[0]
+
+    def price(self, item: int) -> int:
+        if item < FIRST_HM:
+            return int(f"0{self.read(self.at('ItemPrices') + 3 * (item - 1), 3).hex()}")
+        pair, which = divmod(max(item - FIRST_TM, 0), 2)
+        return 1000 * int(self.read(self.at("TechnicalMachinePrices") + pair, 1).hex()[which], 16)
+
     @cached_property
     def world(self) -> World:
         return read_world(self)
 
 
 class RedMoment(Moment):
+    rom: RedTables
     tables, clues, party_nicknames = RedTables, _CLUES, "wPartyMonNicks"
     direction = "wSpritePlayerStateData1FacingDirection"
+    first_pp, looks, battle_only_moves = 25, LOOKS, (29, 127)
+    field_moves = MappingProxyType(
+        {
+            terrain.TREE: (15, "cascade"),
+            terrain.WATER: (57, "soul"),
+            terrain.BOULDER: (70, "rainbow"),
+        }
+    )
 
     @property
     def place(self) -> str | None:
@@ -101,21 +132,85 @@ class RedMoment(Moment):
         return MapReader(self.rom, self.ram).read()
 
     def things(self) -> list[Thing]:
-        return list(things(self.ram))
+        return [
+            *things_in_memory(self.ram, self.looks),
+            *fixtures(self.rom, self.ram["wCurMap"])[0],
+        ]
+
+    def _survey(self, number: int) -> Survey:
+        ground = MapReader(self.rom, self.ram, layout_in_rom(self.rom, number)).read()
+        return Survey(ground, {} if is_lift(self.rom, number) else arrivals(self.rom, number))
+
+    def things_on(self, number: int) -> list[Thing]:
+        return [
+            *things_in_rom(self.rom, self.ram, number, self.looks),
+            *fixtures(self.rom, number)[0],
+        ]
+
+    def remedies(self) -> dict[str, str]:
+        has_key = CARD_KEY in self._facts["bag.item"]
+        return super().remedies() | ({terrain.GATE: "interact"} if has_key else {})
+
+    @property
+    def is_dark(self) -> bool:
+        return self.ram["wMapPalOffset"] != 0
+
+    @property
+    def is_strong(self) -> bool:
+        return bool(self.ram["wStatusFlags1"] & 1)
+
+    @property
+    def opponent_name(self) -> str:
+        is_out = self.ram["wEnemyMonPartyPos"] != NOBODY or self._facts["battle"] == "wild"
+        return self.nicknames("wEnemyMonNick", 1)[0] if is_out else ""
+
+    @property
+    def sent_out(self) -> int:
+        return self.ram["wPlayerMonNumber"]
+
+    @property
+    def learner(self) -> tuple[list[int], list[int]]:
+        it = self._facts["party"][self.ram["wWhichPokemon"]]
+        return it["moves"], it["types"]
+
+    @property
+    def offered_move(self) -> int:
+        return self.ram["wMoveNum"]
+
+    def wares(self) -> list[str]:
+        count, *items = self.ram.bytes_of("wItemList", 16)
+        return self.item_list(bytes(items[:count]), has_quantities=False)
+
+    def towns(self) -> list[str]:
+        visited = self.ram.word("wTownVisitedFlag")
+        names = (map_name(self.rom, it) for it in range(TOWNS) if visited >> it & 1)
+        return [name.rpartition(" #")[0] for name in names]
+
+    def _towns(self) -> Menu:
+        """Those that can be flown to, as the up button goes through them."""
+        names, shown = self.towns()[::-1], self.label(2, 0, 16)
+        return Menu(names, names.index(shown) if shown in names else 0)
 
     def _list(self) -> Menu:
         """All of a list that scrolls."""
         ram, kind, start = self.ram, self.ram["wListMenuID"], self.ram.word("wListPointer")
         count = ram["wListCount"]
         data = ram.read(start + 1, count * (1 + (kind == ITEM_LIST)))
+        details: list[str] = []
         if kind == POKEMON_LIST:
             is_party = start == self.rom.symbols["wPartyCount"].address
             options = self.nicknames(None if is_party else "wBoxMonNicks", count)
+            table = ("wPartyMons", PARTY_MON) if is_party else ("wBoxMons", BOX_MON)
+            level = LEVEL_IN_PARTY if is_party else LEVEL_IN_BOX
+            details = [f"L{it[level]}" for it in ram.records(*table, count)]
         elif kind == MOVE_LIST:
             options = [self.rom.moves.get(number, "?") for number in data]
         else:
             options = self.item_list(data, kind == ITEM_LIST)
-        return Menu([*options, "CANCEL"], ram["wListScrollOffset"] + ram["wCurrentMenuItem"])
+            if kind == PRICED_LIST and ram["wPrintItemPrices"]:
+                details = [f"¥{self.rom.price(it)}" for it in data]
+        cursor = ram["wListScrollOffset"] + ram["wCurrentMenuItem"]
+        return Menu([*options, "CANCEL"], cursor, details=details)
 
     def menu(self) -> Menu | None:
         ram, waiting = self.ram, self.waiting
@@ -131,15 +226,22 @@ class RedMoment(Moment):
         cursor, x, y = ram["wCurrentMenuItem"], ram["wTopMenuItemX"], ram["wTopMenuItemY"]
         if "a quantity" in running:
             return countdown(ram["wMaxItemQuantity"], ram["wItemQuantity"])
+        if "a town" in running:
+            return self._towns()
         if "the options" in running:
             return Menu([], 0)
         if "party" in running:
-            return Menu(self.nicknames(), cursor)
+            return Menu(self.nicknames(), cursor, details=self.party_details(top=0))
         if "bag" in running:
             return self._list()
         if "battle_moves" in running:
             count = min(ram["wNumMovesMinusOne"], 3) + 1
-            return Menu([self.label(x, y + 1 + index) for index in range(count)], cursor - 1)
+            labels = [self.label(x, y + 1 + index) for index in range(count)]
+            is_turn = ram["wMoveMenuType"] == 0
+            return Menu(labels, cursor - 1, details=self.move_details() if is_turn else ())
+        if "battle_menu" in running and ram["wBattleType"] == SAFARI_BATTLE:
+            labels = [self.label(x, y, 12) for x, y in SAFARI_MENU]
+            return Menu(labels, 2 * cursor + (x > SCREEN_WIDTH // 2), 2)
         if "battle_menu" in running and not ram["wBattleType"]:
             return Menu(BATTLE_MENU, 2 * cursor + (x > SCREEN_WIDTH // 2), 2)
         spacing = 1 if ram["hUILayoutFlags"] & 2 else 2
@@ -151,4 +253,7 @@ class RedMoment(Moment):
 
 class RedEngine(PokemonEngine):
     kind, bag = RedMoment, "item"
-    menus = ("pokedex", "pokemon", "item", "save")
+    menus, addresses = ("pokedex", "pokemon", "item", "save"), ADDRESSES
+
+    def brake(self, scene: Scene) -> str | None:
+        return "b" if (scene.map_name or "").endswith(f" #{CYCLING_ROAD}") else None

@@ -5,20 +5,38 @@ from functools import lru_cache
 
 import numpy as np
 
-from gbcore.cartridges.symbols import Location
-
-from .. import maps
+from .. import terrain
 from ..maps import DIRECTIONS, Door, Map, Thing, Tile, beside
-from ..routines import rom_offset
 from .game import FACINGS
-from .grid import MAP_BUFFER, SPRITE_OFFSET, Grid
-from .memory import LIST_END, LONGEST_TABLE, Ram, Rom
+from .grid import Grid
+from .memory import LONGEST_TABLE, Ram, Rom
+from .red_layouts import FIRST_INDOOR_MAP, LAST_MAP, Layout, arrivals, header_of, layout_in_memory
+from .red_things import OBJECTS, PEOPLE, fixtures, things_in_memory
 
-FIRST_INDOOR_MAP, LAST_MAP = 0x25, 0xFF
-OVERWORLD_TILESET, WATER_TILE = 0, 0x14
+OVERWORLD, MART, CENTER, GYM, SHIP_PORT, INTERIOR, CAVERN, LOBBY, FACILITY = (
+    *(0, 2, 6, 7, 14, 16, 17, 18, 22),
+)
+WATER_TILE, SHORE_TILES, CAVE_STAIRS = 0x14, (0x32, 0x48), 0x15
 TILESETS_WITH_WATER = (0, 3, 5, 7, 13, 14, 17, 22, 23)
-FIRST_STILL_SPRITE = 0x3D  # from here on they are things, not people
-MOST_SPRITES, MOST_WARPS, MOST_SIGNS = 15, 32, 16
+LOOKS = dict(enumerate([*PEOPLE, *OBJECTS], 1))
+WIDEST_LIFT = 3  # blocks
+
+# By tileset, and by the bottom left tile of a step.
+_MARKED = {
+    OVERWORLD: {0x3D: terrain.TREE},
+    GYM: {0x50: terrain.TREE},
+    CAVERN: {0x22: terrain.HOLE, 0x2D: terrain.SWITCH},
+    FACILITY: {0x11: terrain.HOLE},
+}
+_PADS = {FACILITY: 0x20, INTERIOR: 0x55}
+_GATES = {FACILITY: (0x18, 0x24), INTERIOR: (0x5E,)}  # on the maps that the Card Key works on
+# By all four tiles of a step.
+_SPINNERS = {
+    FACILITY: {0x21312131: "up", 0x20302030: "down", 0x21212020: "left", 0x31313030: "right"},
+    GYM: {0x3C3D3C3D: "up", 0x4C4D4C4D: "down", 0x3C3C4C4C: "left", 0x3D3D4D4D: "right"},
+}
+_SPINNER_STOPS = (0x5E5E5E5E, 0x3F3F3F3F)
+_BUILDINGS = {1: "house", 8: "house", 9: "gate", 10: "museum", 12: "gate", 14: "dock", 20: "lab"}
 
 # On these, a warp needs a certain tile ahead; on the rest, the edge of the map.
 _CARPET_TILESETS, _CARPET_MAPS, _EDGE_MAPS = (0, 13, 14, 23), (0x52, 0xC7, 0xC8, 0xCA), (0x61,)
@@ -36,64 +54,111 @@ def map_name(rom: Rom, number: int) -> str:
     return f"{rom.string(rom.pointed(entry + 1, table))} #{number}"
 
 
-def _is_hidden(ram: Ram, slot: int) -> bool:
-    for sprite, flag in ram.records("wToggleableObjectList", 2, MOST_SPRITES + 1):
-        if sprite in (slot, LIST_END):
-            byte = ram.bytes_of("wToggleableObjectFlags", 1, flag >> 3)[0]
-            return sprite == slot and bool(byte >> (flag & 7) & 1)
-    return False
+def is_lift(rom: Rom, number: int) -> bool:
+    header = header_of(rom, number)
+    return header.tileset == LOBBY and header.blocks.width <= WIDEST_LIFT
+
+
+def _kind_of_building(rom: Rom, number: int) -> str | None:
+    tileset, names = header_of(rom, number).tileset, [it.name for it in fixtures(rom, number)[0]]
+    if is_lift(rom, number):
+        return "lift"
+    if any(it.startswith("statue") for it in names) and any(
+        LOOKS.get(it.picture) == "guide" for it in header_of(rom, number).sprites
+    ):
+        return "Gym"
+    has_nurse = any(LOOKS.get(it.picture) == "nurse" for it in header_of(rom, number).sprites)
+    if tileset in (MART, CENTER) and (has_nurse or tileset == MART):
+        return "Center" if has_nurse else "Mart"
+    return _BUILDINGS.get(tileset)
+
+
+@lru_cache(1024)
+def door_name(rom: Rom, number: int) -> str:
+    """A map's name, with what kind of building it looks like."""
+    kind = _kind_of_building(rom, number) if number >= FIRST_INDOOR_MAP else None
+    return map_name(rom, number).replace(" #", f" {kind} #" if kind else " #")
 
 
 def things(ram: Ram) -> Iterator[Thing]:
-    for slot in range(1, min(ram["wNumSprites"], MOST_SPRITES) + 1):
-        picture = ram.bytes_of("wSpriteStateData1", 1, 16 * slot)[0]
-        y, x = ram.bytes_of("wSpriteStateData2", 2, 16 * slot + 4)
-        if picture and not _is_hidden(ram, slot):
-            kind = maps.ITEM if picture >= FIRST_STILL_SPRITE else maps.PERSON
-            yield Thing(f"{kind} #{slot}", kind, (x - SPRITE_OFFSET, y - SPRITE_OFFSET))
-    signs = ram.records("wSignCoords", 2, min(ram["wNumSigns"], MOST_SIGNS))
-    for number, (y, x) in enumerate(signs, MOST_SPRITES + 1):
-        yield Thing(f"{maps.SIGN} #{number}", maps.SIGN, (x, y))
+    return things_in_memory(ram, LOOKS)
 
 
 class MapReader(Grid):
-    def __init__(self, rom: Rom, ram: Ram) -> None:
-        self.rom, self.ram, self.tileset = rom, ram, ram["wCurMapTileset"]
-        start = rom_offset(Location(ram["wTilesetBank"], ram.word("wTilesetBlocksPtr")))
-        designs = np.frombuffer(rom.read(start, 256 * 16), np.uint8).reshape(256, 4, 4)
-        # Only the bottom left tile of each step decides anything.
-        blocks = ram.bytes_of("wOverworldMap", MAP_BUFFER)
-        super().__init__(blocks, ram["wCurMapWidth"], ram["wCurMapHeight"], designs[:, 1::2, ::2])
-        self._passable = {it[0] for it in rom.entries(ram.word("wTilesetCollisionPtr"))}
+    """Of the map in memory, unless it is given another."""
+
+    def __init__(self, rom: Rom, ram: Ram, layout: Layout | None = None) -> None:
+        self.rom, self.ram, self._is_loaded = rom, ram, layout is None
+        self._layout = layout = layout or layout_in_memory(rom, ram)
+        self.tileset, designs = layout.tileset, rom.array(layout.designs, 256, 2, 2, 2, 2)
+        # Only the bottom left tile of each step decides whether it can be walked on.
+        super().__init__(layout.blocks, layout.width, layout.height, designs[:, :, 1, :, 0])
+        whole = designs.transpose(0, 1, 3, 2, 4).copy().reshape(256, 2, 2, 4).view(">u4")[..., 0]
+        self._faces = Grid(layout.blocks, layout.width, layout.height, whole)
+        self._passable = {it[0] for it in rom.entries(layout.passable)}
+        shores = () if self.tileset == SHIP_PORT else SHORE_TILES
+        has_water = self.tileset in TILESETS_WITH_WATER
+        self._water = {WATER_TILE, *shores} - self._passable if has_water else set()
 
     def read(self) -> Map:
-        name, terrain = map_name(self.rom, self.ram["wCurMap"]), self._terrain()
-        doors = [*self._warps(), *self._edges()]
-        return Map(name, terrain, (), doors, set(self._barriers()), dict(self._jumps()))
+        rom, number = self.rom, self._layout.number
+        rows, carries = self._terrain(), dict(self._slides())
+        doors = [*self._warps(carries), *self._edges(), *self._holes(rows)]
+        barriers, jumps = set(self._barriers()), dict(self._jumps())
+        name, fronts = map_name(rom, number), fixtures(rom, number)[1]
+        stairs = self.places_of(CAVE_STAIRS) if self.tileset == CAVERN else ()
+        return Map(
+            name, rows, (), doors, barriers, jumps, carries, fronts=fronts, stairs=frozenset(stairs)
+        )
 
     def _ledges(self) -> list[bytes]:
-        is_outdoors = self.tileset == OVERWORLD_TILESET
+        is_outdoors = self.tileset == OVERWORLD
         return list(self.rom.entries(self.rom.at("LedgeTiles"), 4)) if is_outdoors else []
 
     def _terrain(self) -> list[str]:
-        kinds = np.full(256, ord(maps.WALL), np.uint8)
-        kinds[list(self.ram.bytes_of("wTilesetTalkingOverTiles", 3))] = ord(maps.COUNTER)
-        if self.tileset in TILESETS_WITH_WATER:
-            kinds[WATER_TILE] = ord(maps.WATER)
+        rom, layout = self.rom, self._layout
+        kinds = np.full(256, ord(terrain.WALL), np.uint8)
+        kinds[list(layout.counters)] = ord(terrain.COUNTER)
+        kinds[list(self._water)] = ord(terrain.WATER)
         for facing, _, ledge, _ in self._ledges():
-            kinds[ledge] = ord(maps.LEDGES.get(FACINGS.get(facing, ""), maps.WALL))
-        kinds[list(self._passable)] = ord(maps.FLOOR)
-        if (grass := self.ram["wGrassTile"]) in self._passable:
-            kinds[grass] = ord(maps.GRASS)
-        return [row.tobytes().decode() for row in kinds[self.inside]]
+            kinds[ledge] = ord(terrain.LEDGES.get(FACINGS.get(facing, ""), terrain.WALL))
+        kinds[list(self._passable)] = ord(terrain.FLOOR)
+        if layout.grass in self._passable:
+            kinds[layout.grass] = ord(terrain.GRASS)
+        for tile, kind in _MARKED.get(self.tileset, {}).items():
+            kinds[tile] = ord(kind)
+        if bytes([layout.number]) in rom.entries(rom.at("SilphCoMapList")):
+            kinds[list(_GATES.get(self.tileset, ()))] = ord(terrain.GATE)
+        drawn = kinds[self.inside]
+        for face, way in _SPINNERS.get(self.tileset, {}).items():
+            drawn[self._faces.inside == face] = ord(terrain.SPINNERS[way])
+        for x, y in (it.tile for it in layout.warps if not self.is_outside(it.tile)):
+            if self.tile((x, y)) == _PADS.get(self.tileset):
+                drawn[y, x] = ord(terrain.PAD)
+        return [row.tobytes().decode() for row in drawn]
+
+    def _slides(self) -> Iterator[tuple[Tile, Tile]]:
+        """A spinner sends the player on, turning at any other, as far as a stop."""
+        ways, faces = _SPINNERS.get(self.tileset, {}), self._faces
+        for face, first in ways.items():
+            for start in faces.places_of(face):
+                place, way = start, first
+                for _ in range(self.width * self.height):
+                    way = ways.get(faces.tile(place), way)
+                    is_stop = faces.tile(place) in _SPINNER_STOPS
+                    if is_stop or self.tile(beside(place, way)) not in self._passable:
+                        break
+                    place = beside(place, way)
+                yield start, place
 
     def _barriers(self) -> Iterator[tuple[Tile, Tile]]:
         """Steps between two heights of ground."""
-        for tileset, first, second in self.rom.entries(self.rom.at("TilePairCollisionsLand"), 3):
-            for here in self.places_of(first) if tileset == self.tileset else ():
-                for there in (beside(here, direction) for direction in DIRECTIONS):
-                    if self.tile(there) == second:
-                        yield from ((here, there), (there, here))
+        for table in ("TilePairCollisionsLand", "TilePairCollisionsWater"):
+            for tileset, first, second in self.rom.entries(self.rom.at(table), 3):
+                for here in self.places_of(first) if tileset == self.tileset else ():
+                    for there in (beside(here, direction) for direction in DIRECTIONS):
+                        if self.tile(there) == second:
+                            yield from ((here, there), (there, here))
 
     def _jumps(self) -> Iterator[tuple[tuple[Tile, str], Tile]]:
         for facing, ground, ledge, _ in self._ledges():
@@ -103,7 +168,7 @@ class MapReader(Grid):
                     yield (start, way), beside(place, way)
 
     def _listed(self, table: str, index: int) -> set[int]:
-        start = self.rom.pointed(self.rom.at(table) + 2 * index, table)
+        start = self.rom.pointed(self.rom.pointer_table(table, index), table)
         return {entry[0] for entry in self.rom.entries(start)}
 
     def _door_tiles(self) -> set[int]:
@@ -117,7 +182,7 @@ class MapReader(Grid):
         return found
 
     def _push(self, place: Tile) -> str | None:
-        number = self.ram["wCurMap"]
+        number = self._layout.number
         by_carpet = self.tileset in _CARPET_TILESETS or number in _CARPET_MAPS
         for index, direction in enumerate(FACINGS.values()):
             ahead = beside(place, direction)
@@ -128,16 +193,27 @@ class MapReader(Grid):
                 return direction
         return None
 
-    def _warps(self) -> Iterator[Door]:
-        ram, instant = self.ram, self._door_tiles()
-        count = min(ram["wNumberOfWarps"], MOST_WARPS)
-        for y, x, _, target in ram.records("wWarpEntries", 4, count):
-            name = map_name(self.rom, ram["wLastMap"] if target == LAST_MAP else target)
-            if self.tile((x, y)) in instant:
-                yield Door(name, (x, y))
-            elif push := self._push((x, y)):
-                yield Door(name, (x, y), push)
+    def _warps(self, carries: dict[Tile, Tile]) -> Iterator[Door]:
+        """One that leads to this same map is no door: it is added to `carries`."""
+        instant, (number, *_, warps) = self._door_tiles(), self._layout
+        for place, arrival, target in warps:
+            if target == LAST_MAP:  # some maps' scripts change that as the player crosses them
+                known = arrivals(self.rom, number).get(place)
+                target = known[0] if known else self.ram["wLastMap"]
+            if self.tile(place) not in instant:
+                if push := self._push(place):
+                    yield Door(door_name(self.rom, target), place, push)
+            elif target == number and arrival < len(warps):
+                carries[place] = warps[arrival].tile
+            else:
+                yield Door(door_name(self.rom, target), place)
+
+    def _holes(self, rows: list[str]) -> Iterator[Door]:
+        for y, row in enumerate(rows):
+            yield from (Door("hole", (x, y)) for x, it in enumerate(row) if it == terrain.HOLE)
 
     def _edges(self) -> Iterator[Door]:
+        if not self._is_loaded:
+            return iter(())
         names = [map_name(self.rom, self.ram[symbol]) for symbol in _NEIGHBOURS]
-        return self.edges(self.ram["wCurMapConnections"], names, self._passable)
+        return self.edges(self.ram["wCurMapConnections"], names, self._passable, self._water)

@@ -11,7 +11,7 @@ from gbcore.cartridges.symbols import Location
 from gbcore.vm import operations as op
 
 from ..charmaps import Charmap
-from ..conversions import truth
+from ..conversions import named, truth
 from ..expressions import compile_expression
 from ..nodes import apply, constant, joined, picked, reduced
 from ..routines import Routines
@@ -22,7 +22,8 @@ from .memory import BOX_CORNER, BOX_SIDE, END, SCREEN_WIDTH, node_at
 
 WAITS = ("nothing", STEP, TEXT, CHOICE, LETTER)
 PLAIN_MODES = ("battle", "choice", "dialogue", "roaming", "cutscene")
-SPACE, BOX_TOP = 0x7F, 12
+TRAVELS = ("on foot", "by bicycle", "surfing")
+SPACE, NEW_LINE, BOX_TOP = 0x7F, 0x4E, 12
 
 Extent = tuple[str, str]  # from one symbol up to another; either may end in +N
 
@@ -41,6 +42,8 @@ class Clues(NamedTuple):
     is_scripted: str  # the game has taken the controls on the map
     is_walking: str
     is_placed: str  # the map and the position belong together
+    travel: str = "0"  # the place in `TRAVELS` of how the player is getting about
+    is_listening: str = "false"  # something has just asked for the buttons
 
 
 def _first(names: Sequence[str], cases: Iterable[tuple[Term, str]], otherwise: str) -> Term:
@@ -56,12 +59,13 @@ def _first(names: Sequence[str], cases: Iterable[tuple[Term, str]], otherwise: s
 class Signs:
     def __init__(self, clues: Clues, symbols: Mapping[str, Location], charmap: Charmap) -> None:
         self._symbols, self._terms = symbols, dict[str, Term]()
-        named = {**clues.modes, **{name: wait[1:] for name, wait in clues.waits.items()}}
-        named["printing"] = clues.printing
-        extents = {name: (self._place(it[0]), self._place(it[1])) for name, it in named.items()}
+        routines = {**clues.modes, **{name: wait[1:] for name, wait in clues.waits.items()}}
+        routines["printing"] = clues.printing
+        extents = {name: (self._place(it[0]), self._place(it[1])) for name, it in routines.items()}
         self.routines = Routines(extents, {"printing"}, symbols[clues.stack_top].address)
         self.running = Term(NUMBER, self.routines.node)
-        self.text = self._terms["text"] = self._text(clues.tile_map, charmap)
+        self.text = self._terms["text"] = self._text(clues.tile_map, charmap, SPACE)
+        self.lines = self._text(clues.tile_map, charmap, NEW_LINE)
 
         waits = {name: wait[0] for name, wait in reversed([*clues.waits.items()])}
         self._terms["wait"] = self._by_routine(WAITS, waits, "nothing")
@@ -71,7 +75,9 @@ class Signs:
         waiting = replace(waiting, labels=dict(enumerate(WAITS)), has_fractions=False)
         self.waiting = self._terms["waiting"] = waiting
 
-        self.is_placed = self._holds(clues.is_placed)
+        self.is_placed, self.is_listening = map(self._holds, (clues.is_placed, clues.is_listening))
+        travel = compile_expression(clues.travel, self._look_up)
+        self.travel = named(replace(travel, labels=dict(enumerate(TRAVELS)), has_fractions=False))
 
         self.modes = (*(it for it in clues.modes if it not in clues.same_modes), *PLAIN_MODES)
         screens = {name: clues.same_modes.get(name, name) for name in clues.modes}
@@ -108,14 +114,15 @@ class Signs:
     def _holds(self, condition: str) -> Term:
         return truth(compile_expression(condition, self._look_up))
 
-    def _text(self, tile_map: str, charmap: Charmap) -> Term:
+    def _text(self, tile_map: str, charmap: Charmap, between: int) -> Term:
         """The two rows of the dialogue box, unless another box lies over them."""
         box = node_at(self._symbols[tile_map].address + BOX_TOP * SCREEN_WIDTH, 5 * SCREEN_WIDTH)
         rows = (picked(box, row * SCREEN_WIDTH + np.arange(1, SCREEN_WIDTH - 1)) for row in (2, 4))
-        data = joined([next(rows), constant(SPACE), next(rows)])
+        data = joined([next(rows), constant(between), next(rows)])
         is_whole = Term(TRUTH, reduced(op.LEAST, apply(op.NOT_EQUAL, data, BOX_SIDE)))
         is_box = lift(
             TRUTH, op.AND, is_whole, Term(TRUTH, apply(op.EQUAL, picked(box, 0), BOX_CORNER))
         )
         shown = apply(op.SELECT, is_box.node, data, END)
-        return Term(WORDS, Charmap(charmap.entries, (END,)).text(shown, squeezes=True))
+        letters = Charmap({**charmap.entries, NEW_LINE: "\n"}, (END,))
+        return Term(WORDS, letters.text(shown, squeezes=True))
