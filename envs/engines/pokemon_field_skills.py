@@ -8,7 +8,7 @@ from gbcore.parsers.scenes import CHOICE, STEP
 from gbcore.parsers.terrain import BOULDER
 
 from ..skills.adventure import choose, open_menu
-from ..skills.basics import is_waiting_for, map_of, options_of, pick, refused, scene_of, situation
+from ..skills.basics import is_waiting_for, map_of, options_of, pick, scene_of, situation
 from ..skills.control import Blocked, Control, Interrupted
 from ..skills.plays import Plays, yields_plays
 from ..skills.skill import Free, Skill

@@ -125,6 +125,10 @@ class Moment(ABC):
     def offered_move(self) -> int:
         raise NotImplementedError
 
+    @property
+    def catch_rate(self) -> int:
+        raise NotImplementedError
+
     def towns(self) -> list[str]:
         """Those that can be flown to."""
         return []

@@ -177,6 +177,10 @@ class RedMoment(Moment):
     def offered_move(self) -> int:
         return self.ram["wMoveNum"]
 
+    @property
+    def catch_rate(self) -> int:
+        return self.ram["wEnemyMonActualCatchRate"]
+
     def wares(self) -> list[str]:
         count, *items = self.ram.bytes_of("wItemList", 16)
         return self.item_list(bytes(items[:count]), has_quantities=False)

@@ -10,6 +10,7 @@ ADDRESSES = """
 00:CF93 wPrintItemPrices
 00:CFDA wEnemyMonNick
 00:CFE8 wEnemyMonPartyPos
+00:D007 wEnemyMonActualCatchRate
 00:D0E0 wMoveNum
 00:D35D wMapPalOffset
 00:D700 wWalkBikeSurfState

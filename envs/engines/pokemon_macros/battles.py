@@ -63,11 +63,14 @@ def potion_for(control: Control, it: Fighter) -> str | None:
     return next(enough, held[-1] if held else None)
 
 
+def _is_low(control: Control) -> bool:
+    return bool(control.facts["fighter.hp"] < LOW_HEALTH * control.facts["fighter.max_hp"])
+
+
 def _turn(control: Control) -> Steps[None]:
     fighter, place = control.facts["fighter"], moment_of(control).sent_out + 1
     potion = potion_for(control, fighter)
-    is_low = fighter["hp"] < LOW_HEALTH * fighter["max_hp"]
-    if is_low and potion and POTIONS[potion] > fighter["max_hp"] / 4:
+    if _is_low(control) and potion and POTIONS[potion] > fighter["max_hp"] / 4:
         yield f'use_item "{potion}" {place}'
         return
     cure = next((it for it in ("FULL HEAL", "FULL RESTORE") if it in bag_of(control)), None)
@@ -120,7 +123,7 @@ def _answer(control: Control, answers: list[str]) -> str:
     return "choose no" if pick("no", options) is not None and len(options) == 2 else "back"
 
 
-def _ball(control: Control) -> str | None:
+def best_ball(control: Control) -> str | None:
     best_first = ("ULTRA BALL", "GREAT BALL", "POKé BALL")
     return next((it for it in best_first if it in bag_of(control)), None)
 
@@ -135,8 +138,9 @@ def _next_move(control: Control, answers: list[str], aim: str) -> Steps[None]:
         yield _answer(control, answers)
     elif pick("fight", options_of(control)) is None:  # a safari
         yield "throw_ball" if aim == "catch" else "run"
-    elif aim == "catch" and (ball := _ball(control)):
-        yield f"throw_ball {ball}"
+    elif aim == "catch" and (ball := best_ball(control)) and not _is_low(control):
+        if (report := (yield f"throw_ball {ball}")).status == BLOCKED:
+            raise Blocked(report.detail)
     elif aim == "fight" or ((yield "run").status == BLOCKED and control.facts["battle"] == "wild"):
         yield from _turn(control)
 

@@ -1,6 +1,7 @@
 """Shopping, teaching, training and catching."""
 
 from collections.abc import Callable, Collection
+from random import Random
 
 from gbcore.parsers.maps import DIRECTIONS, Map, Tile
 from gbcore.parsers.scenes import CHOICE, STEP
@@ -10,8 +11,10 @@ from ...skills.basics import map_of, options_of, pick, scene_of
 from ...skills.control import DONE, Blocked, Control
 from ...skills.script import Steps
 from ..pokemon_skills import moment_of
-from .battles import Wild, bag_of, finish
+from .battles import Wild, bag_of, best_ball, finish
 from .journeys import MOST_LEGS, Traveller, approach
+
+EASY_TO_CATCH, MOST_FRUITLESS = 120, 40  # a catch rate; battles in a row
 
 
 def _read_on(control: Control) -> Steps[None]:
@@ -68,17 +71,17 @@ def _lairs(level: Map) -> Collection[Tile]:
 
 def _prowl(control: Control, map: int, wild: Wild, is_done: Callable[[], bool]) -> Steps[None]:
     traveller, lairs = Traveller(control, wild), _lairs(moment_of(control).survey(map).ground)
+    dice = Random(0)
     for _ in range(10 * MOST_LEGS):
         yield from traveller.be_ready()
         if is_done():
             return
         yield from traveller.keep_fit()
         level, here = map_of(control), scene_of(control).position
-        if control.facts["map"] == map and here in lairs:
-            ways = (it for it in DIRECTIONS if level.step(here, it) in lairs)
-            if way := next(ways, None):
-                yield f"move {way}"
-                continue
+        ways = [it for it in DIRECTIONS if level.step(here, it) in lairs]
+        if control.facts["map"] == map and here in lairs and ways:
+            yield f"move {dice.choice(ways)}"  # some tiles of grass hold nothing
+            continue
         yield from traveller.go(lambda at, level: lairs if at == map else (), f"map {map}")
         routes = map_of(control).routes(here := scene_of(control).position)
         x, y = min((it for it in sorted(lairs) if it in routes and it != here), key=routes.cost)
@@ -96,7 +99,7 @@ def _hunt(
     control: Control, map: int, wanted: Callable[[], bool], is_done: Callable[[], bool]
 ) -> Steps[None]:
     def is_over() -> bool:
-        if not (found := is_done()) and not any("BALL" in it for it in bag_of(control)):
+        if not (found := is_done()) and not best_ball(control):
             raise Blocked("there are no balls left")
         return found
 
@@ -118,11 +121,19 @@ def capture(control: Control, map: int, species: str) -> Steps[None]:
 
 
 def collect(control: Control, map: int, count: int) -> Steps[None]:
-    """Catches new species on a map until the Pokédex has so many."""
-    rom, facts = moment_of(control).rom, control.facts
+    """Catches a map's easier new species, until the Pokédex has so many or no more turn up."""
+    rom, facts, fruitless = moment_of(control).rom, control.facts, 0
+
+    def is_wanted() -> bool:
+        nonlocal fruitless
+        is_new = rom.pokedex_number(facts["foe.species"]) not in facts["pokedex"]
+        found = is_new and moment_of(control).catch_rate >= EASY_TO_CATCH
+        fruitless = 0 if found else fruitless + 1
+        return found
+
     yield from _hunt(
         control,
         map,
-        lambda: rom.pokedex_number(facts["foe.species"]) not in facts["pokedex"],
-        lambda: len(facts["pokedex"]) >= count,
+        is_wanted,
+        lambda: len(facts["pokedex"]) >= count or fruitless > MOST_FRUITLESS,
     )

@@ -55,10 +55,10 @@ class Traveller:
         self._control, self._wild, self._atlas = control, wild, Atlas()
         self._setbacks = Counter[tuple[Crossing, Tile]]()
 
-    def be_ready(self) -> Steps[None]:
+    def be_ready(self, is_urgent: bool = False) -> Steps[None]:
         """To walk, and to see the way."""
         control = self._control
-        yield from finish(control, [], self._wild)
+        yield from finish(control, [], _run if is_urgent else self._wild)
         if map_of(control).is_dark:
             yield f"use_move {moment_of(control).rom.moves[FLASH]}"
 
@@ -107,7 +107,7 @@ class Traveller:
         """Until one of the goals can be walked to."""
         control, waits, plan = self._control, 0, None
         for _ in range(MOST_LEGS):
-            yield from self.be_ready() if is_urgent else self.keep_fit()
+            yield from self.be_ready(True) if is_urgent else self.keep_fit()
             here, level = control.facts["map"], map_of(control)
             plan = plan[1:] if plan and plan[0].to_map == here else plan
             is_good = (
