@@ -32,7 +32,8 @@ def _team(now: Moment, facts: Facts) -> str:
             f"{name} ({now.rom.species.get(it['species'], '?')}) L{it['level']} {health}: {moves}"
         )
 
-    return "; ".join(map(words, now.nicknames(), facts["party"]))
+    members, eggs = enumerate(zip(now.nicknames(), facts["party"], strict=False)), now.eggs()
+    return "; ".join(name if at in eggs else words(name, it) for at, (name, it) in members)
 
 
 def _opponent(now: Moment, facts: Facts) -> str:
@@ -58,6 +59,11 @@ def _items(*fields: str) -> Callable[[Moment, Facts], str]:
         for field in fields
         for it in facts[field]
     )
+
+
+def _carried(in_pockets: Callable[[Moment, Facts], str], now: Moment, facts: Facts) -> str:
+    machines = (f"{name} x{count}" for name, count in now.machines().items())
+    return ", ".join(filter(None, [in_pockets(now, facts), *machines]))
 
 
 class Extensible(HasGame, Protocol):
@@ -99,7 +105,7 @@ def equip(pack: Extensible, kind: type[PokemonEngine]) -> None:
     pack.add_field("waiting_for", engine.signs.waiting)
     add("place", lambda now, facts: now.place or "")
     add("team", _team)
-    add("items", _items(*(it for it in POCKETS if it in spec.fields)))
+    add("items", partial(_carried, _items(*(it for it in POCKETS if it in spec.fields))))
     add("stored_items", _items("pc"), hidden=True)
     add("opponent", _opponent)
     if "sent_out" not in spec.fields:

@@ -3,7 +3,7 @@
 from gbcore.parsers.pokemon.game import Moment, PokemonEngine
 from gbcore.parsers.scenes import CHOICE, STEP, TEXT
 
-from ..skills.adventure import back, choose, open_menu, pass_dialogue
+from ..skills.adventure import back, choose, open_menu, pass_dialogue, point_at
 from ..skills.basics import distinct, numbered, options_of, pick, refused, scene_of, situation, tap
 from ..skills.control import Blocked, Control
 from ..skills.plays import Plays, yields_plays
@@ -46,6 +46,8 @@ def _find(control: Control, option: str) -> int | None:
 
 
 def _choose_or_leave(control: Control, option: str) -> Plays[None]:
+    """The descriptions of what the cursor passes over are not reported."""
+    heard = len(control.said)
     for _ in range(_engine(control).pockets if _engine(control).pockets > 1 else 0):
         if scene_of(control).mode == "bag" and _find(control, option) is None:
             yield from tap.plays(control, "right")
@@ -53,6 +55,8 @@ def _choose_or_leave(control: Control, option: str) -> Plays[None]:
         options = options_of(control)
         yield from back_out(control, "battle_moves", "party", "bag", "start_menu")
         raise Blocked(f"the choice is among: {', '.join(options)}")
+    yield from point_at.plays(control, index)
+    del control.said[heard:]
     yield from choose.plays(control, str(index + 1))
 
 

@@ -27,6 +27,7 @@ from .skill import Call, Free, Skill, by_scene
 PATIENCE = 6  # steps that may fail in a row, for someone who wanders into the way
 YIELD_FRAMES = 16  # to wait after each of those
 TOO_DARK = "it is too dark to see the way"
+MOVED_ON = "the player got there, and was moved on"
 
 
 def step(control: Control, direction: str) -> Plays[bool]:
@@ -75,7 +76,13 @@ def walk(control: Control, goals: Callable[[Map], Collection[Tile]]) -> Plays[No
         path = level.path(position, goals(level))
         if path == ():
             return
-        failures = 0 if path and (yield from _planned_step(control, path[0])) else failures + 1
+        try:
+            failures = 0 if path and (yield from _planned_step(control, path[0])) else failures + 1
+        except Interrupted as stop:
+            now, is_last = scene_of(control), path and len(path) == 1
+            if is_last and now.map_name == start and now.position not in (position, *goals(level)):
+                raise Interrupted(f"{MOVED_ON}; {stop}") from None
+            raise
         if failures > PATIENCE:
             raise Blocked(situation(control))
         if failures:

@@ -85,7 +85,9 @@ def surroundings(
 
 
 def scene_lines(scene: Scene, local: LocalMap | None) -> Iterator[str]:
-    otherwise = "a button, on an unknown screen" if scene.page else "nothing, the game is busy"
+    otherwise = (
+        "nothing, or a button on an unknown screen" if scene.page else "nothing, the game is busy"
+    )
     yield f"Waiting for: {scene.waiting or otherwise}"
     if scene.text:
         yield f"Text: {scene.text}"

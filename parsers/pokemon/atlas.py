@@ -25,6 +25,10 @@ class Crossing(NamedTuple):
     to_tile: Tile
 
 
+def anywhere(level: Map) -> Collection[Tile]:
+    return [(x, y) for y, row in enumerate(level.terrain) for x in range(len(row))]
+
+
 class Atlas:
     """Of one journey. It goes by the ROM, but for the maps that it has been shown since."""
 
@@ -32,9 +36,14 @@ class Atlas:
         self._seen: dict[int, Map] = {}
         self.closed: set[tuple[int, int, Tile]] = set()  # from a map, to a map, by a tile
 
+    def unseen(self, number: int, level: Map) -> Collection[Tile]:
+        """As goals."""
+        return () if number in self._seen else anywhere(level)
+
     def _level(self, now: Moment, number: int) -> Map:
         ground = self._seen.get(number) or now.survey(number).ground
-        return replace(ground, things=now.things_on(number), remedies=now.remedies())
+        things = [*now.things_on(number), *now.survey(number).ground.things]
+        return replace(ground, things=things, remedies=now.remedies())
 
     def _crossings(self, now: Moment, number: int, level: Map, start: Tile) -> Iterator[Crossing]:
         routes, arrivals = level.routes(start), now.survey(number).arrivals
@@ -72,6 +81,8 @@ class Atlas:
             cost, _, number, start, way = heappop(queue)
             if number is None:
                 return way
+            if way and start in now.survey(number).doorways:
+                start = beside(start, "down")
             if (number, start) in done:
                 continue
             if way and number not in levels:

@@ -4,31 +4,15 @@ from functools import partial
 
 import numpy as np
 
-from gbcore.cartridges.symbols import Location
-
 from ..terms import Values
 from ..video import joined, rgb, tile_pixels
 from ..world import World, WorldMap
 from .blocks import Blocks, PokemonWorld
 from .compression import decompressed
-from .crystal_maps import MAP_HEADER, map_name
+from .crystal_layouts import MAP_HEADER, TILESET, header_of
+from .crystal_maps import map_name
 from .memory import Rom
 
-# In the pack, these would change its digest, and stored evaluations could not go on.
-_SYMBOLS = {
-    "EnvironmentColorsPointers": Location(0x02, 0x7279),
-    "TilesetBGPalette": Location(0x02, 0x7319),
-    "RoofPals": Location(0x02, 0x7569),
-    "MapGroupRoofs": Location(0x07, 0x4021),
-    "Roofs": Location(0x07, 0x403C),
-    "PokeComPalette": Location(0x12, 0x5501),
-    "BattleTowerInsidePalette": Location(0x12, 0x5550),
-    "IcePathPalette": Location(0x12, 0x559F),
-    "HousePalette": Location(0x12, 0x55EE),
-    "RadioTowerPalette": Location(0x12, 0x563D),
-    "MansionPalette1": Location(0x12, 0x567D),
-    "Tilesets": Location(0x13, 0x5596),
-}
 _OWN_PALETTES = {
     0x05: "HousePalette",
     0x0D: "MansionPalette1",
@@ -38,7 +22,7 @@ _OWN_PALETTES = {
     0x1D: "IcePathPalette",
 }
 GROUPS, MAPS_IN_LAST_GROUP, MOST_IN_A_GROUP = 26, 11, 99
-TILESET, CONNECTIONS, BANK_TILES = 15, 11, 0x60
+BANK_TILES = 0x60
 OUTDOORS, DAY = (1, 2), 1
 ROOFED_TILESETS, NO_ROOF, FIRST_ROOF_TILE, ROOF_TILES, ROOF_PALETTE = (1, 2, 4), 0xFF, 0x0A, 9, 6
 
@@ -71,22 +55,19 @@ def _draw(rom: Rom, group: int, tileset: int, environment: int, blocks: Blocks) 
     return joined(looks[blocks.tiles(rom, rom.banked(entry[3], entry[4:6]))])
 
 
-def _map(rom: Rom, group: int, number: int, header: bytes) -> WorldMap:
-    bank, tileset, environment = header[:3]
-    start = rom.banked(bank, header[3:5])
-    _, height, width, blocks_bank = rom.read(start, 4)
-    blocks = Blocks(rom.banked(blocks_bank, rom.read(start + 4, 2)), width, height)
-    connections = blocks.connections(rom, start + CONNECTIONS, 2)
+def _map(rom: Rom, group: int, number: int) -> WorldMap:
+    tileset, environment, _, _, blocks, start, *_ = header_of(rom, 100 * group + number)
+    connections = blocks.connections(rom, start, 2)
     joins = {100 * it[0] + it[1]: corner for it, corner in connections}
     draw = partial(_draw, rom, group, tileset, environment, blocks)
     return WorldMap(map_name(rom, group, number), blocks.size, draw, joins)
 
 
 def read_world(rom: Rom) -> World:
-    rom, table, maps = rom.knowing(_SYMBOLS), "MapGroupPointers", {}
+    table, maps = "MapGroupPointers", {}
     starts = [rom.pointed(rom.at(table) + 2 * index, table) for index in range(GROUPS)]
     ends = [*starts[1:], starts[-1] + MAP_HEADER * MAPS_IN_LAST_GROUP]
     for group, (start, end) in enumerate(zip(starts, ends, strict=True), 1):
-        for number, at in enumerate(range(start, end, MAP_HEADER)[:MOST_IN_A_GROUP], 1):
-            maps[100 * group + number] = _map(rom, group, number, rom.read(at, MAP_HEADER))
+        for number in range(1, min((end - start) // MAP_HEADER, MOST_IN_A_GROUP) + 1):
+            maps[100 * group + number] = _map(rom, group, number)
     return PokemonWorld(maps)

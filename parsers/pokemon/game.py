@@ -18,7 +18,7 @@ from ..maps import Map, Thing, Tile
 from ..memo import memo_of, memoized
 from ..reading import Facts
 from ..scenes import CHOICE, TEXT, Engine, Menu, Scene
-from ..terrain import BOULDER, SIGN
+from ..terrain import BOULDER, DRY, SIGN
 from ..world import World
 from .memory import BOX_SIDE, SCREEN_HEIGHT, SCREEN_WIDTH, Ram
 from .signs import Clues, Signs
@@ -31,7 +31,6 @@ PARTY_SIZE = 6
 NICKNAME = 11  # bytes
 FIRST_LETTER, LEVEL_SIGN = 0x7F, 0x6E  # tiles; those before the first are pictures
 KEYBOARD_COLUMNS = 9
-_BUSY = {"printing", "a step"}  # these ask for the buttons too
 
 
 def countdown(most: int, value: int, least: int = 1) -> Menu:
@@ -64,7 +63,7 @@ class Moment(ABC):
 
     @abstractmethod
     def ground(self) -> Map:
-        """The map, with nothing on it."""
+        """The map, with nothing on it but what never moves."""
 
     @abstractmethod
     def things(self) -> list[Thing]:
@@ -89,7 +88,7 @@ class Moment(ABC):
     def can_use(self, obstacle: str) -> bool:
         """Whether the party has the move for it, and the player the badge."""
         move, badge = self.field_moves[obstacle]
-        return badge in self._facts["badges"] and any(
+        return (not badge or badge in self._facts["badges"]) and any(
             move in it for it in self._facts["party.moves"]
         )
 
@@ -133,6 +132,14 @@ class Moment(ABC):
         """Those that can be flown to."""
         return []
 
+    def machines(self) -> dict[str, int]:
+        """The TMs and HMs that are kept apart from the bag, and how many of each."""
+        return {}
+
+    def eggs(self) -> set[int]:
+        """Their indices in the party."""
+        return set()
+
     def wares(self) -> list[str]:
         """What the shop at hand sells."""
         return []
@@ -155,7 +162,7 @@ class Moment(ABC):
     def page(self, menu: Menu | None) -> str:
         """All the words on the screen, if it is one that no dialogue or list accounts for."""
         if (waiting := self.waiting) is None:
-            is_page = self._facts.value(self._signs.is_listening) and not self.running & _BUSY
+            is_page = self._facts.value(self._signs.is_listening) and "printing" not in self.running
         else:
             is_page = (
                 not self.text
@@ -174,8 +181,9 @@ class Moment(ABC):
         parts = {
             name: copy(getattr(kept, name)) for name in ("terrain", "doors", "barriers", "jumps")
         }
-        doors = {it.tile for it in kept.doors}  # a sign on one would seem to shut it
-        things = [it for it in self.things() if it.kind != SIGN or it.tile not in doors]
+        # A sign on open ground is what is left of a locked door, and would seem to shut it still.
+        things = [*self.things(), *kept.things]
+        things = [it for it in things if it.kind != SIGN or kept[it.tile] not in DRY]
         now: dict[str, Any] = {
             "things": things,
             "remedies": self.remedies(),

@@ -1,10 +1,8 @@
 """A Pokémon game's memory and ROM, by the names that its disassembly gives things."""
 
 from collections.abc import Iterator, Mapping
-from copy import copy
 from functools import lru_cache
 from math import prod
-from typing import Self
 
 import numpy as np
 
@@ -18,6 +16,7 @@ from ..routines import rom_offset
 from ..terms import Values
 
 WORK, WORK_BANK, WORK_END, HIGH = 0xC000, 0xD000, 0xE000, 0xFF80
+SAVE, SAVE_BANK = 0xA000, 0x2000
 WORD = 8  # bytes
 END = 0x50  # of a string
 LIST_END = 0xFF
@@ -31,12 +30,6 @@ class Rom:
     def __init__(self, data: bytes, symbols: Mapping[str, Location], charmap: Charmap) -> None:
         self.data, self.symbols = data, symbols
         self._letters = [charmap.entries.get(byte, " ") for byte in range(256)]
-
-    def knowing(self, symbols: Mapping[str, Location]) -> Self:
-        """With more symbols, which give way to the pack's own."""
-        known = copy(self)
-        known.symbols = {**symbols, **self.symbols}
-        return known
 
     def at(self, symbol: str) -> int:
         return rom_offset(self.symbols[symbol])
@@ -120,6 +113,19 @@ class Ram:
 
     def __getitem__(self, symbol: str) -> int:
         return self.bytes_of(symbol, 1)[0]
+
+    def bit(self, symbol: str, number: int) -> bool:
+        return bool(self.bytes_of(symbol, 1, number >> 3)[0] >> (number & 7) & 1)
+
+    def saved(self, symbol: str, size: int) -> bytes:
+        """From the cartridge's own RAM."""
+        bank, address = self._symbols[symbol]
+        where = Bytes((bank, range(address, address + size)), np.arange(size))
+        self._facts.depends_on(Node(READ, (), (size,), where))
+        start = (bank or 0) * SAVE_BANK + address - SAVE
+        return self._facts.machines.cartridge_ram[
+            self._facts.machine, start : start + size
+        ].tobytes()
 
     def word(self, symbol: str) -> int:
         return int.from_bytes(self.bytes_of(symbol, 2), "little")

@@ -1,5 +1,6 @@
 """What is read once from a Pokémon game's ROM."""
 
+from collections.abc import Collection
 from functools import cached_property
 from math import prod
 from typing import ClassVar, NamedTuple
@@ -31,6 +32,7 @@ class Survey(NamedTuple):
 
     ground: Map
     arrivals: dict[Tile, tuple[int, Tile]]
+    doorways: Collection[Tile] = ()  # whoever arrives on one is walked a step down
 
 
 class Tables(Rom):

@@ -5,7 +5,7 @@ from random import Random
 
 from gbcore.parsers.maps import DIRECTIONS, Map, Tile
 from gbcore.parsers.scenes import CHOICE, STEP
-from gbcore.parsers.terrain import FLOOR, GRASS
+from gbcore.parsers.terrain import FLOOR, GRASS, WATER
 
 from ...skills.basics import map_of, options_of, pick, scene_of
 from ...skills.control import DONE, Blocked, Control
@@ -60,17 +60,23 @@ def teach(control: Control, machine: str, pupil: str = "") -> Steps[None]:
     yield from finish(control, ["learn"])
 
 
-def _lairs(level: Map) -> Collection[Tile]:
-    """Its grass, or in a cave its floor."""
+def _lairs(level: Map, where: str) -> Collection[Tile]:
+    """Its water; or its grass, or in a cave its floor."""
     tiles = [((x, y), it) for y, row in enumerate(level.terrain) for x, it in enumerate(row)]
     kind = GRASS if any(it == GRASS for _, it in tiles) else FLOOR
+    kind = WATER if where == "water" else kind
     doors = {it.tile for it in level.doors}
     lairs = {tile for tile, it in tiles if it == kind} - doors
     return {it for it in lairs if any(level.step(it, way) in lairs for way in DIRECTIONS)}
 
 
-def _prowl(control: Control, map: int, wild: Wild, is_done: Callable[[], bool]) -> Steps[None]:
-    traveller, lairs = Traveller(control, wild), _lairs(moment_of(control).survey(map).ground)
+def _prowl(
+    control: Control, map: int, wild: Wild, is_done: Callable[[], bool], where: str = "land"
+) -> Steps[None]:
+    traveller, lairs = (
+        Traveller(control, wild),
+        _lairs(moment_of(control).survey(map).ground, where),
+    )
     dice = Random(0)
     for _ in range(10 * MOST_LEGS):
         yield from traveller.be_ready()
@@ -96,18 +102,22 @@ def level_up(control: Control, map: int, level: int) -> Steps[None]:
 
 
 def _hunt(
-    control: Control, map: int, wanted: Callable[[], bool], is_done: Callable[[], bool]
+    control: Control,
+    map: int,
+    wanted: Callable[[], bool],
+    is_done: Callable[[], bool],
+    where: str = "land",
 ) -> Steps[None]:
     def is_over() -> bool:
         if not (found := is_done()) and not best_ball(control):
             raise Blocked("there are no balls left")
         return found
 
-    yield from _prowl(control, map, lambda control: "catch" if wanted() else "run", is_over)
+    yield from _prowl(control, map, lambda control: "catch" if wanted() else "run", is_over, where)
 
 
-def capture(control: Control, map: int, species: str) -> Steps[None]:
-    """Catches one of a species on a map, by its name."""
+def capture(control: Control, map: int, species: str, where: str = "land") -> Steps[None]:
+    """Catches one of a species on a map, by its name: on land, or in the water."""
     rom = moment_of(control).rom
     number = next((at for at, it in rom.species.items() if it == species.upper()), None)
     if number is None:
@@ -117,6 +127,7 @@ def capture(control: Control, map: int, species: str) -> Steps[None]:
         map,
         lambda: control.facts["foe.species"] == number,
         lambda: rom.pokedex_number(number) in control.facts["pokedex"],
+        where,
     )
 
 

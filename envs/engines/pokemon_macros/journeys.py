@@ -4,24 +4,30 @@ from collections import Counter
 from collections.abc import Collection
 
 from gbcore.parsers.maps import DIRECTIONS, Map, Thing, Tile
-from gbcore.parsers.pokemon.atlas import Atlas, Crossing, Goals
+from gbcore.parsers.pokemon.atlas import Atlas, Crossing, Goals, anywhere
 from gbcore.parsers.scenes import STEP
 
 from ...skills.basics import map_of, pick, scene_of
 from ...skills.control import DONE, Blocked, Control
 from ...skills.script import Steps
+from ...skills.walking import MOVED_ON
 from ..pokemon_skills import moment_of
 from .battles import POISONED, Wild, bag_of, finish, potion_for
 
 FLASH = 148
 TIRED, FEW_ATTACKS = 0.55, 10  # of the leader's health; PP
 MOST_SETBACKS = 3  # at one spot on the way to a door, before it is taken to be shut
-MOST_WAITS, WAIT_FRAMES = 12, 45  # for someone to get out of the way
+WAIT_FRAMES = 45  # for someone to get out of the way
+MOST_MISSES, WAITS_FOR_A_LOOK = 40, 4  # plans that find no way; and of those, for each look around
 MOST_LEGS = 3000
 
 
 def _run(control: Control) -> str:
     return "run"
+
+
+def _wait() -> Steps[None]:
+    yield f"wait {WAIT_FRAMES}"
 
 
 def _is_tired(control: Control) -> bool:
@@ -75,7 +81,7 @@ class Traveller:
 
     def rest(self) -> Steps[None]:
         control = self._control
-        for _ in range(MOST_WAITS):
+        for _ in range(MOST_MISSES):
             yield from self.go(_at_a_nurse, "a nurse", is_urgent=True)
             if (nurse := _nurse(map_of(control))) and (yield f"talk {nurse.name}").status == DONE:
                 yield from finish(control, ["1"])
@@ -103,28 +109,30 @@ class Traveller:
             if self._setbacks[key] >= MOST_SETBACKS:
                 self._atlas.closed.add((way.map, way.to_map, way.tile))
 
+    def _still_holds(self, way: Crossing) -> bool:
+        control = self._control
+        is_open = (way.map, way.to_map, way.tile) not in self._atlas.closed
+        is_here = way.map == control.facts["map"]
+        return (
+            is_open and is_here and way.tile in map_of(control).routes(scene_of(control).position)
+        )
+
     def go(self, goals: Goals, what: str, is_urgent: bool = False) -> Steps[None]:
         """Until one of the goals can be walked to."""
-        control, waits, plan = self._control, 0, None
+        control, atlas, misses, plan = self._control, self._atlas, 0, None
         for _ in range(MOST_LEGS):
             yield from self.be_ready(True) if is_urgent else self.keep_fit()
-            here, level = control.facts["map"], map_of(control)
-            plan = plan[1:] if plan and plan[0].to_map == here else plan
-            is_good = (
-                plan
-                and plan[0].map == here
-                and (here, plan[0].to_map, plan[0].tile) not in self._atlas.closed
-            )
-            if not (plan and is_good and plan[0].tile in level.routes(scene_of(control).position)):
-                plan = self._atlas.plan(moment_of(control), goals)
+            plan = plan[1:] if plan and plan[0].to_map == control.facts["map"] else plan
+            if not (plan and self._still_holds(plan[0])):
+                plan = atlas.plan(moment_of(control), goals)
             if plan == []:
                 return
-            if plan:
-                yield from self._cross(plan[0])
-            elif (waits := waits + 1) > MOST_WAITS:
+            if not plan and (misses := misses + 1) > MOST_MISSES:
                 break
-            else:
-                yield f"wait {WAIT_FRAMES}"
+            if not plan and misses % WAITS_FOR_A_LOOK == 0:
+                # A map's script may have opened what is shut in the ROM.
+                plan = atlas.plan(moment_of(control), atlas.unseen)
+            yield from self._cross(plan[0]) if plan else _wait()
         scene = scene_of(control)
         raise Blocked(f"there is no way to {what} from {scene.position} in {scene.map_name}")
 
@@ -132,19 +140,17 @@ class Traveller:
         control = self._control
 
         def goals(at: int, level: Map) -> Collection[Tile]:
-            if at != number or tile:
-                return [level.carries.get(tile, tile)] if tile and at == number else ()
-            return [(x, y) for y, row in enumerate(level.terrain) for x in range(len(row))]
+            if at != number:
+                return ()
+            return [level.carries.get(tile, tile)] if tile else anywhere(level)
 
         for _ in range(MOST_LEGS):
             yield from self.go(goals, f"map {number}{f' at {tile}' if tile else ''}")
             if not tile:
                 return
             report = yield f"walk_to {tile[0]} {tile[1]}"
-            if report.status == DONE or (control.facts["map"], scene_of(control).position) == (
-                number,
-                tile,
-            ):
+            is_there = (control.facts["map"], scene_of(control).position) == (number, tile)
+            if is_there or report.status == DONE or report.detail.startswith(MOVED_ON):
                 return
         raise Blocked(f"the way to {tile} keeps being barred")
 
@@ -171,7 +177,7 @@ def approach(control: Control, map: int, who: str) -> Steps[None]:
             return ()
         if thing := _find(level, who):
             return level.spots(thing)
-        return [(x, y) for y, row in enumerate(level.terrain) for x in range(len(row))]
+        return anywhere(level)
 
     for _ in range(MOST_LEGS):
         yield from traveller.go(goals, f"{who} on map {map}")
