@@ -110,6 +110,6 @@ def equip(pack: Extensible, kind: type[PokemonEngine]) -> None:
     add("opponent", _opponent)
     if "sent_out" not in spec.fields:
         add("sent_out", _sent_out)
-        parser.relevance["sent_out"] = parser.condition("waiting_for != 'step'")
+        parser.relevance["sent_out"] = parser.condition("battle != 'none'")
     if "travel" not in spec.fields:
         pack.add_field("travel", engine.signs.travel)

@@ -5,10 +5,10 @@ from functools import partial
 from gbcore.parsers.maps import Thing
 from gbcore.parsers.pushing import pushes
 from gbcore.parsers.scenes import CHOICE, STEP
-from gbcore.parsers.terrain import BOULDER
+from gbcore.parsers.terrain import BOULDER, HOLE
 
 from ..skills.adventure import choose, open_menu
-from ..skills.basics import is_waiting_for, map_of, options_of, pick, scene_of, situation
+from ..skills.basics import is_waiting_for, map_of, options_of, pause, pick, scene_of, situation
 from ..skills.control import Blocked, Control, Interrupted
 from ..skills.plays import Plays, yields_plays
 from ..skills.skill import Free, Skill
@@ -19,6 +19,7 @@ FLY = 19
 # Cut, Fly, Surf, Strength, Dig, Teleport, Waterfall, Flash; and from the second generation,
 # Headbutt, Sweet Scent, Rock Smash and Whirlpool.
 FIELD_MOVES = (15, FLY, 57, 70, 91, 100, 127, 148, 29, 230, 249, 250)
+FALL_FRAMES = 60  # the player can walk again before a boulder has slid into its hole
 LONGEST_PUSH = 8  # tries at one step
 
 
@@ -110,6 +111,9 @@ def push(control: Control, boulder: str, x: int, y: int) -> Plays[str]:
         yield from walk(control, lambda level, spot=spot: {spot})  # type: ignore[misc]
         before = _boulder(control, name)
         yield from step(control, direction)
+        if (after := _boulder(control, name)) and map_of(control)[after.tile] == HOLE:
+            yield pause(control, FALL_FRAMES)
+            yield from read_on(control)
         if (after := _boulder(control, name)) is None:
             return f"{name} has fallen; {situation(control)}"
         failures = failures + 1 if after == before else 0

@@ -54,8 +54,9 @@ def situation(control: Control) -> str:
 
 
 def refused(control: Control) -> Blocked:
-    """With the game's last words as the reason."""
-    return Blocked(control.said[-1] if control.said else situation(control))
+    """The reason is the game's last words, before those of the menu that it is back at."""
+    before_the_menu = [it for it in control.said if it != scene_of(control).text]
+    return Blocked([situation(control), *control.said, *before_the_menu][-1])
 
 
 @yields_plays

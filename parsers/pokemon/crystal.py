@@ -1,5 +1,6 @@
 """Pokémon Crystal: what the game is doing, and its menus."""
 
+from dataclasses import replace
 from functools import cached_property
 from types import MappingProxyType
 
@@ -19,6 +20,7 @@ from .tables import Survey
 
 WITH_QUANTITIES, STANDING, EVENTS_OFF = 2, 0xFF, 1
 KEYBOARD_CURSOR = 12  # its column and row, in the cursor's animation
+DAYS = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
 TMS, HMS, EGG, DARKNESS, NOBODY = 50, 7, 0xFD, 0xFF, 0xFF
 JOHTO_TOWNS, TOWNS, BOXES, BOX_NAME = 12, 24, 14, 9
 BASE_STATS, TYPES_IN_BASE_STATS, BOX_MON, LEVEL_IN_BOX = 32, 7, 32, 31
@@ -33,9 +35,9 @@ _WAITS = {
     "the town map": (CHOICE, "_TownMap.loop", "_TownMap.pressed_up"),
     "a town": (CHOICE, "_FlyMap.loop", "_FlyMap.pressedB"),
     "the puzzle": (CHOICE, "_UnownPuzzle.next", "_UnownPuzzle.quit"),
-    "one to deposit": (CHOICE, "_DepositPKMN.loop+14", "_DepositPKMN.done"),
-    "one to withdraw": (CHOICE, "_WithdrawPKMN.loop+14", "_WithdrawPKMN.done"),
-    "one to move": (CHOICE, "_MovePKMNWithoutMail.loop+14", "_MovePKMNWithoutMail.done"),
+    "one to deposit": (CHOICE, "_DepositPKMN.loop+13", "_DepositPKMN.done"),
+    "one to withdraw": (CHOICE, "_WithdrawPKMN.loop+13", "_WithdrawPKMN.done"),
+    "one to move": (CHOICE, "_MovePKMNWithoutMail.loop+13", "_MovePKMNWithoutMail.done"),
     "the options": (CHOICE, "_Option.joypad_loop", "_Option.ExitOptions"),
     "the figures": (CHOICE, "StatsScreenMain.loop", "StatsScreenMobile"),
     "the hour": (CHOICE, "InitClock.SetHourLoop", "InitClock.SetHourLoop+8"),
@@ -275,10 +277,11 @@ class CrystalMoment(Moment):
             return self._stored_list(is_party="one to deposit" in running)
         if "a quantity" in running:
             return countdown(ram["wItemQuantity"], ram["wItemQuantityChange"])
+        if "the day" in running:
+            return replace(countdown(6, ram["wTempDayOfWeek"], least=0), details=DAYS[::-1])
         for name, most, symbol in (
             ("the hour", 23, "wInitHourBuffer"),
             ("the minutes", 59, "wInitMinuteBuffer"),
-            ("the day", 6, "wTempDayOfWeek"),
         ):
             if name in running:
                 return countdown(most, ram[symbol], least=0)

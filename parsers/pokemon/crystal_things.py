@@ -54,11 +54,12 @@ def signs(rom: Rom, ram: Ram) -> Iterator[tuple[Thing, str | None]]:
 def things_in_memory(rom: Rom, ram: Ram, looks: Mapping[int, str]) -> Iterator[Thing]:
     masks = ram.bytes_of("wObjectMasks", MAP_OBJECTS)
     placed = ram.records("wMapObjects", MAP_OBJECT, MAP_OBJECTS)
-    for slot in range(1, min(ram["wCurMapObjectEventCount"] + 1, MAP_OBJECTS)):
-        struct, picture, y, x, movement = placed[slot][:5]
+    first = (rom.symbols["wMap1Object"].address - rom.symbols["wMapObjects"].address) // MAP_OBJECT
+    for slot, at in enumerate(range(first, MAP_OBJECTS)[: ram["wCurMapObjectEventCount"]], 1):
+        struct, picture, y, x, movement = placed[at][:5]
         if struct < OBJECT_STRUCTS:  # it is near enough to be moving
             x, y = ram.bytes_of("wObjectStructs", 2, OBJECT_STRUCT * struct + 16)
-        elif masks[slot] or not picture:
+        elif masks[at] or not picture:
             continue
         tile: Tile = x - SPRITE_OFFSET, y - SPRITE_OFFSET
         yield _thing(ram, Sprite(slot, picture, tile, movement), looks)

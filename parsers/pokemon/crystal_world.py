@@ -1,4 +1,4 @@
-"""Every map of Crystal, from the ROM, in the colours of day."""
+"""Every map of the second generation, from the ROM, in the colours of day."""
 
 from functools import partial
 
@@ -28,7 +28,7 @@ ROOFED_TILESETS, NO_ROOF, FIRST_ROOF_TILE, ROOF_TILES, ROOF_PALETTE = (1, 2, 4),
 
 
 def _palettes(rom: Rom, group: int, tileset: int, environment: int) -> Values:
-    if tileset in _OWN_PALETTES:
+    if _OWN_PALETTES.get(tileset) in rom.symbols:  # Gold and Silver have none
         palettes = rom.array(rom.at(_OWN_PALETTES[tileset]), 8, 8).copy()
     else:
         table = "EnvironmentColorsPointers"
@@ -44,11 +44,13 @@ def _draw(rom: Rom, group: int, tileset: int, environment: int, blocks: Blocks) 
     size = 2 * BANK_TILES * 16
     art = tile_pixels(decompressed(rom.read(rom.banked(entry[0], entry[1:3]), 2 * size), size))
     roof = rom.read(rom.at("MapGroupRoofs") + group, 1)[0]
-    if tileset in ROOFED_TILESETS and roof != NO_ROOF:
+    if tileset in ROOFED_TILESETS and environment in OUTDOORS and roof != NO_ROOF:
         roof_art = rom.read(rom.at("Roofs") + 16 * ROOF_TILES * roof, 16 * ROOF_TILES)
         art[FIRST_ROOF_TILE : FIRST_ROOF_TILE + ROOF_TILES] = tile_pixels(roof_art)
     # Half a byte for each tile number: its bank of video memory, and its palette.
-    pairs = rom.array(rom.pointed(rom.at("Tilesets") + TILESET * tileset + 13, "Tilesets"), 128)
+    pairs = rom.array(
+        rom.pointed(rom.at("Tilesets") + TILESET * tileset + 13, "TilesetJohtoPalMap"), 128
+    )
     attributes = np.stack([pairs & 0xF, pairs >> 4], 1).reshape(256)
     pixels = art.take((attributes >> 3) * BANK_TILES + np.arange(256) % 128, axis=0, mode="clip")
     looks = _palettes(rom, group, tileset, environment)[attributes[:, None, None] & 7, pixels]
