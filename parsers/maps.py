@@ -181,18 +181,17 @@ class Map:
         found = self._unaided.path(start, goals) if self.remedies else None
         return self.routes(start).path(goals) if found is None else found
 
-    @cached_property
-    def _unhindered(self) -> Map:
-        return replace(self, remedies=dict.fromkeys(OBSTACLES, "?"))
+    def hindrances(self, start: Tile, goals: Collection[Tile]) -> list[str]:
+        """The obstacles of which a remedy for any one would open a way; or else for all."""
+        present = {*"".join(map("".join, self.terrain)), *self._occupied.values()}
+        lacking = [it for it in OBSTACLES if it in present and it not in self.remedies]
 
-    def first_obstacle(self, start: Tile, goals: Collection[Tile]) -> str | None:
-        """What the player has no remedy for, on the way that there would otherwise be."""
-        level, tile = self._unhindered, start
-        for direction in level.routes(start).path(goals) or ():
-            if (kind := self.obstacle(tile, direction)) and kind not in self.remedies:
-                return kind
-            tile = level.way(tile, direction) or tile
-        return None
+        def opens(*kinds: str) -> bool:
+            aided = replace(self, remedies={**self.remedies, **dict.fromkeys(kinds, "?")})
+            return aided.routes(start).path(goals) is not None
+
+        enough = [it for it in lacking if opens(it)]
+        return enough or (lacking if len(lacking) > 1 and opens(*lacking) else [])
 
     def spots(self, thing: Thing) -> dict[Tile, str]:
         """The tiles from which a thing can be used, and the way to face on each."""

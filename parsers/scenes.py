@@ -51,6 +51,7 @@ class Engine(ABC):
     view = (5, 4)  # how many tiles the player can see to each side, and up and down
     longest_name = 7
     accept_name: Sequence[str] = ("start",)  # the buttons that end the naming screen
+    has_remedies = False  # for its maps' obstacles, so that a refusal should name those
     most_options = 8
     most_things = 8
     tap_frames = 2  # how long the game needs to notice a button
@@ -75,7 +76,7 @@ class Engine(ABC):
     def map(self, facts: Facts) -> Map: ...
 
     def brake(self, scene: Scene) -> str | None:
-        """On a slope, a button that keeps the player still. A must do so too."""
+        """On a slope, a button that keeps the player still, and passes text. A must brake too."""
         return None
 
     def world(self, gameboy: GameBoy) -> World | None:

@@ -9,7 +9,7 @@ from gbcore.parsers.memo import memo_behind
 from gbcore.parsers.reading import Facts
 from gbcore.parsers.scenes import CHOICE, LETTER, STEP, TEXT, Engine, Scene
 
-from .control import Blocked, Control
+from .control import Blocked, Control, Interrupted
 from .plays import Play, Plays, Until, yields_plays
 from .skill import by_scene
 
@@ -71,12 +71,16 @@ def tap(control: Control, button: str, frames: int | None = None) -> Plays[Scene
 
 def _tap_on_a_slope(control: Control, button: str, frames: int, brake: str) -> Plays[None]:
     """Some button stays down wherever the player might be left free to roll."""
-    is_walking = scene_of(control).waiting == STEP
+    waiting = scene_of(control).waiting
+    button = brake if (button, waiting) == ("a", TEXT) else button
     if button in ("a", brake):  # it may be down still, and must be seen to be pressed
-        yield Play(brake if is_walking else 0, frames)
+        yield Play(brake if waiting == STEP else 0, frames)
     yield Play(button, frames)
-    held = button if button in ("a", brake) else brake if is_walking and button != "start" else 0
-    yield Play(held, until=Until.READY)
+    is_free = waiting == STEP and button != "start"
+    try:
+        yield Play(button if button in ("a", brake) else brake if is_free else 0, until=Until.READY)
+    except Interrupted:  # the game is waiting for A to be let go
+        yield Play(brake, until=Until.READY)
 
 
 def pause(control: Control, frames: int = 0) -> Play:

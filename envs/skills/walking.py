@@ -95,12 +95,18 @@ def _in_words(obstacle: str) -> str:
     return "water" if obstacle == WATER else f"a {NAMES[MARKS.get(obstacle, obstacle)]}"
 
 
+def _obstacle(control: Control, level: Map, tile: Tile, direction: str) -> str | None:
+    is_told = engine_of(control).has_remedies and not level.is_dark
+    return level.obstacle(tile, direction) if is_told else None
+
+
 def _no_way(control: Control, goals: Collection[Tile], what: str) -> bool | str:
     level, here = map_of(control), scene_of(control).position
     if level.path(here, goals) is not None:
         return True
-    why = f": {_in_words(it)} is in the way" if (it := level.first_obstacle(here, goals)) else ""
-    return f"there is no way to {what} from here{why}"
+    is_known = engine_of(control).has_remedies
+    why = " or ".join(map(_in_words, level.hindrances(here, goals))) if is_known else ""
+    return f"there is no way to {what} from here{f', but past {why}' if why else ''}"
 
 
 def can_see_the_way(control: Control) -> bool | str:
@@ -119,7 +125,7 @@ def move(control: Control, direction: str, tiles: int = 1) -> Plays[str]:
         if (yield from step(control, direction)):
             ahead = beside(here, direction), beside(here, direction, 2)
             is_carried = scene_of(control).position not in ahead
-        elif (obstacle := level.obstacle(here, direction)) is None or level.is_dark:
+        elif (obstacle := _obstacle(control, level, here, direction)) is None:
             raise Blocked(situation(control))
         elif obstacle == BOULDER and map_of(control).obstacle(here, direction) != BOULDER:
             return f"pushed the boulder to {beside(here, direction, 2)}; {situation(control)}"

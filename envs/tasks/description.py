@@ -10,7 +10,7 @@ from typing import Any
 from gbcore.parsers.maps import Map, Tile
 from gbcore.parsers.reading import Facts
 from gbcore.parsers.scenes import STEP, Engine, Scene
-from gbcore.parsers.terrain import USUAL_LEGEND, legend
+from gbcore.parsers.terrain import UNSEEN, USUAL_LEGEND, legend
 
 from .task import Task
 
@@ -64,6 +64,8 @@ class LocalMap:
         yield f"Map ({self.legend}):"
         for label, row in [("y\\x", columns), *enumerate(self.rows, self.top)]:
             yield " ".join([f"{label:>3}", *(f"{cell:>{width}}" for cell in row)])
+        if any(UNSEEN in row for row in self.rows):
+            return
         yield f"In view: {', '.join(map(_thing_in_words, self.things)) or 'nobody'}"
         yield f"Leads to: {', '.join(f'{name} {tile}' for name, tile in self.doors.items())}"
 
@@ -93,7 +95,7 @@ def scene_lines(scene: Scene, local: LocalMap | None) -> Iterator[str]:
         yield f"Text: {scene.text}"
     if scene.page:
         yield f"On the screen: {scene.page}"
-    if menu := scene.menu:
+    if (menu := scene.menu) and menu.options:
         shown = zip_longest(menu.options, menu.details)
         options = (f"{option} ({detail})" if detail else option for option, detail in shown)
         marked = (f"> {it}" if at == menu.cursor else it for at, it in enumerate(options))

@@ -39,7 +39,7 @@ _WAITS = {
     "one to withdraw": (CHOICE, "_WithdrawPKMN.loop+13", "_WithdrawPKMN.done"),
     "one to move": (CHOICE, "_MovePKMNWithoutMail.loop+13", "_MovePKMNWithoutMail.done"),
     "the options": (CHOICE, "_Option.joypad_loop", "_Option.ExitOptions"),
-    "the figures": (CHOICE, "StatsScreenMain.loop", "StatsScreenMobile"),
+    "the figures": (CHOICE, "StatsScreen_WaitAnim", "StatsScreen_SetJumptableIndex"),
     "the hour": (CHOICE, "InitClock.SetHourLoop", "InitClock.SetHourLoop+8"),
     "the minutes": (CHOICE, "InitClock.SetMinutesLoop", "InitClock.SetMinutesLoop+8"),
     "the day": (CHOICE, "SetDayOfWeek.loop2", "SetDayOfWeek.loop2+8"),
@@ -107,6 +107,9 @@ class CrystalTables(Tables):
 class CrystalMoment(Moment):
     tables, clues, party_nicknames = CrystalTables, _CLUES, "wPartyMonNicknames"
     direction, first_pp, looks = "wPlayerDirection", 8, LOOKS
+    picture_screens = MappingProxyType(
+        {"the puzzle": "a picture in pieces. A picks one up and puts it down, and START leaves"}
+    )
     field_moves = MappingProxyType(
         {
             terrain.TREE: (15, "hive"),

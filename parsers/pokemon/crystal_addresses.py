@@ -7,8 +7,8 @@ ADDRESSES = """
 00:CFB2 wTextDelayFrames
 01:AD26 sBoxMons
 01:B082 sBoxMonNicknames
-01:D002 wMartItem1BCD
 01:D002 wTownMapPlayerIconLandmark
+01:D002 wMartItem1BCD
 01:D03F wMartPointerBank
 01:D040 wMartPointer
 01:D0D4 wCurBattleMon
@@ -47,6 +47,8 @@ ADDRESSES = """
 10:5AFB Moves
 13:40E5 TilesetJohtoPalMap
 13:5596 Tilesets
+13:5D3A StatsScreen_WaitAnim
+13:5D62 StatsScreen_SetJumptableIndex
 14:497B TypeNames
 14:5424 BaseData
 24:5B29 _FlyMap.loop

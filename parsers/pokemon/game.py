@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from copy import copy
@@ -48,6 +49,7 @@ class Moment(ABC):
     # For each obstacle and field move that needs one: the move's number, and its badge.
     field_moves: ClassVar[Mapping[str, tuple[int, str]]] = {}
     battle_only_moves: ClassVar[Sequence[int]] = ()  # that other generations use on the map too
+    picture_screens: ClassVar[Mapping[str, str]] = {}  # by wait: those whose tiles are no letters
     first_pp: ClassVar[int]  # where it is in `wBattleMon`
 
     def __init__(self, rom: Tables, facts: Facts, signs: Signs) -> None:
@@ -161,6 +163,8 @@ class Moment(ABC):
 
     def page(self, menu: Menu | None) -> str:
         """All the words on the screen, if it is one that no dialogue or list accounts for."""
+        if known := self.running & self.picture_screens.keys():
+            return self.picture_screens[known.pop()]
         if (waiting := self.waiting) is None:
             is_page = self._facts.value(self._signs.is_listening) and "printing" not in self.running
         else:
@@ -169,12 +173,12 @@ class Moment(ABC):
                 if waiting == TEXT
                 else waiting == CHOICE and not (menu and menu.options)
             )
-        return " / ".join(filter(None, map(self._words_in, self.screen))) if is_page else ""
+        return " | ".join(filter(None, map(self._words_in, self.screen))) if is_page else ""
 
     def _words_in(self, row: bytes) -> str:
         level = self.rom.letter("L")
         tiles = (level if it == LEVEL_SIGN else max(it, FIRST_LETTER) for it in row)
-        return self.rom.spell(bytes(tiles))
+        return re.sub(r"(?<=\d/) ", "", self.rom.spell(bytes(tiles)))
 
     def map(self) -> Map:
         kept = memo_of(self._facts, _ground, type(self), self.rom, self._signs)(self._facts)
@@ -263,7 +267,7 @@ class PokemonEngine(Engine):
     bag: ClassVar[str]  # its entry in the start menu
     pockets: ClassVar[int] = 1
     addresses: ClassVar[str] = ""  # of symbols that a pack need not list, as in a `.sym` file
-    longest_name = 10
+    longest_name, has_remedies = 10, True
 
     def __init__(self, symbols: Mapping[str, Location], charmap: Charmap) -> None:
         symbols = {**_symbols_in(self.addresses), **symbols}

@@ -23,7 +23,7 @@ from .memory import BOX_CORNER, BOX_SIDE, END, SCREEN_WIDTH, node_at
 WAITS = ("nothing", STEP, TEXT, CHOICE, LETTER)
 PLAIN_MODES = ("battle", "choice", "dialogue", "roaming", "cutscene")
 TRAVELS = ("on foot", "by bicycle", "surfing")
-SPACE, NEW_LINE, BOX_TOP = 0x7F, 0x4E, 12
+SPACE, NEW_LINE, TIMES, BOX_TOP = 0x7F, 0x4E, 0xF1, 12
 
 Extent = tuple[str, str]  # from one symbol up to another; either may end in +N
 
@@ -122,6 +122,10 @@ class Signs:
         is_whole = Term(TRUTH, reduced(op.LEAST, apply(op.NOT_EQUAL, data, BOX_SIDE)))
         is_box = lift(
             TRUTH, op.AND, is_whole, Term(TRUTH, apply(op.EQUAL, picked(box, 0), BOX_CORNER))
+        )
+        # The Safari Zone's menu is the one that fills the box.
+        is_box = lift(
+            TRUTH, op.AND, is_box, Term(TRUTH, apply(op.NOT_EQUAL, picked(box, 46), TIMES))
         )
         shown = apply(op.SELECT, is_box.node, data, END)
         letters = Charmap({**charmap.entries, NEW_LINE: "\n"}, (END,))

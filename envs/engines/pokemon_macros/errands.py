@@ -14,6 +14,8 @@ from ..pokemon_skills import moment_of
 from .battles import Wild, bag_of, best_ball, finish
 from .journeys import MOST_LEGS, Traveller, approach
 
+Test = Callable[[], bool]
+
 EASY_TO_CATCH, MOST_FRUITLESS = 120, 40  # a catch rate; battles in a row
 
 
@@ -102,18 +104,14 @@ def level_up(control: Control, map: int, level: int) -> Steps[None]:
 
 
 def _hunt(
-    control: Control,
-    map: int,
-    wanted: Callable[[], bool],
-    is_done: Callable[[], bool],
-    where: str = "land",
+    control: Control, map: int, wanted: Test, is_done: Test, where: str = "land"
 ) -> Steps[None]:
-    def is_over() -> bool:
-        if not (found := is_done()) and not best_ball(control):
-            raise Blocked("there are no balls left")
-        return found
+    """It ends too when the balls run out."""
 
-    yield from _prowl(control, map, lambda control: "catch" if wanted() else "run", is_over, where)
+    def aim(control: Control) -> str:
+        return "catch" if wanted() else "run"
+
+    yield from _prowl(control, map, aim, lambda: is_done() or not best_ball(control), where)
 
 
 def capture(control: Control, map: int, species: str, where: str = "land") -> Steps[None]:

@@ -31,16 +31,16 @@ def _wait() -> Steps[None]:
 
 
 def _is_tired(control: Control) -> bool:
-    if not (party := control.facts["party"]):
+    if not control.facts["party_count"]:
         return False
-    rom, it = moment_of(control).rom, party[0]
+    rom, it = moment_of(control).rom, control.facts["party[0]"]
     known = zip(it["moves"], it["pp"], strict=False)
     attacks = sum(pp for move, pp in known if rom.move(move).power > 1)
     return bool(it["hp"] < TIRED * it["max_hp"] or it["status"] or attacks < FEW_ATTACKS)
 
 
 def _first_aid(control: Control) -> Steps[None]:
-    it, bag = control.facts["party"][0], bag_of(control)
+    it, bag = control.facts["party[0]"], bag_of(control)
     cures = ["ANTIDOTE"] * bool(it["status"] & POISONED) + ["FULL HEAL", "FULL RESTORE"]
     if it["hp"] and it["status"] and (cure := next(filter(bag.get, cures), None)):
         yield f'use_item "{cure}" 1'
