@@ -36,8 +36,8 @@ class Walker(Control):
     trail = Trail()
     is_in_battle = False
 
-    def settle(self) -> None:
-        super().settle()
+    def wait_for_input(self) -> None:
+        super().wait_for_input()
         self.mark()
 
     def mark(self) -> None:

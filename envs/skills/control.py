@@ -136,9 +136,10 @@ class Control:
         One frame without does not start the count again, since a game that lags misses some.
         """
         self.gameboy.release()
-        self._wait_for_input()
+        self.wait_for_input()
 
-    def _wait_for_input(self) -> None:
+    def wait_for_input(self) -> None:
+        """`settle`, with the buttons left as they are."""
         needed, count, was_ready, waited = self.game.spec.controls.ready_frames, 0, False, 0
         if self._in_compiled_code(self.game.ready.node, 0, False, needed):
             return
@@ -177,7 +178,7 @@ class Control:
         if play.until is Until.SETTLED:
             self.settle()
         elif play.until is Until.READY:
-            self._wait_for_input()
+            self.wait_for_input()
         elif play.until is not None:
             self.wait_until(play.until)
 

@@ -1,4 +1,4 @@
-"""A batch's skills against single environments', which run every frame through `Control`."""
+"""A batch's skills against single environments', of which the first runs every frame in Python."""
 
 import random
 
@@ -51,6 +51,7 @@ def pair(start="village", **options):
     options |= {"pack": PACK, "task": ENDLESS, "actions": "skills", "start_state": start}
     batch = gymnasium.make_vec("gbcore/Pack-v0", COUNT, threads=2, **options)
     singles = [gymnasium.make("gbcore/Pack-v0", **options).unwrapped for _ in range(COUNT)]
+    singles[0].gameboy.watch(0xDEF0, lambda hit: None)  # a callback must be heard at once
     for env in (batch, *singles):
         env.reset(seed=0)
     return batch, singles

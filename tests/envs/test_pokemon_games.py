@@ -3,24 +3,12 @@
 import gymnasium
 import pytest
 
-from gbcore.envs import load_pack
-
-ENDLESS = {"goal": "Play.", "success": False}
+from tests.support.own_games import ENDLESS, at
 
 
 def use(env, *actions):
     first, *_ = [env.step(action)[-1]["skill"] for action in actions]
     return first
-
-
-def at(game, start):
-    pack = load_pack(game)
-    if pack.rom.in_library() is None:
-        pytest.skip("not in the ROM library: run `gbcore roms add` with your own cartridge")
-    options = {"task": ENDLESS, "actions": "skills", "obs_type": "text", "start_state": start}
-    env = gymnasium.make("gbcore/Pack-v0", pack=pack, **options).unwrapped
-    env.reset()
-    return env
 
 
 @pytest.mark.parametrize(
