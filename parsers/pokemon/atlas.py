@@ -7,7 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from ..maps import DIRECTIONS, Map, Tile, beside
-from ..terrain import DRY, WATER
+from ..terrain import DRY, SIGN, WATER
 from .game import Moment
 
 Goals = Callable[[int, Map], Collection[Tile]]  # the tiles to get to, on a map with its number
@@ -42,7 +42,8 @@ class Atlas:
 
     def _level(self, now: Moment, number: int) -> Map:
         ground = self._seen.get(number) or now.survey(number).ground
-        things = [*now.things_on(number), *now.survey(number).ground.things]
+        signs = (it for it in ground.things if it.kind == SIGN)
+        things = [*now.things_on(number), *signs, *now.survey(number).ground.things]
         return replace(ground, things=things, remedies=now.remedies())
 
     def _crossings(self, now: Moment, number: int, level: Map, start: Tile) -> Iterator[Crossing]:
