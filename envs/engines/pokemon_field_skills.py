@@ -44,11 +44,13 @@ def use_move(control: Control, move: str) -> Plays[str]:
     """Uses a move such as CUT, SURF or FLASH where the player stands and faces."""
     known = _known(control)
     name = [*known][pick(move, [*known]) or 0]
+    heard = len(control.said)
     yield from open_menu.plays(control, "pokemon")
     yield from choose.plays(control, str(known[name]))
-    heard = len(control.said)
+    prompts, control.said = control.said[heard:], control.said[:heard]
     yield from choose.plays(control, name)
     yield from read_on(control)
+    control.said = [it for it in control.said if it not in prompts]
     if scene_of(control).waiting == CHOICE and scene_of(control).mode in ("party", "start_menu"):
         reason = Blocked(*control.said[heard : heard + 1])
         yield from back_out(control, "party", "start_menu")

@@ -87,7 +87,7 @@ def _in(*modes: str, on_safari: bool = False) -> Legality:
         if _is_safari(control) and not on_safari:
             return f"the options are: {', '.join(options_of(control))}"
         is_there = scene.mode in modes and scene.waiting in (CHOICE, STEP)
-        return is_there or f"it needs one of these: {', '.join(modes)}"
+        return is_there or f"it is for {' or '.join(modes)}; {situation(control)}"
 
     return is_legal
 
@@ -135,6 +135,8 @@ def run(control: Control) -> Plays[str]:
 @yields_plays
 def use_item(control: Control, item: str, on: str = "1") -> Plays[str]:
     """Uses an item from the bag, on a Pokémon of the party if it needs one."""
+    if pick(f"{item} {on}", _items(control)) is not None:  # a name of two words, with no quotes
+        item, on = f"{item} {on}", "1"
     in_battle, items = scene_of(control).mode == "battle_menu", control.facts["items"]
     if in_battle:
         yield from choose.plays(control, BAG)

@@ -26,6 +26,7 @@ When = TypeVar("When", bound=Callable[..., Any])
 LONGEST_CALL = 500
 _REQUIRED = inspect.Parameter.empty
 _CALL = re.compile(r"\s*(\w+)\s*(?:\((.*)\)|(\s.*)?)\s*", re.DOTALL)
+_SPACE = r"\s"
 _QUOTED = r""""[^"]*"|'[^']*'"""
 
 
@@ -123,12 +124,23 @@ class Skill:
 
     def call(self, text: str) -> Call:
         """From the arguments' text: by position or by name, quoted or not."""
+        whole = [text.strip()] if text.strip() else []
+        if len(self.parameters) == 1:
+            return self._call_with(whole)
+        has_commas = "," in re.sub(_QUOTED, "", text)
+        parts = re.findall(rf"(?:{_QUOTED}|[^{',' if has_commas else _SPACE}])+", text)
+        try:
+            return self._call_with(parts)
+        except UsageError:
+            # The words may be one name, as in `buy(SUPER POTION)`.
+            is_name = any(getattr(it.choices, "now", None) for it in self.parameters[:1])
+            needs_more = any(it.is_required for it in self.parameters[1:])
+            if has_commas or "=" in text or needs_more or not is_name:
+                raise
+            return self._call_with(whole)
+
+    def _call_with(self, parts: Sequence[str]) -> Call:
         names = [each.name for each in self.parameters]
-        if len(names) == 1:
-            parts = [text.strip()] if text.strip() else []
-        else:
-            separator = "," if "," in re.sub(_QUOTED, "", text) else r"\s"
-            parts = re.findall(rf"(?:{_QUOTED}|[^{separator}])+", text)
         given: dict[str, str] = {}
         for position, part in enumerate(map(str.strip, parts)):
             name, _, value = (each.strip() for each in part.partition("="))

@@ -64,7 +64,8 @@ def _planned_step(control: Control, direction: str) -> Plays[bool]:
 
 
 def read_on(control: Control) -> Plays[None]:
-    while scene_of(control).waiting == TEXT:
+    while (scene := scene_of(control)).waiting == TEXT:
+        control.note(scene.page)
         yield from tap.plays(control, "a")
 
 
@@ -198,10 +199,11 @@ def _can_go_to(control: Control, place: str) -> bool | str:
 
 
 def thing_index(control: Control, who: str) -> int | None:
-    """By name or number; or else what the player faces, or the nearest that can be reached."""
+    """By name or number. Of several, what the player faces, or the nearest that can be reached."""
     level, scene = map_of(control), scene_of(control)
-    if who:
-        return pick(who, [thing.name for thing in level.things])
+    names = [thing.name for thing in level.things]
+    if who and ((index := pick(who, names)) is not None or who.isdecimal()):
+        return index
 
     def distance(index: int) -> tuple[bool, bool, bool, int]:
         spots, kind = level.spots(level.things[index]), level.things[index].kind
@@ -210,7 +212,8 @@ def thing_index(control: Control, who: str) -> int | None:
             return False, False, False, 0
         return path is None, kind != PERSON, kind == FIXTURE, 1 + len(path or ())
 
-    return min(range(len(level.things)), key=distance, default=None)
+    fitting = (at for at, name in enumerate(names) if not who or pick(who, [name]) is not None)
+    return min(fitting, key=distance, default=None)
 
 
 @yields_plays

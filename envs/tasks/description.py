@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Any
+from typing import Annotated, Any
 
-from gbcore.parsers.maps import Map, Tile
+from gbcore.parsers.maps import DIRECTIONS, Map, Tile, beside
 from gbcore.parsers.reading import Facts
-from gbcore.parsers.scenes import STEP, Engine, Scene
+from gbcore.parsers.scenes import IF_ANY, STEP, Engine, Scene
 from gbcore.parsers.terrain import UNSEEN, USUAL_LEGEND, legend
 
 from .task import Task
@@ -34,6 +34,28 @@ class Nearby:
 
 
 @dataclass(frozen=True)
+class Exit:
+    name: str
+    tile: Tile
+    is_in_reach: bool
+
+
+def _exits(level: Map, player: Tile) -> list[Exit]:
+    """One for each run of doors that lie side by side, and lead to the same place."""
+    routes, runs = level.routes(player), dict[tuple[str, Tile], list[Tile]]()
+    for door in level.doors:
+        before = ((door.name, beside(door.tile, it)) for it in DIRECTIONS)
+        run = runs[door.name, door.tile] = next(filter(None, map(runs.get, before)), [])
+        run.append(door.tile)
+    found = []
+    for (name, tile), run in runs.items():
+        if tile == run[0]:
+            reached = [it for it in run if it in routes]
+            found.append(Exit(name, (reached or run)[0], bool(reached)))
+    return found
+
+
+@dataclass(frozen=True)
 class LocalMap:
     left: int
     top: int
@@ -41,6 +63,8 @@ class LocalMap:
     things: list[Nearby]
     doors: dict[str, Tile]  # the first to each place, anywhere on this map
     legend: str = LEGEND
+    # Each way out, on a map where one place has several or some cannot be reached.
+    exits: Annotated[Sequence[Exit], IF_ANY] = ()
 
     @classmethod
     def of(cls, level: Map, player: Tile, radius: tuple[int, int]) -> LocalMap:
@@ -56,7 +80,10 @@ class LocalMap:
         for door in level.doors:
             doors.setdefault(door.name, door.tile)
         drawing = level.drawing(player, radius)
-        return cls(columns.start, rows.start, drawing, things, doors, legend(drawing))
+        exits = _exits(level, player)
+        if exits == [Exit(name, tile, True) for name, tile in doors.items()]:
+            exits = []
+        return cls(columns.start, rows.start, drawing, things, doors, legend(drawing), exits)
 
     def lines(self) -> Iterator[str]:
         columns = range(self.left, self.left + max(map(len, self.rows), default=0))
@@ -67,7 +94,12 @@ class LocalMap:
         if any(UNSEEN in row for row in self.rows):
             return
         yield f"In view: {', '.join(map(_thing_in_words, self.things)) or 'nobody'}"
-        yield f"Leads to: {', '.join(f'{name} {tile}' for name, tile in self.doors.items())}"
+        exits = self.exits or [Exit(name, tile, True) for name, tile in self.doors.items()]
+        yield f"Leads to: {', '.join(map(_exit_in_words, exits))}"
+
+
+def _exit_in_words(way: Exit) -> str:
+    return f"{way.name} {way.tile}{'' if way.is_in_reach else ' out of reach'}"
 
 
 def _thing_in_words(thing: Nearby) -> str:

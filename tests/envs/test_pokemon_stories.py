@@ -127,6 +127,19 @@ def test_legal_actions_have_real_names(tmp_path):
     assert "BUBBLE (WATER, 30/30 PP)" in text
 
 
+def test_a_name_of_two_words_needs_no_quotes():
+    player = Player("red", "in_vermilion")
+    assert player.do("approach 91 clerk", "read_on", "buy(SUPER POTION)").status == "done"
+    assert player.do("see_through", "use_item(SUPER POTION)").detail == "It won't have any effect."
+
+
+def test_each_ladder_is_listed_and_marked_if_it_cannot_be_reached():
+    player = Player("red", "opened_first_barrier")
+    player.do("journey 194")
+    assert player.words.count("VICTORY ROAD #198") == 4
+    assert "VICTORY ROAD #198 (1, 1) out of reach" in player.words
+
+
 def test_crystals_lift_has_seven_floors_and_its_exit_follows_the_choice():
     player = Player("crystal", "in_goldenrod")
     player.do("approach 1117 sign", "read_on")
