@@ -50,7 +50,7 @@ class Moment(ABC):
     field_moves: ClassVar[Mapping[str, tuple[int, str]]] = {}
     battle_only_moves: ClassVar[Sequence[int]] = ()  # that other generations use on the map too
     picture_screens: ClassVar[Mapping[str, str]] = {}  # by wait: those whose tiles are no letters
-    first_pp: ClassVar[int]  # where it is in `wBattleMon`
+    first_pp: ClassVar[int] = 25  # where it is in `wBattleMon`
 
     def __init__(self, rom: Tables, facts: Facts, signs: Signs) -> None:
         self.rom, self.ram, self._facts, self._signs = rom, Ram(facts, rom.symbols), facts, signs
