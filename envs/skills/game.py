@@ -29,6 +29,8 @@ class Game:
     pack: Any = None  # once it has loaded, for the users of a task or a `Control`
     macros: dict[str, Skill] = field(default_factory=dict)  # those written in Python
     scripts: dict[str, Any] = field(default_factory=dict)  # of the states that write no memory
+    # Symbols that a hack's `.sym` file lacks, whose addresses are therefore the original game's.
+    assumed_symbols: set[str] = field(default_factory=set)
 
 
 class HasGame(Protocol):

@@ -98,6 +98,7 @@ _CLUES = Clues(
 class CrystalTables(Tables):
     species_table, move_count, item_count = ("PokemonNames", 251), 251, 255
     move_size, type_table = 7, "TypeMatchups"
+    looks = LOOKS
 
     @cached_property
     def world(self) -> World:
@@ -106,7 +107,7 @@ class CrystalTables(Tables):
 
 class CrystalMoment(Moment):
     tables, clues, party_nicknames = CrystalTables, _CLUES, "wPartyMonNicknames"
-    direction, first_pp, looks = "wPlayerDirection", 8, LOOKS
+    direction, first_pp = "wPlayerDirection", 8
     picture_screens = MappingProxyType(
         {"the puzzle": "a picture in pieces. A picks one up and puts it down, and START leaves"}
     )
@@ -130,7 +131,7 @@ class CrystalMoment(Moment):
         return MapReader(self.rom, self.ram).read()
 
     def things(self) -> list[Thing]:
-        return list(things_in_memory(self.rom, self.ram, self.looks))
+        return list(things_in_memory(self.rom, self.ram, self.rom.looks))
 
     def _survey(self, number: int) -> Survey:
         reader = MapReader(self.rom, self.ram, layout_in_rom(self.rom, number))
@@ -138,7 +139,7 @@ class CrystalMoment(Moment):
         return Survey(reader.read(), arrivals(self.rom, number), doorways)
 
     def things_on(self, number: int) -> list[Thing]:
-        return list(things_in_rom(self.rom, self.ram, number, self.looks))
+        return list(things_in_rom(self.rom, self.ram, number, self.rom.looks))
 
     @property
     def is_dark(self) -> bool:

@@ -269,17 +269,27 @@ class PokemonEngine(Engine):
     addresses: ClassVar[str] = ""  # of symbols that a pack need not list, as in a `.sym` file
     longest_name, has_remedies = 10, True
 
-    def __init__(self, symbols: Mapping[str, Location], charmap: Charmap) -> None:
-        symbols = {**_symbols_in(self.addresses), **symbols}
-        self._symbols, self._charmap = symbols, charmap
+    def __init__(
+        self,
+        symbols: Mapping[str, Location],
+        charmap: Charmap,
+        looks: Mapping[int, str] | None = None,
+    ) -> None:
+        symbols = {**self.usual_symbols(), **symbols}
+        self._symbols, self._charmap, self._looks = symbols, charmap, looks or {}
         self._tables: dict[str, Tables] = {}
         self.signs = Signs(self.kind.clues, symbols, charmap)
         self.modes, self.text_expression = self.signs.modes, self.signs.text
         self.placed_expression, self.lines_expression = self.signs.is_placed, self.signs.lines
 
+    @classmethod
+    def usual_symbols(cls) -> dict[str, Location]:
+        return _symbols_in(cls.addresses)
+
     def _tables_of(self, cartridge: Cartridge) -> Tables:
         if cartridge.sha256 not in self._tables:
             made = self.kind.tables(cartridge.data, self._symbols, self._charmap)
+            made.looks = {**made.looks, **self._looks}
             self._tables[cartridge.sha256] = made
         return self._tables[cartridge.sha256]
 

@@ -1,6 +1,6 @@
 """What is read once from a Pokémon game's ROM."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from math import prod
 from typing import ClassVar, NamedTuple
@@ -43,6 +43,7 @@ class Tables(Rom):
     item_count: ClassVar[int]
     move_size: ClassVar[int] = 6  # bytes
     type_table: ClassVar[str] = "TypeEffects"
+    looks: Mapping[int, str] = {}  # of people and things, by the number of their picture
 
     @cached_property
     def world(self) -> World | None:
