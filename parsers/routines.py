@@ -23,7 +23,8 @@ class Routines:
 
     One is believed if it follows a call, and if its bank is the one mapped or was saved by a call
     further in. `at_home` names routines that save many pointers and call only the first bank:
-    under them, nothing banked is believed. There can be 63 routines.
+    under them, nothing banked is believed, nor in the word that they saved last. There can be 63
+    routines.
     """
 
     def __init__(

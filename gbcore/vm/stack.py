@@ -1,6 +1,6 @@
 """Which of a game's routines are in progress. `parsers/routines.py` has the rules."""
 
-from gbcore.hardware.cpu.state import A
+from gbcore.hardware.cpu.state import HALTED, A
 from gbcore.hardware.debug import peek_memory
 from gbcore.hardware.machine import Machine
 from gbcore.hardware.memory import rom_index
@@ -32,11 +32,23 @@ def follows_call(gb: Machine, wires: Wires, slots: Array, routine: int, word: in
 
 @kernel
 def is_possible(gb: Machine, wires: Wires, bank: int, word_at: int) -> bool:
-    # A has the bank between its being taken off the stack and its being mapped.
-    if bank == rom_index(gb, BANK) >> 14 or bank == gb.cpu.r[A]:
+    # A has the bank between its being taken off the stack and its being mapped: never at a HALT.
+    if bank == rom_index(gb, BANK) >> 14 or (bank == gb.cpu.r[A] and gb.cpu.mode != HALTED):
         return True
-    for saved in range(gb.cpu.sp + 1, word_at, 2):  # noqa: SIM110
-        if peek_memory(gb, wires, saved) == bank:
+    for saved in range(gb.cpu.sp + 1, word_at, 2):
+        # It is pushed with the flags, whose low four bits are always clear.
+        if peek_memory(gb, wires, saved) == bank and peek_memory(gb, wires, saved - 1) & 0xF == 0:
+            return True
+    return False
+
+
+@kernel
+def is_pointer(gb: Machine, wires: Wires, slots: Array, table: int, count: int, at: int) -> bool:
+    """Whether a routine that saves pointers pushed this word, just before a call of its own."""
+    inner = peek_memory(gb, wires, at - 2) | peek_memory(gb, wires, at - 1) << 8
+    for index in range(count if at > gb.cpu.sp else 0):
+        routine = table + ROUTINE_SIZE * index
+        if slots[routine + IS_AT_HOME] and follows_call(gb, wires, slots, routine, inner):
             return True
     return False
 
@@ -54,7 +66,8 @@ def running(gb: Machine, wires: Wires, slots: Array, table: int, count: int, top
             is_near = slots[routine + START] < word <= slots[routine + END] + 2
             if is_near and follows_call(gb, wires, slots, routine, word):
                 bank = (slots[routine + START] + slots[routine + TO_OFFSET]) >> 14
-                if bank == 0 or (not is_at_home and is_possible(gb, wires, bank, at)):
+                is_doubted = is_at_home or is_pointer(gb, wires, slots, table, count, at)
+                if bank == 0 or (not is_doubted and is_possible(gb, wires, bank, at)):
                     found |= 1 << index
                     is_at_home |= slots[routine + IS_AT_HOME] != 0
     for index in range(count if pc < 2 * BANK else 0):
