@@ -1,12 +1,13 @@
 """From a pack's document to its game, in two halves. The pack's own Python runs between them."""
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Collection, Sequence
 from copy import deepcopy
 
 from gbcore.cartridges import library
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.symbols import Symbols
-from gbcore.errors import Error, PackError
+from gbcore.errors import Error, PackError, PackWarning
 from gbcore.parsers.parser import Parser
 from gbcore.parsers.specs import Keys, Mistake
 
@@ -56,7 +57,7 @@ class Loader:
     def __init__(self, document: Document, name: str) -> None:
         self._document, self._mistakes = document, list[Mistake]()
         spec, set_aside = self._sound_part()
-        parser = Parser(spec, self._symbols(spec), document.file)
+        parser = Parser(spec, listed := self._symbols(spec), document.file)
         parser.set_aside(str(keys[1]) for keys in set_aside if keys[0] in parser.SECTIONS)
         self.rom = WantedRom(spec.title or name, ())
         with parser.noting():
@@ -65,6 +66,8 @@ class Loader:
             parser.use_symbols(Symbols(None, library.DEMO_ROM))
         self.game = new_game(name, spec, parser)
         self.game.place, self.game.set_aside = document.place, set_aside
+        if listed is not None:
+            self.game.assumed_symbols = self._inherited_addresses(spec, set(listed))
 
     def _sound_part(self) -> tuple[PackSpec, set[Keys]]:
         """Entries with bad keys are set aside, so that the rest can be checked too."""
@@ -95,8 +98,31 @@ class Loader:
         except Error as cause:
             raise MistakesError(self._placed(Mistake(str(cause), "rom", "symbols"))) from None
 
+    def _inherited_addresses(self, spec: PackSpec, listed: Collection[str]) -> set[str]:
+        """The symbols whose addresses come from before the pack with the `.sym` file."""
+        document = self._document
+        ancestors = document.parts[: document.parts.index(document.layer_of(("rom", "symbols")))]
+        return {
+            name
+            for name, at in spec.symbols.items()
+            if name not in listed
+            and (isinstance(at, int) or Symbols.literal(at))
+            and document.layer_of(("symbols", name)) in ancestors
+        }
+
+    def _warn_of_assumed_symbols(self) -> None:
+        if names := sorted(self.game.assumed_symbols):
+            warnings.warn(
+                f"{self.symbols_file} lacks {', '.join(names)}. For each, the original game's "
+                "address is used, and will read wrongly if it has moved. Give its name in this "
+                f'build, or its address, under [symbols]: "{names[0]}" = "ItsNameHere".',
+                PackWarning,
+                stacklevel=2,
+            )
+
     def finish(self) -> None:
         game, parser, spec = self.game, self.game.parser, self.game.spec
+        self._warn_of_assumed_symbols()
         parser.build()
         with parser.noting("controls", "ready"):
             game.ready = parser.condition(spec.controls.ready or "true")

@@ -8,14 +8,15 @@ from ..maps import Map, Thing
 from ..scenes import CHOICE, LETTER, STEP, TEXT, Menu, Scene
 from ..world import World
 from .game import KEYBOARD_COLUMNS, Moment, PokemonEngine, Tables, countdown
-from .memory import LIST_END, SCREEN_WIDTH
+from .hack_symbols import NAME_POINTERS
+from .memory import END, LIST_END, SCREEN_WIDTH
 from .red_addresses import ADDRESSES
 from .red_layouts import arrivals, layout_in_rom
 from .red_maps import LOOKS, MapReader, is_lift, map_name
 from .red_things import fixtures, things_in_memory, things_in_rom
 from .red_world import read_world
 from .signs import Clues
-from .tables import Survey
+from .tables import SPECIES_NAME, Survey
 
 FIRST_HM, FIRST_TM = 0xC4, 0xC9
 POKEMON_LIST, MOVE_LIST, PRICED_LIST, ITEM_LIST = range(4)
@@ -25,7 +26,7 @@ SAFARI_BATTLE, SAFARI_MENU = 2, ((1, 14), (13, 14), (1, 16), (13, 16))
 CARD_KEY, NOBODY, TOWNS, CYCLING_ROAD = 0x30, 0xFF, 11, 0x1C
 PARTY_MON, BOX_MON, LEVEL_IN_PARTY, LEVEL_IN_BOX = 44, 33, 33, 3
 
-_WAITS = {
+WAITS = {
     "a step": (STEP, "OverworldLoop", "OverworldLoopLessDelay+3"),
     "text": (TEXT, "WaitForTextScrollButtonPress", "ManualTextScroll"),
     "a menu": (CHOICE, "HandleMenuInput_.loop2", "HandleMenuInput_.keyPressed"),
@@ -50,7 +51,7 @@ _WAITS = {
         "DisplayTitleScreen.finishedWaiting",
     ),
 }
-_MODES = {
+MODES = {
     "naming": ("DisplayNamingScreen", "LoadEDTile"),
     "town_map": ("DisplayTownMap", "TownMapOrder"),
     "flying": ("LoadTownMap_Fly.inputLoop", "LoadTownMap_Fly.pressedA"),
@@ -59,7 +60,7 @@ _MODES = {
     "battle_moves": ("SelectMenuItem", "MoveNoPPText"),
     "pokedex": ("ShowPokedexMenu", "HandlePokedexSideMenu"),
     "player_card": ("StartMenu_TrainerInfo", "DrawTrainerInfo"),
-    "shop": ("DisplayPokemartDialogue", "PokemartGreetingText"),
+    "shop": ("DisplayPokemartDialogue", "LoadItemList"),
     "pc": ("BankswitchAndContinue", "BankswitchAndContinue+3"),
     "bag": ("DisplayListMenuIDLoop", "DisplayChooseQuantityMenu"),
     "battle_menu": ("DisplayBattleMenu", "BagWasSelected"),
@@ -67,11 +68,11 @@ _MODES = {
     "title": ("DisplayTitleScreen", "TitleScreenPickNewMon"),
 }
 
-_CLUES = Clues(
-    _WAITS,
-    _MODES,
+CLUES = Clues(
+    WAITS,
+    MODES,
     same_modes={"flying": "town_map"},
-    printing=("TextCommand_START", "TextCommand_BCD"),
+    printing=("TextCommand_START", "TextCommandJumpTable"),
     stack_top="wStack",
     tile_map="wTileMap",
     in_battle="wIsInBattle",
@@ -89,12 +90,36 @@ _CLUES = Clues(
 
 class RedTables(Tables):
     species_table, move_count, item_count = ("MonsterNames", 190), 165, 97
+    looks = LOOKS
+
+    def _size(self, table: str) -> int:
+        """In bytes, if a hack's symbols tell where it ends, or else 0."""
+        return self.at(end) - self.at(table) if (end := f"{table}.end") in self.symbols else 0
+
+    def _names(self, table: str, usual_count: int) -> dict[int, str]:
+        if (pointers := NAME_POINTERS[table]) in self.symbols:
+            indices = range(min(self._size(pointers) // 2 or usual_count, LIST_END))
+            starts = (self.pointed(self.pointer_table(pointers, it), pointers) for it in indices)
+            return dict(enumerate(map(self.string, starts), 1))
+        count = self.read(self.at(table), self._size(table)).count(END) or usual_count
+        return dict(enumerate(self.strings(table, min(count, LIST_END)), 1))
+
+    @cached_property
+    def moves(self) -> dict[int, str]:
+        return self._names("MoveNames", self.move_count)
+
+    @cached_property
+    def species(self) -> dict[int, str]:
+        table, usual_count = self.species_table
+        count = min(self._size(table) // SPECIES_NAME or usual_count, LIST_END)
+        starts = (self.at(table) + SPECIES_NAME * index for index in range(count))
+        return {number: self.string(at, SPECIES_NAME) for number, at in enumerate(starts, 1)}
 
     @cached_property
     def items(self) -> dict[int, str]:
         hidden = {at: f"HM{at - FIRST_HM + 1:02}" for at in range(FIRST_HM, FIRST_TM)}
         technical = {at: f"TM{at - FIRST_TM + 1:02}" for at in range(FIRST_TM, LIST_END)}
-        return super().items | hidden | technical
+        return self._names("ItemNames", self.item_count) | hidden | technical
 
     def pokedex_number(self, species: int) -> int:
         return self.read(self.at("PokedexOrder") + species - 1, 1)[0]
@@ -112,9 +137,9 @@ class RedTables(Tables):
 
 class RedMoment(Moment):
     rom: RedTables
-    tables, clues, party_nicknames = RedTables, _CLUES, "wPartyMonNicks"
+    tables, clues, party_nicknames = RedTables, CLUES, "wPartyMonNicks"
     direction = "wSpritePlayerStateData1FacingDirection"
-    first_pp, looks, battle_only_moves = 25, LOOKS, (29, 127)
+    first_pp, battle_only_moves = 25, (29, 127)
     field_moves = MappingProxyType(
         {
             terrain.TREE: (15, "cascade"),
@@ -133,7 +158,7 @@ class RedMoment(Moment):
 
     def things(self) -> list[Thing]:
         return [
-            *things_in_memory(self.ram, self.looks),
+            *things_in_memory(self.ram, self.rom.looks),
             *fixtures(self.rom, self.ram["wCurMap"])[0],
         ]
 
@@ -143,7 +168,7 @@ class RedMoment(Moment):
 
     def things_on(self, number: int) -> list[Thing]:
         return [
-            *things_in_rom(self.rom, self.ram, number, self.looks),
+            *things_in_rom(self.rom, self.ram, number, self.rom.looks),
             *fixtures(self.rom, number)[0],
         ]
 

@@ -3,6 +3,9 @@
 ADDRESSES = """
 00:01AE MapHeaderPointers
 00:0CA0 TilePairCollisionsWater
+00:1735 Overworld_Coll
+00:1CC1 TextCommandJumpTable
+00:2A5A LoadItemList
 00:CC2F wPlayerMonNumber
 00:CCDB wMoveMenuType
 00:CF7B wItemList

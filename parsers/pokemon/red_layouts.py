@@ -11,12 +11,11 @@ from .blocks import Blocks
 from .grid import BORDER, MAP_BUFFER, SPRITE_OFFSET
 from .memory import Ram, Rom
 
-FIRST_INDOOR_MAP, MAP_COUNT, LAST_MAP = 0x25, 0xF8, 0xFF
+FIRST_INDOOR_MAP, LAST_MAP = 0x25, 0xFF
 TILESET, CONNECTIONS, CONNECTION = 12, 9, 11  # bytes: of a tileset; before a header's, and of each
+BANKED = range(0x4000, 0x8000)
 MOST_SPRITES, MOST_WARPS, MOST_SIGNS = 15, 32, 16
 TRAINER, HOLDS_ITEM = 0x40, 0x80
-# Their headers are in no bank that the ROM names.
-UNUSED_MAPS = bytes.fromhex("0B 69 6A 6B 6D 6E 6F 70 72 73 74 75 CC CD CE E7 ED EE F1 F2 F3 F4")
 
 
 class Warp(NamedTuple):
@@ -65,10 +64,30 @@ def _sprites(rom: Rom, start: int) -> Iterator[Sprite]:
         at += 8 if kind & TRAINER else 7 if kind & HOLDS_ITEM else 6
 
 
+def _header_place(rom: Rom, number: int) -> tuple[int, bytes]:
+    """Its bank and pointer."""
+    bank = rom.read(rom.at("MapHeaderBanks") + number, 1)[0]
+    return bank, rom.read(rom.pointer_table("MapHeaderPointers", number), 2)
+
+
+def _has_header(rom: Rom, number: int) -> bool:
+    bank, pointer = _header_place(rom, number)
+    _, height, width, *rest = rom.read(rom.banked(bank, pointer), CONNECTIONS)
+    pointers = np.frombuffer(pointer + bytes(rest), "<u2").tolist()
+    fits = height > 0 < width and (height + BORDER) * (width + BORDER) <= MAP_BUFFER
+    return fits and all(it in BANKED for it in pointers)
+
+
+@lru_cache(16)
+def map_numbers(rom: Rom) -> list[int]:
+    """Those in use. The others lead to the wrong bank, or lie past the end of the tables."""
+    return [it for it in range(LAST_MAP) if _has_header(rom, it)]
+
+
 @lru_cache(1024)
 def header_of(rom: Rom, number: int) -> Header:
-    bank = rom.read(rom.at("MapHeaderBanks") + number, 1)[0]
-    start = rom.banked(bank, rom.read(rom.pointer_table("MapHeaderPointers", number), 2))
+    bank, pointer = _header_place(rom, number)
+    start = rom.banked(bank, pointer)
     tileset, height, width = rom.read(start, 3)
     blocks = Blocks(rom.banked(bank, rom.read(start + 3, 2)), width, height)
     joins = (rom.read(start + CONNECTIONS, 1)[0] & 0xF).bit_count()
@@ -80,13 +99,17 @@ def header_of(rom: Rom, number: int) -> Header:
     return Header(tileset, blocks, start + CONNECTIONS, border, warps, list(sprites))
 
 
+def _passable(rom: Rom, pointer: bytes) -> int:
+    return rom.banked(rom.symbols["Overworld_Coll"].bank, pointer)
+
+
 def layout_in_rom(rom: Rom, number: int) -> Layout:
     """As it is before its script has changed any block."""
     header = header_of(rom, number)
     (start, width, height), tileset = header.blocks, header.tileset
     blocks = np.pad(rom.array(start, height, width), BORDER // 2, constant_values=header.border)
     entry = rom.read(rom.at("Tilesets") + TILESET * tileset, TILESET)
-    tables = rom.banked(entry[0], entry[1:3]), rom.banked(1, entry[5:7])
+    tables = rom.banked(entry[0], entry[1:3]), _passable(rom, entry[5:7])
     return Layout(
         number,
         tileset,
@@ -108,7 +131,7 @@ def layout_in_memory(rom: Rom, ram: Ram) -> Layout:
         ram["wCurMapHeight"],
         ram.bytes_of("wOverworldMap", MAP_BUFFER),
         rom.banked(ram["wTilesetBank"], ram.bytes_of("wTilesetBlocksPtr", 2)),
-        rom.banked(1, ram.bytes_of("wTilesetCollisionPtr", 2)),
+        _passable(rom, ram.bytes_of("wTilesetCollisionPtr", 2)),
         ram.bytes_of("wTilesetTalkingOverTiles", 3),
         ram["wGrassTile"],
         _warps(ram.records("wWarpEntries", 4, min(ram["wNumberOfWarps"], MOST_WARPS))),
@@ -131,12 +154,12 @@ def arrivals(rom: Rom, number: int) -> dict[Tile, tuple[int, Tile]]:
             )
         return int(np.abs(np.subtract(own[back[0].arrival].tile, warp.tile)).sum())
 
-    outdoors = [it for it in range(FIRST_INDOOR_MAP) if it not in UNUSED_MAPS]
+    outdoors = [it for it in map_numbers(rom) if it < FIRST_INDOOR_MAP]
     for warp in own:
         target = warp.map
         if target == LAST_MAP:
-            target = min(outdoors, key=lambda it: mismatch(warp, it))
-        if target < MAP_COUNT and target not in UNUSED_MAPS:
+            target = min(outdoors, key=lambda it: mismatch(warp, it), default=LAST_MAP)
+        if target in map_numbers(rom):
             for there in header_of(rom, target).warps[warp.arrival : warp.arrival + 1]:
                 found[warp.tile] = target, there.tile
     return found

@@ -12,6 +12,7 @@ from .grid import Grid
 from .memory import LONGEST_TABLE, Ram, Rom
 from .red_layouts import FIRST_INDOOR_MAP, LAST_MAP, Layout, arrivals, header_of, layout_in_memory
 from .red_things import OBJECTS, PEOPLE, fixtures, things_in_memory
+from .tables import Tables
 
 OVERWORLD, MART, CENTER, GYM, SHIP_PORT, INTERIOR, CAVERN, LOBBY, FACILITY = (
     *(0, 2, 6, 7, 14, 16, 17, 18, 22),
@@ -59,22 +60,22 @@ def is_lift(rom: Rom, number: int) -> bool:
     return header.tileset == LOBBY and header.blocks.width <= WIDEST_LIFT
 
 
-def _kind_of_building(rom: Rom, number: int) -> str | None:
+def _kind_of_building(rom: Tables, number: int) -> str | None:
     tileset, names = header_of(rom, number).tileset, [it.name for it in fixtures(rom, number)[0]]
     if is_lift(rom, number):
         return "lift"
     if any(it.startswith("statue") for it in names) and any(
-        LOOKS.get(it.picture) == "guide" for it in header_of(rom, number).sprites
+        rom.looks.get(it.picture) == "guide" for it in header_of(rom, number).sprites
     ):
         return "Gym"
-    has_nurse = any(LOOKS.get(it.picture) == "nurse" for it in header_of(rom, number).sprites)
+    has_nurse = any(rom.looks.get(it.picture) == "nurse" for it in header_of(rom, number).sprites)
     if tileset in (MART, CENTER) and (has_nurse or tileset == MART):
         return "Center" if has_nurse else "Mart"
     return _BUILDINGS.get(tileset)
 
 
 @lru_cache(1024)
-def door_name(rom: Rom, number: int) -> str:
+def door_name(rom: Tables, number: int) -> str:
     """A map's name, with what kind of building it looks like."""
     kind = _kind_of_building(rom, number) if number >= FIRST_INDOOR_MAP else None
     return map_name(rom, number).replace(" #", f" {kind} #" if kind else " #")
@@ -87,7 +88,7 @@ def things(ram: Ram) -> Iterator[Thing]:
 class MapReader(Grid):
     """Of the map in memory, unless it is given another."""
 
-    def __init__(self, rom: Rom, ram: Ram, layout: Layout | None = None) -> None:
+    def __init__(self, rom: Tables, ram: Ram, layout: Layout | None = None) -> None:
         self.rom, self.ram, self._is_loaded = rom, ram, layout is None
         self._layout = layout = layout or layout_in_memory(rom, ram)
         self.tileset, designs = layout.tileset, rom.array(layout.designs, 256, 2, 2, 2, 2)

@@ -56,11 +56,12 @@ def _is_hidden(ram: Ram, slot: int) -> bool:
 
 def _events_of(rom: Rom, number: int) -> Iterator[bytes]:
     table = "HiddenEventMaps"
-    has_pointers_apart = rom.symbols["HiddenEventPointers"] != rom.symbols[table]
+    has_pointers_apart = "HiddenEventPointers" in rom.symbols
     for index, entry in enumerate(rom.entries(rom.at(table), 1 if has_pointers_apart else 3)):
         if entry[0] == number:
-            apart = rom.pointer_table("HiddenEventPointers", index)
-            pointer = apart if has_pointers_apart else rom.at(table) + 3 * index + 1
+            pointer = rom.at(table) + 3 * index + 1
+            if has_pointers_apart:
+                pointer = rom.pointer_table("HiddenEventPointers", index)
             return rom.entries(rom.pointed(pointer, table), EVENT)
     return iter(())
 

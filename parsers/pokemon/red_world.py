@@ -7,7 +7,7 @@ from ..video import GREYS, joined, tile_pixels
 from ..world import World, WorldMap
 from .blocks import Blocks, PokemonWorld
 from .memory import Rom
-from .red_layouts import MAP_COUNT, TILESET, UNUSED_MAPS, header_of
+from .red_layouts import TILESET, header_of, map_numbers
 from .red_maps import map_name
 
 
@@ -24,4 +24,4 @@ def _map(rom: Rom, number: int) -> WorldMap:
 
 
 def read_world(rom: Rom) -> World:
-    return PokemonWorld({it: _map(rom, it) for it in range(MAP_COUNT) if it not in UNUSED_MAPS})
+    return PokemonWorld({it: _map(rom, it) for it in map_numbers(rom)})

@@ -16,7 +16,11 @@ class Game:
 
     def __init__(self, name, title, **tables):
         self.pack = load_pack(name)
-        self.symbols, self.font = self.pack.parser.symbols, self.pack.parser.charmaps["font"]
+        self.symbols, self.font = (
+            self.pack.engine.usual_symbols(),
+            self.pack.parser.charmaps["font"],
+        )
+        self.symbols |= self.pack.parser.symbols
         rom = bytearray(
             make_rom(kind=0x1B, banks=128, ram_code=3, title=title, color="crystal" in name)
         )
