@@ -6,16 +6,20 @@ from typing import Any, Protocol
 
 from gbcore.parsers.memo import Memo, memo_of
 from gbcore.parsers.pokemon.game import Moment, PokemonEngine
+from gbcore.parsers.pokemon.hack_symbols import renamed, table_ends
+from gbcore.parsers.pokemon.yellow import YellowEngine
 from gbcore.parsers.reading import Facts, Reading
 from gbcore.parsers.scenes import Engine
 
 from ..skills import Skill
-from ..skills.game import HasGame
+from ..skills.game import Game, HasGame
 from .pokemon_field_skills import field_skills
 from .pokemon_macros import MACROS
 from .pokemon_skills import pokemon_skills
 
 POCKETS = ("bag", "balls", "key_items")
+# A pack runs its parent's Python, so a symbol that only one game has picks that game's engine.
+_VARIANTS = {"wPikachuOverworldStateFlags": YellowEngine}
 _AILMENTS = {0x07: "asleep", 0x08: "poisoned", 0x10: "burnt", 0x20: "frozen", 0x40: "paralysed"}
 
 
@@ -75,9 +79,25 @@ class Extensible(HasGame, Protocol):
     def use_engine(self, engine: Engine) -> None: ...
 
 
+def _engine_for(game: Game, kind: type[PokemonEngine]) -> PokemonEngine:
+    parser = game.parser
+    for symbol, variant in _VARIANTS.items():
+        if symbol in parser.symbols and issubclass(variant, kind):
+            kind = variant
+    if game.spec.rom.symbols:
+        game.assumed_symbols |= kind.usual_symbols().keys() - parser.symbols.keys()
+        listed = {
+            name: it for name, it in parser.symbols.items() if name not in game.assumed_symbols
+        }
+        found = renamed(listed, game.assumed_symbols)
+        game.assumed_symbols -= found.keys()
+        parser.symbols |= found | table_ends(listed)
+    return kind(parser.symbols, parser.charmaps["font"], parser.enums.get("looks"))
+
+
 def equip(pack: Extensible, kind: type[PokemonEngine]) -> None:
     parser, spec = pack.game.parser, pack.game.spec
-    engine = kind(parser.symbols, parser.charmaps["font"])
+    engine = _engine_for(pack.game, kind)
     pack.use_engine(engine)
     for skill in pokemon_skills():
         pack.add_skill(skill)

@@ -1,0 +1,57 @@
+"""What the engine reads in Yellow, beyond the symbols that its pack lists."""
+
+ADDRESSES = """
+00:0AFC TilePairCollisionsWater
+00:1A9A TextCommandJumpTable
+00:293D LoadItemList
+00:CC2F wPlayerMonNumber
+00:CCDB wMoveMenuType
+00:CF7A wItemList
+00:CF91 wWhichPokemon
+00:CF92 wPrintItemPrices
+00:CFD9 wEnemyMonNick
+00:CFE7 wEnemyMonPartyPos
+00:D006 wEnemyMonActualCatchRate
+00:D0DF wMoveNum
+00:D35C wMapPalOffset
+00:D6FF wWalkBikeSurfState
+00:D70A wTownVisitedFlag
+00:D727 wStatusFlags1
+00:FFD5 hFrameCounter
+01:42A4 DisplayTitleScreen.titleScreenLoop
+01:42BF DisplayTitleScreen.go_to_main_menu
+01:4332 TitleScreenCopyTileMapToVRAM
+01:4494 ItemPrices
+01:4AC2 Overworld_Coll
+03:4558 Tilesets
+03:4892 ToggleableObjectStates
+07:63AF PrintCinnabarQuiz
+07:6549 BillsHousePC
+09:7D63 TypeNames
+0D:7ED1 StartSlotMachine
+0E:4000 Moves
+0F:65FA TypeEffects
+10:50B1 PokedexOrder
+10:5C70 DisplayOptionMenu_
+10:5C73 DisplayOptionMenu_.optionMenuLoop
+10:5C94 DisplayOptionMenu_.exitOptionMenu
+10:5C95 GetOptionPointer
+11:43B7 Mansion1Script_Switches
+14:6060 Mansion2Script_Switches
+14:62A3 Mansion3Script_Switches
+14:6449 Mansion4Script_Switches
+14:6645 SilphCoMapList
+17:5BBB OpenRedsPC
+17:5E53 PrintTrashText
+17:5E60 GymTrashScript
+18:65E8 GymStatues
+18:66EE OpenPokemonCenterPC
+1C:508D LoadTownMap_Fly.inputLoop
+1C:50AF LoadTownMap_Fly.pressedA
+3C:668D HiddenEventMaps
+3D:65F5 TechnicalMachinePrices
+3F:41F2 MapHeaderPointers
+3F:43E4 MapHeaderBanks
+3F:5A9A ExecutePikaPicAnimScript
+3F:5AB4 PikaPicAnimTimerAndJoypad
+"""
