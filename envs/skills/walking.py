@@ -1,5 +1,6 @@
 """Skills that get the player about a map."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
@@ -64,8 +65,13 @@ def _planned_step(control: Control, direction: str) -> Plays[bool]:
 
 
 def read_on(control: Control) -> Plays[None]:
+    turned = Counter[str]()
     while (scene := scene_of(control)).waiting == TEXT:
-        control.note(scene.page)
+        if scene.page:
+            turned[scene.page] += 1
+            if turned[scene.page] > PATIENCE:
+                raise Interrupted(f"A does not leave this screen: {scene.page}")
+            control.note(scene.page if turned[scene.page] == 1 else "")
         yield from tap.plays(control, "a")
 
 

@@ -289,7 +289,7 @@ class PokemonEngine(Engine):
     def _tables_of(self, cartridge: Cartridge) -> Tables:
         if cartridge.sha256 not in self._tables:
             made = self.kind.tables(cartridge.data, self._symbols, self._charmap)
-            made.looks = {**made.looks, **self._looks}
+            made.looks = {**made.looks, **made.labelled_looks(), **self._looks}
             self._tables[cartridge.sha256] = made
         return self._tables[cartridge.sha256]
 

@@ -13,14 +13,14 @@ from .memory import END, LIST_END, SCREEN_WIDTH
 from .red_addresses import ADDRESSES
 from .red_layouts import arrivals, layout_in_rom
 from .red_maps import LOOKS, MapReader, is_lift, map_name
-from .red_things import fixtures, things_in_memory, things_in_rom
+from .red_things import fixtures, looks_by_label, things_in_memory, things_in_rom
 from .red_world import read_world
 from .signs import Clues
 from .tables import SPECIES_NAME, Survey
 
 FIRST_HM, FIRST_TM = 0xC4, 0xC9
 POKEMON_LIST, MOVE_LIST, PRICED_LIST, ITEM_LIST = range(4)
-KEYBOARD_TOP = 5
+KEYBOARD_TOP, DEX_LIST_WIDTH = 5, 14
 BATTLE_MENU = ("FIGHT", "PKMN", "ITEM", "RUN")
 SAFARI_BATTLE, SAFARI_MENU = 2, ((1, 14), (13, 14), (1, 16), (13, 16))
 CARD_KEY, NOBODY, TOWNS, CYCLING_ROAD = 0x30, 0xFF, 11, 0x1C
@@ -123,6 +123,9 @@ class RedTables(Tables):
 
     def pokedex_number(self, species: int) -> int:
         return self.read(self.at("PokedexOrder") + species - 1, 1)[0]
+
+    def labelled_looks(self) -> dict[int, str]:
+        return looks_by_label(self) if "SpriteSheetPointerTable" in self.symbols else {}
 
     def price(self, item: int) -> int:
         if item < FIRST_HM:
@@ -274,7 +277,9 @@ class RedMoment(Moment):
         if "battle_menu" in running and not ram["wBattleType"]:
             return Menu(BATTLE_MENU, 2 * cursor + (x > SCREEN_WIDTH // 2), 2)
         spacing = 1 if ram["hUILayoutFlags"] & 2 else 2
-        labels = [self.label(x, y + spacing * index) for index in range(ram["wMaxMenuItem"] + 1)]
+        width = DEX_LIST_WIDTH if "pokedex" in running and not x else SCREEN_WIDTH
+        rows = range(y, y + spacing * (ram["wMaxMenuItem"] + 1), spacing)
+        labels = [self.label(x, row, width) for row in rows]
         while labels and not labels[-1]:
             labels.pop()
         return Menu(labels, cursor)

@@ -11,7 +11,7 @@ from .game import FACINGS
 from .grid import Grid
 from .memory import LONGEST_TABLE, Ram, Rom
 from .red_layouts import FIRST_INDOOR_MAP, LAST_MAP, Layout, arrivals, header_of, layout_in_memory
-from .red_things import OBJECTS, PEOPLE, fixtures, things_in_memory
+from .red_things import OBJECTS, PEOPLE, fixtures, has_gym_statues, things_in_memory
 from .tables import Tables
 
 OVERWORLD, MART, CENTER, GYM, SHIP_PORT, INTERIOR, CAVERN, LOBBY, FACILITY = (
@@ -37,7 +37,8 @@ _SPINNERS = {
     GYM: {0x3C3D3C3D: "up", 0x4C4D4C4D: "down", 0x3C3C4C4C: "left", 0x3D3D4D4D: "right"},
 }
 _SPINNER_STOPS = (0x5E5E5E5E, 0x3F3F3F3F)
-_BUILDINGS = {1: "house", 8: "house", 9: "gate", 10: "museum", 12: "gate", 14: "dock", 20: "lab"}
+_BUILDINGS = {1: "house", 8: "house", 9: "gate", 10: "museum", 12: "gate", 14: "dock"}
+_BUILDINGS |= dict.fromkeys((5, 16, 18, 19, 20, 21), "building")  # each serves several kinds
 
 # On these, a warp needs a certain tile ahead; on the rest, the edge of the map.
 _CARPET_TILESETS, _CARPET_MAPS, _EDGE_MAPS = (0, 13, 14, 23), (0x52, 0xC7, 0xC8, 0xCA), (0x61,)
@@ -61,12 +62,10 @@ def is_lift(rom: Rom, number: int) -> bool:
 
 
 def _kind_of_building(rom: Tables, number: int) -> str | None:
-    tileset, names = header_of(rom, number).tileset, [it.name for it in fixtures(rom, number)[0]]
+    tileset = header_of(rom, number).tileset
     if is_lift(rom, number):
         return "lift"
-    if any(it.startswith("statue") for it in names) and any(
-        rom.looks.get(it.picture) == "guide" for it in header_of(rom, number).sprites
-    ):
+    if has_gym_statues(rom, number):
         return "Gym"
     has_nurse = any(rom.looks.get(it.picture) == "nurse" for it in header_of(rom, number).sprites)
     if tileset in (MART, CENTER) and (has_nurse or tileset == MART):
@@ -106,11 +105,18 @@ class MapReader(Grid):
         rows, carries = self._terrain(), dict(self._slides())
         doors = [*self._warps(carries), *self._edges(), *self._holes(rows)]
         barriers, jumps = set(self._barriers()), dict(self._jumps())
-        name, fronts = map_name(rom, number), fixtures(rom, number)[1]
+        name, fronts = map_name(rom, number), self._fronts()
         stairs = self.places_of(CAVE_STAIRS) if self.tileset == CAVERN else ()
         return Map(
             name, rows, (), doors, barriers, jumps, carries, fronts=fronts, stairs=frozenset(stairs)
         )
+
+    def _fronts(self) -> dict[Tile, str]:
+        """A slot machine is played from whichever side has a seat."""
+        found, fronts = fixtures(self.rom, self._layout.number)
+        machines = (it.tile for it in found if it.name.startswith("slot"))
+        seats = {it: self.tile(beside(it, "left")) in self._passable for it in machines}
+        return fronts | {it: "right" if is_left else "left" for it, is_left in seats.items()}
 
     def _ledges(self) -> list[bytes]:
         is_outdoors = self.tileset == OVERWORLD

@@ -1,5 +1,6 @@
 """The people and things of Red and Blue's maps, and what each looks like."""
 
+import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
@@ -23,6 +24,14 @@ _OBJECTS = """item ball, fossil, boulder, paper, book, clipboard, huge sleeping 
 amber, sleeping man, sleeping man, sleeping man"""
 PEOPLE, OBJECTS = ([name.strip() for name in it.split(",")] for it in (_PEOPLE, _OBJECTS))
 
+_LABELLED = {
+    "PokeBall": "item ball",
+    "Pokedex": "book",
+    "Snorlax": "huge sleeping creature",
+    "OldAmber": "amber",
+    "GamblerAsleep": "sleeping man",
+}
+
 # What answers to A from inside the scenery, by the routine that it runs; and the way to face it.
 _FIXTURES = {
     "OpenPokemonCenterPC": ("PC", "up"),
@@ -35,6 +44,18 @@ _FIXTURES = {
     "PrintTrashText": ("bin", None),
     "StartSlotMachine": ("slot machine", None),
 }
+
+
+def looks_by_label(rom: Rom) -> dict[int, str]:
+    """A hack may renumber its sprites, so each is named after the label of its pictures."""
+    labels = {rom.at(it): it.removesuffix("Sprite") for it in rom.symbols if it.endswith("Sprite")}
+    found = {}
+    for number in range(1, 256):
+        entry = rom.read(rom.at("SpriteSheetPointerTable") + 4 * (number - 1), 4)
+        if not (label := labels.get(rom.banked(entry[3], entry[:2]))):
+            break
+        found[number] = _LABELLED.get(label) or re.sub(r"\B(?=[A-Z])", " ", label).lower()
+    return found
 
 
 def _thing(sprite: Sprite, looks: Mapping[int, str]) -> Thing:
@@ -76,6 +97,11 @@ def fixtures(rom: Rom, number: int) -> tuple[list[Thing], dict[Tile, str]]:
             found.append(Thing(f"{fixture[0]} #{FIRST_FIXTURE + len(found)}", FIXTURE, (x, y)))
             fronts |= {(x, y): fixture[1]} if fixture[1] else {}
     return found, fronts
+
+
+def has_gym_statues(rom: Rom, number: int) -> bool:
+    routines = (rom.banked(it[3], it[4:]) for it in _events_of(rom, number))
+    return rom.at("GymStatues") in routines
 
 
 def things_in_memory(ram: Ram, looks: Mapping[int, str]) -> Iterator[Thing]:

@@ -68,6 +68,10 @@ class Tables(Rom):
         starts = (self.at(table) + SPECIES_NAME * index for index in range(count))
         return {number: self.string(at, SPECIES_NAME) for number, at in enumerate(starts, 1)}
 
+    def labelled_looks(self) -> dict[int, str]:
+        """Of sprites, from their labels in a hack's `.sym` file."""
+        return {}
+
     def pokedex_number(self, species: int) -> int:
         return species
 

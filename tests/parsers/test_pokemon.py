@@ -179,7 +179,7 @@ def test_crystals_map_has_ledges_side_walls_carpets_and_no_hidden_items():
         "PM_CRYSTAL",
         CollisionPermissionTable=permissions,
         ItemNames=bytes([0] * 4 + [right_wall, 0, hop_down, 0] + [wall, 0x18, 0, carpet]),
-        MoveNames=bytes([*(3, 1, 1, 24, 4), *(0, 1, 0, 0, 0), *(1, 1, 7, 0, 0)]),
+        MoveNames=bytes([*(3, 1, 1, 24, 4), *(2, 0, 0, 0, 0), *(1, 1, 7, 0, 0)]),
     )
     game.put(wMapWidth=1, wMapHeight=2, wTilesetCollisionBank=game.symbols["ItemNames"].bank)
     game.put(
@@ -203,6 +203,6 @@ def test_crystals_map_has_ledges_side_walls_carpets_and_no_hidden_items():
         ("#2404", (1, 3), "down")
     ]
     assert ([thing.tile for thing in level.things], game.facts["time_of_day"]) == (
-        [(1, 0)],
+        [(0, 2)],
         "night",
     )

@@ -8,7 +8,7 @@ from gbcore.parsers.pokemon.tables import Move
 from gbcore.parsers.scenes import CHOICE, LETTER, STEP
 
 from ...skills.basics import options_of, pick, scene_of
-from ...skills.control import BLOCKED, Blocked, Control
+from ...skills.control import BLOCKED, INTERRUPTED, Blocked, Control
 from ...skills.script import Steps
 from ..pokemon_skills import moment_of
 
@@ -133,7 +133,8 @@ def _next_move(control: Control, answers: list[str], aim: str) -> Steps[None]:
     if scene.waiting == LETTER:
         yield "enter_name A"
     elif scene.waiting != CHOICE:
-        yield "pass_dialogue"
+        if (yield "pass_dialogue").status == INTERRUPTED and scene_of(control).page:
+            yield "press b"
     elif scene.mode != "battle_menu":
         yield _answer(control, answers)
     elif pick("fight", options_of(control)) is None:  # a safari
