@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from .document import Document, merged
+from .document import Document, Layer, merged
 
 # Built-in files that play as their released form did: from the start of a hash to the released one.
 _PLAYS_AS = {
@@ -23,6 +23,12 @@ _PLAYS_AS = {
 # included files. They change no released task.
 _ADDED = {
     "cefdf02c7a04af13",  # pokemon-red/experiments_v2
+    "d9e978fedaac5b91",  # pokemon-crystal/story.toml
+    "49d88ce7b9350689",  # pokemon-crystal/errands.toml
+    "91b5ac96e6974905",  # pokemon-crystal/tasks.toml
+    "0f9efe3221d47017",  # pokemon-red/story.toml
+    "9cf0e6bc2f339ea7",  # pokemon-red/errands.toml
+    "c6cf2df0ddf40710",  # pokemon-red/tasks.toml
 }
 # Goals that were made clearer, and their released words. An evaluation notes each goal by itself.
 _REWORDED = {
@@ -40,8 +46,12 @@ def short_hash(data: Any) -> str:
     return hashlib.sha256(_encoded(data)).hexdigest()[:16]
 
 
+def is_added(part: Layer) -> bool:
+    return short_hash(part.data) in _ADDED
+
+
 def as_released(document: Document) -> dict[str, Any]:
-    data = merged(it for it in document.parts if short_hash(it.data) not in _ADDED)
+    data = merged(it for it in document.parts if not is_added(it))
     if not isinstance(tasks := data.get("tasks"), dict):
         return data
     kept = {name: it for name, it in tasks.items() if short_hash([name, it]) not in _ADDED}

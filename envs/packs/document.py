@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -122,22 +122,40 @@ def _merged(base: Any, over: Any, keys: Keys = ()) -> Any:
     return merged
 
 
+def _is_whole(task: Any) -> bool:
+    endings = {"success", "subgoals", "game_over"}
+    return isinstance(task, dict) and "goal" in task and bool(endings & task.keys())
+
+
 def merged(layers: Iterable[Layer]) -> dict[str, Any]:
+    """A whole task replaces an included one of its name, which its author may never have seen."""
     data: dict[str, Any] = {}
+    included: set[str] = set()
     for layer in layers:
-        if layer.path.name == catalog.PACK_FILE:
+        tasks = it if isinstance(it := layer.data.get("tasks"), dict) else {}
+        if layer.path.name != catalog.PACK_FILE:
+            included |= tasks.keys() - data.get("tasks", {})
+        else:
             data = {key: value for key, value in data.items() if key not in _OWN_KEYS}
+            if replaced := {name for name in included & tasks.keys() if _is_whole(tasks[name])}:
+                data["tasks"] = {k: it for k, it in data["tasks"].items() if k not in replaced}
         data = _merged(data, {key: it for key, it in layer.data.items() if key != "include"})
     return data
 
 
 class Document:
-    def __init__(self, folder: Path, unsaved: str | None = None) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        unsaved: str | None = None,
+        leaves_out: Callable[[Layer], bool] = lambda part: False,
+    ) -> None:
         """`unsaved` stands in for the text of the folder's own file."""
         self.layers = [Layer.read(folder, unsaved)]  # the oldest ancestor first
         while parent := self._parent(self.layers[0]):
             self.layers.insert(0, Layer.read(parent))
         self.parts = [part for layer in self.layers for part in self._with_included(layer)]
+        self.parts = [it for it in self.parts if not leaves_out(it)]
         self.data = merged(self.parts)
         self.included = {it.path for it in self.parts} - {it.path for it in self.layers}
         self.files = set(self.included)  # and those that have been asked for

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any, Generic, TypeVar, cast, overload
 from gbcore.batch import Batch
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.rom_file import RomSource
-from gbcore.errors import UsageError, check_choice, suggestion
+from gbcore.errors import PackWarning, UsageError, check_choice, suggestion
 from gbcore.gameboy import GameBoy
 from gbcore.machines import Machines
 from gbcore.parsers.parser import Parser, python_field
@@ -31,7 +32,7 @@ from ..tasks.starts import Origins, Starts
 from ..tasks.task import FREE_PLAY, Task
 from ..tasks.trackers import Tracker
 from . import catalog, code
-from .digests import as_released, digest_of
+from .digests import as_released, digest_of, is_added
 from .document import Document
 from .loading import Loader
 from .loading import MistakesError as MistakesError
@@ -73,8 +74,14 @@ class Pack:
 
     def __init__(self, folder: Path, pack_id: str | None = None) -> None:
         self._load(folder, pack_id or folder.name)
-        if self.mistakes:
-            raise MistakesError(self.mistakes)
+        if mistakes := self.mistakes:
+            # A pack that extends one of ours must load as it did before ours grew.
+            if any(map(is_added, self.document.parts)):
+                self._load(folder, self.id, is_as_released=True)
+            if self.mistakes:
+                raise MistakesError(mistakes)
+            message = f"{folder}: loaded without its parent's newer states and tasks. {mistakes[0]}"
+            warnings.warn(message, PackWarning, stacklevel=2)
 
     @classmethod
     def draft(cls, folder: Path, unsaved: str | None = None) -> Pack:
@@ -83,8 +90,11 @@ class Pack:
         pack._load(folder, folder.name, unsaved)
         return pack
 
-    def _load(self, folder: Path, name: str, unsaved: str | None = None) -> None:
-        self.folder, self.document = folder, (document := Document(folder, unsaved))
+    def _load(
+        self, folder: Path, name: str, unsaved: str | None = None, is_as_released: bool = False
+    ) -> None:
+        document = Document(folder, unsaved, lambda part: is_as_released and is_added(part))
+        self.folder, self.document = folder, document
         self.game = game = (loader := Loader(document, name)).game
         self.tasks: dict[str, Task] = {}
         self.matches: dict[str, Match] = {}
