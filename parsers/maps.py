@@ -23,6 +23,7 @@ from .terrain import (
     WATERFALL,
     WET,
     WHIRLPOOL,
+    legend,
 )
 from .terrain import COUNTER as COUNTER
 from .terrain import FLOOR as FLOOR
@@ -233,6 +234,10 @@ class Map:
         marks |= {thing.tile: MARKS[thing.kind] for thing in self.things} | {player: "@"}
         columns, rows = self.around(player, radius)
         return ["".join(marks.get((x, y), self[x, y]) for x in columns) for y in rows]
+
+    def legend(self, drawing: Sequence[str]) -> str:
+        """What its marks mean. A game with terrain of its own has its own words."""
+        return legend(drawing)
 
 
 _searched = lru_cache(1024)(Routes)

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from gbcore.parsers.maps import DIRECTIONS, Map, Tile, beside
 from gbcore.parsers.reading import Facts
 from gbcore.parsers.scenes import IF_ANY, STEP, Engine, Scene
-from gbcore.parsers.terrain import UNSEEN, USUAL_LEGEND, legend
+from gbcore.parsers.terrain import UNSEEN, USUAL_LEGEND
 
 from .task import Task
 
@@ -42,7 +42,8 @@ class Exit:
 
 def _exits(level: Map, player: Tile) -> list[Exit]:
     """One for each run of doors that lie side by side, and lead to the same place."""
-    routes, runs = level.routes(player), dict[tuple[str, Tile], list[Tile]]()
+    routes = level.routes(player) if type(level) is Map else level.reachable(player)
+    runs = dict[tuple[str, Tile], list[Tile]]()
     for door in level.doors:
         before = ((door.name, beside(door.tile, it)) for it in DIRECTIONS)
         run = runs[door.name, door.tile] = next(filter(None, map(runs.get, before)), [])
@@ -83,7 +84,8 @@ class LocalMap:
         exits = _exits(level, player)
         if exits == [Exit(name, tile, True) for name, tile in doors.items()]:
             exits = []
-        return cls(columns.start, rows.start, drawing, things, doors, legend(drawing), exits)
+        legend = level.legend(drawing)
+        return cls(columns.start, rows.start, drawing, things, doors, legend, exits)
 
     def lines(self) -> Iterator[str]:
         columns = range(self.left, self.left + max(map(len, self.rows), default=0))
@@ -91,7 +93,7 @@ class LocalMap:
         yield f"Map ({self.legend}):"
         for label, row in [("y\\x", columns), *enumerate(self.rows, self.top)]:
             yield " ".join([f"{label:>3}", *(f"{cell:>{width}}" for cell in row)])
-        if any(UNSEEN in row for row in self.rows):
+        if not (self.things or self.doors) and any(UNSEEN in row for row in self.rows):
             return
         yield f"In view: {', '.join(map(_thing_in_words, self.things)) or 'nobody'}"
         exits = self.exits or [Exit(name, tile, True) for name, tile in self.doors.items()]
