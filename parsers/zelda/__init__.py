@@ -1,0 +1,1 @@
+"""Link's Awakening: its messages, rooms and menus."""
