@@ -20,7 +20,7 @@ from gbcore.parsers.zelda.terrain import POT
 from ..skills import Call, Control
 from ..skills.control import DONE, ILLEGAL, INTERRUPTED, TIMED_OUT, Blocked
 from ..skills.script import Steps
-from .zelda_motion import room_of
+from .zelda_motion import FALLING, room_of
 
 WON, DRAWN, LOST = range(3)  # a take did its job; did nothing; or ended somewhere worse
 Take = Callable[[Control, Random, int], Steps[int]]
@@ -43,7 +43,7 @@ def _is_cornered(spare: Control) -> bool:
     """Whether Link is about to be hurt, as when he is falling or has been seized."""
     health = spare.facts["health"]
     spare.use(Call.parse(f"wait {AFTERMATH_FRAMES}", spare.game.skills))
-    return bool(spare.facts["health"] < health or spare.holds("motion == 6"))
+    return bool(spare.facts["health"] < health or spare.facts["motion"] == FALLING)
 
 
 def _play_out(spare: Control, steps: Steps[int]) -> Outcome:

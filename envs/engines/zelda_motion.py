@@ -15,6 +15,7 @@ from ..skills.plays import Play, Plays
 
 Goals = Callable[[Room], Collection[Spot]]
 
+FALLING = 6  # a value of `motion`
 STILL_FRAMES = 40  # of getting nowhere, after which the way counts as blocked
 LONGEST_WALK = 1500  # frames
 SWING_FRAMES, PULL_FRAMES, THROW_FRAMES, LONGEST_JUMP = 18, 40, 12, 120
@@ -54,6 +55,8 @@ class Outing:
         """The buttons stay down, so that Link keeps going from one call to the next."""
         yield Play(buttons, frames)
         facts = self.control.facts
+        if facts["motion"] == FALLING:  # some pits lead to another room, and do no harm
+            raise Interrupted(f"Link fell; {(yield from self.rest())}")
         if facts["waiting_for"] != STEP:
             yield Play.settle()
         if facts["health"] < self._health:
