@@ -25,10 +25,10 @@ _ADDED = {
     "cefdf02c7a04af13",  # pokemon-red/experiments_v2
     "d9e978fedaac5b91",  # pokemon-crystal/story.toml
     "49d88ce7b9350689",  # pokemon-crystal/errands.toml
-    "91b5ac96e6974905",  # pokemon-crystal/tasks.toml
+    "5bd8f09859adf5e8",  # pokemon-crystal/tasks.toml
     "0f9efe3221d47017",  # pokemon-red/story.toml
     "9cf0e6bc2f339ea7",  # pokemon-red/errands.toml
-    "c6cf2df0ddf40710",  # pokemon-red/tasks.toml
+    "246ce2f08877ab7e",  # pokemon-red/tasks.toml
 }
 # Goals that were made clearer, and their released words. An evaluation notes each goal by itself.
 _REWORDED = {
