@@ -2,17 +2,16 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Protocol
+from typing import Any
 
 from gbcore.parsers.memo import Memo, memo_of
 from gbcore.parsers.pokemon.game import Moment, PokemonEngine
 from gbcore.parsers.pokemon.hack_symbols import renamed, table_ends
 from gbcore.parsers.pokemon.yellow import YellowEngine
 from gbcore.parsers.reading import Facts, Reading
-from gbcore.parsers.scenes import Engine
 
-from ..skills import Skill
-from ..skills.game import Game, HasGame
+from ..skills.game import Game
+from .extensible import Extensible
 from .pokemon_field_skills import field_skills
 from .pokemon_macros import MACROS
 from .pokemon_skills import pokemon_skills
@@ -68,15 +67,6 @@ def _items(*fields: str) -> Callable[[Moment, Facts], str]:
 def _carried(in_pockets: Callable[[Moment, Facts], str], now: Moment, facts: Facts) -> str:
     machines = (f"{name} x{count}" for name, count in now.machines().items())
     return ", ".join(filter(None, [in_pockets(now, facts), *machines]))
-
-
-class Extensible(HasGame, Protocol):
-    """What this needs of a pack."""
-
-    def add_field(self, name: str, value: Any, type: str = ..., *, hidden: bool = ...) -> None: ...
-    def add_skill(self, skill: Skill) -> None: ...
-    def add_macro(self, function: Any) -> Any: ...
-    def use_engine(self, engine: Engine) -> None: ...
 
 
 def _engine_for(game: Game, kind: type[PokemonEngine]) -> PokemonEngine:

@@ -4,7 +4,7 @@ from gbcore.parsers.memo import memo_of
 from gbcore.parsers.reading import Reading
 from gbcore.parsers.zelda.game import ZeldaEngine
 
-from .pokemon import Extensible
+from .extensible import Extensible
 from .zelda_items import item_skills
 from .zelda_macros import MACROS
 from .zelda_menus import menu_skills

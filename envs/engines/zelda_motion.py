@@ -197,6 +197,9 @@ def way_to(room: Room, goals: Goals, what: str) -> bool | str:
         if (path := ideal.ways.path(goals(room))) is not None:
             met = dict.fromkeys(_obstacles(room, ideal, path))
             return f"the way to {what} is blocked by: {', '.join(met)}"
+    lowered = tuple(row.replace(terrain.RAISED, terrain.LOWERED) for row in room.quarters)
+    if replace(room, quarters=lowered, actors=()).ways.path(goals(room)) is not None:
+        return f"the way to {what} is blocked by: {terrain.LEGEND[terrain.RAISED]}"
     return f"there is no way to {what} from here{' without a jump' * room.is_side_view}"
 
 
