@@ -24,8 +24,8 @@ _PLAYS_AS = {
 _ADDED = {
     "cefdf02c7a04af13",  # pokemon-red/experiments_v2
     "d9e978fedaac5b91",  # pokemon-crystal/story.toml
-    "49d88ce7b9350689",  # pokemon-crystal/errands.toml
-    "5bd8f09859adf5e8",  # pokemon-crystal/tasks.toml
+    "9a2d7aa8626442da",  # pokemon-crystal/errands.toml
+    "39fc64fdafd47542",  # pokemon-crystal/tasks.toml
     "0f9efe3221d47017",  # pokemon-red/story.toml
     "9cf0e6bc2f339ea7",  # pokemon-red/errands.toml
     "246ce2f08877ab7e",  # pokemon-red/tasks.toml

@@ -27,6 +27,7 @@ from .skill import Call, Free, Skill, by_scene
 
 PATIENCE = 6  # steps that may fail in a row, for someone who wanders into the way
 YIELD_FRAMES = 16  # to wait after each of those
+MOST_TURNS = 60  # of one page, which may be a picture that takes some time
 TOO_DARK = "it is too dark to see the way"
 MOVED_ON = "the player got there, and was moved on"
 
@@ -69,7 +70,7 @@ def read_on(control: Control) -> Plays[None]:
     while (scene := scene_of(control)).waiting == TEXT:
         if scene.page:
             turned[scene.page] += 1
-            if turned[scene.page] > PATIENCE:
+            if turned[scene.page] > MOST_TURNS:
                 raise Interrupted(f"A does not leave this screen: {scene.page}")
             control.note(scene.page if turned[scene.page] == 1 else "")
         yield from tap.plays(control, "a")

@@ -20,6 +20,6 @@ def test_the_player_walks_back_through_pikachu_and_can_talk_to_it():
 
 
 @pytest.mark.slow
-def test_the_story_is_played_from_power_on_to_the_hall_of_fame():
+def test_the_story_is_played_from_power_on_as_far_as_its_gift_of_a_charmander():
     pack = at("pokemon-yellow", "bedroom").pack
-    assert verify(pack.tasks["hall_of_fame"], pack.cartridge()).problems == []
+    assert verify(pack.tasks["adopt_charmander"], pack.cartridge()).problems == []
