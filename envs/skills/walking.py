@@ -34,13 +34,16 @@ MOVED_ON = "the player got there, and was moved on"
 
 def step(control: Control, direction: str) -> Plays[bool]:
     """One tile. Returns whether the player moved."""
-    before = scene_of(control)
-    after = yield from tap.plays(control, direction, engine_of(control).step_frames)
-    moved = (after.map_name, after.position) != (before.map_name, before.position)
-    if after.waiting != STEP:
-        raise Interrupted(situation(control))
-    only_turned = not moved and after.facing != before.facing
-    return (yield from step(control, direction)) if only_turned else moved
+    for _ in range(2):  # the first tap may only turn the player
+        before = scene_of(control)
+        after = yield from tap.plays(control, direction, engine_of(control).step_frames)
+        if after.waiting != STEP:
+            raise Interrupted(situation(control))
+        if (after.map_name, after.position) != (before.map_name, before.position):
+            return True
+        if after.facing == before.facing:
+            break
+    return False
 
 
 def _planned_step(control: Control, direction: str) -> Plays[bool]:

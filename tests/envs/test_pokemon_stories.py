@@ -60,6 +60,8 @@ def test_a_path_crosses_spinners_and_pads():
     player.do("journey 200 18 11", "see_through")
     assert "l spinner left" in player.words
     assert player.do("walk_to 16 11").detail.startswith("now at (16, 11)")
+    sent_back = player.do("journey 200 8 11", "see_through", "move down")
+    assert (sent_back.status, player.scene.position) == ("blocked", (8, 11))
     player = Player("red", "among_pads")
     assert str(player.do("walk_to 11 15")).startswith("walk_to(11, 15): done, now at (19, 17)")
 
