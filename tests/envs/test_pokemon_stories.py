@@ -81,11 +81,10 @@ def test_the_safari_menu_has_four_options():
 
 
 def test_the_nurse_says_each_line_once_however_her_words_are_passed(tmp_path):
+    at("pokemon-red", "has_parcel")
     said = []
     for action in ("pass_dialogue", "press a*4 none*4"):
-        with Run(
-            tmp_path / action[:4], game="pokemon-red", task=ENDLESS, start="has_parcel"
-        ) as run:
+        with Run(tmp_path / action[:4], game="pokemon-red", start="has_parcel") as run:
             for step in ("pass_dialogue", "go_to #1", "go_to center", "talk nurse"):
                 run.act(step)
             said.append(" ".join(run.act(action).said))
@@ -122,7 +121,7 @@ def test_a_player_is_not_told_what_a_ghost_is_or_what_is_in_the_dark():
 
 def test_legal_actions_have_real_names(tmp_path):
     at("pokemon-red", "in_a_wild_battle")
-    with Run(tmp_path, game="pokemon-red", task=ENDLESS, start="in_a_wild_battle") as run:
+    with Run(tmp_path, game="pokemon-red", start="in_a_wild_battle") as run:
         text = run.observation.text
     assert "switch(pokemon: PIDGEY|RATTATA)" in text
     assert "fight(move: TACKLE|TAIL WHIP|BUBBLE)" in text
