@@ -64,14 +64,10 @@ def _thing(sprite: Sprite, looks: Mapping[int, str]) -> Thing:
     return Thing(f"{look} #{sprite.slot}", kind, sprite.tile)
 
 
-def _is_set(ram: Ram, flag: int) -> bool:
-    return bool(ram.bytes_of("wToggleableObjectFlags", 1, flag >> 3)[0] >> (flag & 7) & 1)
-
-
 def _is_hidden(ram: Ram, slot: int) -> bool:
     for sprite, flag in ram.records("wToggleableObjectList", 2, MOST_SPRITES + 1):
         if sprite in (slot, LIST_END):
-            return sprite == slot and _is_set(ram, flag)
+            return sprite == slot and ram.bit("wToggleableObjectFlags", flag)
     return False
 
 
@@ -126,5 +122,5 @@ def things_in_rom(rom: Rom, ram: Ram, number: int, looks: Mapping[int, str]) -> 
     """Where they will be if the player goes there now."""
     for sprite in header_of(rom, number).sprites:
         flag = _toggles(rom).get((number, sprite.slot))
-        if flag is None or not _is_set(ram, flag):
+        if flag is None or not ram.bit("wToggleableObjectFlags", flag):
             yield _thing(sprite, looks)

@@ -16,7 +16,7 @@ Fighter = dict[str, Any]
 Wild = Callable[[Control], str]
 FIRST_SPECIAL_TYPE, SAME_TYPE_BONUS = 0x14, 1.5
 LOW_HEALTH, AMPLE_PP = 0.4, 15
-ASLEEP, POISONED, BURNT, FROZEN, PARALYSED = 0x07, 0x08, 0x10, 0x20, 0x40
+ASLEEP, POISONED, FROZEN = 0x07, 0x08, 0x20
 MOST_PROMPTS = 5000  # in one battle or conversation
 
 POTIONS = {"POTION": 20, "SUPER POTION": 50, "HYPER POTION": 200}
