@@ -84,16 +84,22 @@ def syntax_tree(text: str) -> ast.expr:
         raise ExpressionError(f"`{text.strip():.80}` cannot be read: {reason}.{hint}") from None
 
 
-def compile_expression(text: str, look_up: Callable[[str], Term]) -> Term:
-    """`look_up` gives the term for a name."""
+def _no_picture(region: str) -> Term:
+    raise ExpressionError(f"there is no region {region!r}.")
+
+
+def compile_expression(
+    text: str, look_up: Callable[[str], Term], picture_of: Callable[[str], Term] = _no_picture
+) -> Term:
+    """`look_up` gives the term for a name, and `picture_of` that for a region's pixels."""
     if not text.strip():
         raise ExpressionError("the expression is empty.")
-    return _Compiler(look_up).term(syntax_tree(text))
+    return _Compiler(look_up, picture_of).term(syntax_tree(text))
 
 
 class _Compiler:
-    def __init__(self, look_up: Callable[[str], Term]) -> None:
-        self._look_up = look_up
+    def __init__(self, look_up: Callable[[str], Term], picture_of: Callable[[str], Term]) -> None:
+        self._look_up, self._picture_of = look_up, picture_of
         self._variable: dict[str, Term] = {}
         self._depth = 0
 
@@ -240,11 +246,15 @@ class _Compiler:
     def _Call(self, node: ast.Call) -> Term:
         if not isinstance(node.func, ast.Name) or any(it.arg != "when" for it in node.keywords):
             raise _not_allowed(node)
-        name, known = node.func.id, {**functions.PURE, **functions.REMEMBERING}
+        name, known = node.func.id, functions.PURE | functions.REMEMBERING | functions.OF_REGIONS
         if name not in known:
             raise ExpressionError(f"there is no function {name!r}. {suggestion(name, known)}")
         if node.keywords and name != "visits":
             raise ExpressionError("only visits takes `when`.")
+        if name in functions.OF_REGIONS:
+            if len(node.args) != 1 or not isinstance(region := node.args[0], ast.Name):
+                raise ExpressionError(f"{name} takes the name of a region.")
+            return known[name](f"(picture({region.id}))", self._picture_of(region.id))
         arguments: list[Any] = [self.term(each) for each in node.args]
         keywords = {str(each.arg): self.term(each.value) for each in node.keywords}
         if name in functions.REMEMBERING:

@@ -190,3 +190,9 @@ REMEMBERING: dict[str, Callable[..., Term]] = {
     "total": lambda key, term: _running("total", history.Total, key, number(term)),
     "visits": visits,
 }
+
+# These take a key too, and the picture of a region.
+OF_REGIONS: dict[str, Callable[..., Term]] = {
+    "altered": lambda key, term: lift(TRUTH, op.NOT_EQUAL, term, REMEMBERING["start"](key, term)),
+    "picture": lambda key, term: term,
+}

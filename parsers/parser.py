@@ -25,7 +25,7 @@ from .expressions import compile_expression, syntax_tree
 from .fields import FieldBuilder, Place
 from .nodes import FROM_STRINGS, PYTHON, Function, Node, from_python
 from .numbers import labels_of, locate
-from .regions import Region
+from .regions import Region, picture_term
 from .specs import EventSpec, FieldSpec, Keys, Mistake, ParserSpec, noting, under
 from .terms import NUMBER, TEXT, TRUTH, Term, Values, constant
 
@@ -74,7 +74,12 @@ class Parser:
         self.charmaps: dict[str, Charmap] = {}
         self.regions: dict[str, Region] = {}
         self.hidden = {name for name, field in spec.fields.items() if field.hidden}
-        self.hidden |= {name for name, region in spec.regions.items() if region.hidden}
+        self.hidden |= {
+            name
+            for name, region in spec.regions.items()
+            if (region.hidden if "hidden" in region.model_fields_set else spec.hide_regions)
+        }
+        self.pictured: set[str] = set()  # regions whose pixels are used, so they need no captures
         self.terms: dict[str, Term] = {}
         self.relevance: dict[str, Term] = {}  # when a field is worth putting into words
         self.memos: dict[object, object] = {}
@@ -155,7 +160,7 @@ class Parser:
         if (term := self._compiled.get(text)) is None:
             if len(self._compiled) >= MOST_EXPRESSIONS:
                 self._compiled.clear()
-            term = self._compiled[text] = compile_expression(text, self._look_up)
+            term = self._compiled[text] = compile_expression(text, self._look_up, self._picture_of)
         return term
 
     def compile_as(self, convert: Callable[[Term], Term], text: str) -> Term:
@@ -184,6 +189,14 @@ class Parser:
             return found
         hint = suggestion(name, [*self.names, *self._built_in])
         raise ExpressionError(f"there is no field, region or event {name!r}. {hint}")
+
+    def _picture_of(self, name: str) -> Term:
+        if name not in self.spec.regions and name not in self._failed:
+            hint = suggestion(name, self.spec.regions)
+            raise ExpressionError(f"there is no region {name!r}. {hint}")
+        self._look_up(name)
+        self.pictured.add(name)
+        return picture_term(self.regions[name].area)
 
     def _build(self, name: str) -> None:
         if name in self._building:

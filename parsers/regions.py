@@ -56,6 +56,11 @@ def _fingerprint(area: Area) -> Node:
     return Node(op.FINGERPRINT, detail=area.checked())
 
 
+def picture_term(area: Area) -> Term:
+    """A number that stands for what the area shows."""
+    return Term(NUMBER, _fingerprint(area))
+
+
 def hashes(machines: Machines, area: Area) -> Values:
     (found,) = plan_for((_fingerprint(area),)).program(machines)(
         machines, np.arange(machines.count), ()

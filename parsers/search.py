@@ -127,9 +127,23 @@ class Image:
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Place:
     bank: int | None
     address: int
+
+    def location(self) -> dict[str, Any]:
+        """As a field declares it."""
+        return {"at": self.address, **({} if self.bank is None else {"bank": self.bank})}
+
+    @property
+    def place(self) -> str:
+        return (
+            f"${self.address:04X}" if self.bank is None else f"{self.bank:02X}:{self.address:04X}"
+        )
+
+
+@dataclass(frozen=True)
+class Candidate(Place):
     encoding: Encoding
     times: int = 1
     plus: int = 0
@@ -142,8 +156,7 @@ class Candidate:
 
     def fields(self, name: str) -> dict[str, dict[str, Any]]:
         """What to put in a pack's `[fields]`: one field, or two if the number is scaled."""
-        stored = {"at": self.address, **({} if self.bank is None else {"bank": self.bank})}
-        stored |= self.encoding.keys()
+        stored = self.location() | self.encoding.keys()
         if not self.scaling:
             return {name: stored}
         shown = {"value": f"{name}_stored{self.scaling}"}
@@ -155,13 +168,11 @@ class Candidate:
         return (f" * {self.times}" if self.times != 1 else "") + plus
 
     @property
-    def place(self) -> str:
-        return (
-            f"${self.address:04X}" if self.bank is None else f"{self.bank:02X}:{self.address:04X}"
-        )
+    def form(self) -> str:
+        return f"{self.encoding}{self.scaling}"
 
     def __str__(self) -> str:
-        return f"{self.place:<8} {self.encoding}{self.scaling}"
+        return f"{self.place:<8} {self.form}"
 
 
 @public

@@ -168,3 +168,4 @@ class ParserSpec(Spec):
     fields: dict[str, FieldSpec] = {}
     events: dict[str, EventSpec] = {}
     regions: dict[str, RegionSpec] = {}
+    hide_regions: bool = False  # unless one says otherwise. New packs set it

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gbcore.errors import UsageError
+from gbcore.errors import UsageError, check_choice
 
 from .pack import PackName
 from .shared import Json, PackRom, print_json, say, table, terminal
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from gbcore.envs.authoring import Workbench
     from gbcore.gameboy import GameBoy
     from gbcore.parsers.search import Candidate
+    from gbcore.parsers.text_search import TextCandidate
 
 MOST_LISTED = 40
 Add = Annotated[
@@ -43,15 +45,23 @@ def _moments(bench: Workbench, arguments: list[str]) -> list[tuple[GameBoy, str 
     return moments
 
 
-def _report(found: list[Candidate], count: int, gb: GameBoy, as_json: bool) -> None:
+def _as_json(found: Candidate | TextCandidate, gb: GameBoy) -> dict[str, object]:
+    from gbcore.parsers.text_search import TextCandidate
+
+    is_spelt = isinstance(found, TextCandidate) and not found.is_ascii
+    charmaps = {"charmaps": {"it": found.charmap()}} if is_spelt else {}  # type: ignore[union-attr]
+    return {"fields": found.fields("it"), **charmaps, "value": found.value(gb), "note": found.note}
+
+
+def _report(
+    found: Sequence[Candidate | TextCandidate], count: int, gb: GameBoy, as_json: bool
+) -> None:
     if as_json:
-        print_json(
-            [{"fields": it.fields("it"), "value": it.value(gb), "note": it.note} for it in found]
-        )
+        print_json([_as_json(it, gb) for it in found])
     elif found:
         listing = table("Place", "Stored as", "", numbers=("Last value",))
         for it in found:
-            listing.add_row(it.place, f"{it.encoding}{it.scaling}", it.note, str(it.value(gb)))
+            listing.add_row(it.place, it.form, it.note, str(it.value(gb)))
         terminal().print(listing)
         if count > len(found):
             say(f"And {count - len(found):,} more.")
@@ -114,25 +124,46 @@ def capture(
     say(f"Captured. In a condition: {region} == '{targets[0]}'")
 
 
+def _search_for_text(bench: Workbench, moments: list[str], add: str | None, as_json: bool) -> None:
+    from gbcore.envs.authoring import find_text
+
+    pairs = [it.partition("=")[::2] for it in moments]
+    if not all(text for _, text in pairs):
+        raise UsageError("Give each state its text, as home=NOVA.")
+    labelled = [(bench.gameboy(state), text) for state, text in pairs]
+    found = find_text(labelled)
+    _report(found[:MOST_LISTED], len(found), labelled[-1][0], as_json)
+    if add:
+        bench.add_field(add, found[0])
+
+
 def search(
     pack: PackName,
     moments: Annotated[
         list[str],
-        typer.Argument(help="STATE, or STATE= and a number, changed, unchanged, rose or fell."),
+        typer.Argument(
+            help="STATE, or STATE= and a number, changed, unchanged, rose or fell; or STATE=TEXT."
+        ),
     ],
-    kind: Annotated[str, typer.Option(help="any, bytes, words, bcd or digits.")] = "any",
+    kind: Annotated[str, typer.Option(help="any, bytes, words, bcd, digits or text.")] = "any",
     add: Add = None,
     rom: PackRom = None,
     as_json: Json = False,
 ) -> None:
     """Narrow down where a value is, across states: start=3 hurt=fell healed=rose."""
     from gbcore.envs.authoring import Search
+    from gbcore.parsers.search import KINDS
 
+    check_choice("kind of value", kind, [*KINDS, "text"])
     bench = _bench(pack, rom)
+    if kind == "text":
+        _search_for_text(bench, moments, add, as_json)
+        return
     steps = _moments(bench, moments)
     if isinstance(steps[0][1], str) and steps[0][1]:
         raise UsageError(
             "The first state has nothing before it to compare with. Give it a number, or nothing."
+            " For text, add --kind text."
         )
     narrowed = Search(steps[0][0], kind)
     for gb, test in steps:

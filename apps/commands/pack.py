@@ -22,11 +22,12 @@ def new(
     folder: Annotated[Path | None, typer.Argument(help="Default: named after the ROM.")] = None,
 ) -> None:
     """Start a pack in a new folder, and keep its ROM in the library."""
-    from gbcore.envs.packs.new import default_folder, new_pack
+    from gbcore.envs.authoring.starting import start_pack
+    from gbcore.envs.packs.new import default_folder
 
     cartridge = load_cartridge(rom)
     folder = folder or default_folder(cartridge)
-    say(f"Wrote {new_pack(cartridge, folder)}. Edit it, or: gbcore play {folder} --studio")
+    say(f"Wrote {start_pack(cartridge, folder)}. Edit it, or: gbcore play {folder} --studio")
 
 
 @app.command("import")

@@ -6,10 +6,11 @@ from typing import Any
 
 from gbcore.cartridges.cartridge import load_cartridge
 from gbcore.envs.authoring import Workbench
+from gbcore.envs.authoring.starting import start_pack
 from gbcore.envs.packs.catalog import PACK_FILE
 from gbcore.envs.packs.document import Document
 from gbcore.envs.packs.matching import packs_for
-from gbcore.envs.packs.new import default_folder, new_pack
+from gbcore.envs.packs.new import default_folder
 from gbcore.envs.packs.roms import WantedRom
 from gbcore.errors import Error
 
@@ -31,5 +32,5 @@ def open_bench(
     cartridge = load_cartridge(rom, patches, mapper)
     folder = folder or _nearby_pack(cartridge.sha256) or default_folder(cartridge)
     if not (folder / PACK_FILE).exists():
-        new_pack(cartridge, folder, extends=next(iter(packs_for(cartridge.sha256)), None))
+        start_pack(cartridge, folder, extends=next(iter(packs_for(cartridge.sha256)), None))
     return Workbench(folder, cartridge, **console)

@@ -1,5 +1,6 @@
 """Finding a value in memory: by narrowing a search, or from labels and trial moves."""
 
+from collections.abc import Sequence
 from functools import partial
 from itertools import islice
 
@@ -7,12 +8,14 @@ from gbcore.envs.authoring import find_position
 from gbcore.errors import UsageError
 from gbcore.media.display import pygame
 from gbcore.parsers.search import KINDS, TESTS, Candidate, Image, Search, find_number
+from gbcore.parsers.text_search import TextCandidate, find_text
 
 from .drawing import ACCENT, FAINT, GOOD, INFO, write
 from .panel import Button, Entry, Panel
 from .rows import Cell, Row
 
 FIELD, NUMBER, SHOWN = "name for the new field", "number", "the number on the screen now"
+WORDS = "some text that the game shows or keeps"
 MOST_LISTED = 200
 
 
@@ -25,10 +28,10 @@ class ResultsPanel(Panel):
         self._list = self.view(empty=empty)
         self.show([], "")
 
-    def show(self, candidates: list[Candidate], caption: str) -> None:
+    def show(self, candidates: Sequence[Candidate | TextCandidate], caption: str) -> None:
         self.candidates, self.caption, self._list.first = candidates, caption, 0
 
-    def _add_field(self, candidate: Candidate) -> None:
+    def _add_field(self, candidate: Candidate | TextCandidate) -> None:
         axis = candidate.note.partition(",")[0]
         unnamed = (
             axis
@@ -39,11 +42,11 @@ class ResultsPanel(Panel):
         self.set_text(FIELD, "")
         self.say(f"The pack now has the field {name}.")
 
-    def _row(self, index: int, it: Candidate) -> Row:
+    def _row(self, index: int, it: Candidate | TextCandidate) -> Row:
         if not 0 <= index - self._list.first < self._list.capacity:
             return Row([])
         value = it.value(self.session.gb)
-        described = f"{it.encoding}{it.scaling}  {it.note}"
+        described = f"{it.form}  {it.note}"
         look = partial(self.studio.memory.look_at, it.address, it.bank)
         cells = [
             Cell(0, it.place, INFO, look),
@@ -114,6 +117,10 @@ class FindPanel(ResultsPanel):
             Button("Clear labels", self._clear, None, 1.2),
         )
         self.row(
+            Entry(WORDS, self._find_text, 2.4),
+            Button("Find text", self._find_text, "Finds it however the game spells it.", 2),
+        )
+        self.row(
             Button(
                 "Find the player's position",
                 self._position,
@@ -145,6 +152,10 @@ class FindPanel(ResultsPanel):
     def _clear(self) -> None:
         self._labelled = []
         self.show([], "")
+
+    def _find_text(self) -> None:
+        found = find_text([(self.session.gb, self.text(WORDS))])
+        self.show(found[:MOST_LISTED], f"{len(found)} fit.")
 
     def _position(self) -> None:
         found = [it for axis in find_position(self.session.gb).values() for it in axis]

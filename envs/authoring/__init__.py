@@ -1,8 +1,9 @@
 """What the studio does to a pack, for programs and for machines with no window."""
 
 from gbcore.parsers.search import Search, find_number
+from gbcore.parsers.text_search import find_text
 
 from .positions import find_position
 from .workbench import Workbench
 
-__all__ = ["Search", "Workbench", "find_number", "find_position"]
+__all__ = ["Search", "Workbench", "find_number", "find_position", "find_text"]

@@ -12,17 +12,19 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable, Integer, Trivia
 
 from gbcore.errors import PackError
+from gbcore.parsers.charmaps import ASCII
 from gbcore.parsers.numbers import with_plain_hex
 from gbcore.support.files import read_limited, write_atomically
 from gbcore.support.text import read_text
 
 from ..packs.catalog import PACK_FILE
 from ..packs.document import PACK_LIMIT
+from ..packs.pack import Pack
 
 Changes = Mapping[tuple[str, ...], Any]  # a value for each path of keys; None removes one
 
 LONGEST_LINE = 80  # of a list's items
-_IN_HEX = {"at": 4, "zero": 2}
+_IN_HEX = {"at": 4, "zero": 2, "end": 2}
 _ONE_LINE_EACH = ("fields", "events")  # their entries are inline tables
 
 
@@ -53,6 +55,15 @@ def _put(table: Any, keys: tuple[str, ...], value: Any, new_table: Callable[[boo
         table.pop(keys[-1], None)
     else:
         table[keys[-1]] = value
+
+
+def new_charmap(pack: Pack, name: str, table: Mapping[str, Any]) -> Changes:
+    """A pack's first charmap is its default, so text that was ASCII needs that put first."""
+    tables = {name: table}
+    has_text = any(it.type == "text" or it.area or it.fields for it in pack.spec.fields.values())
+    if has_text and not pack.spec.charmaps:
+        tables = {"ascii": {"0x20": "".join(ASCII.entries.values()), "end": 0}, **tables}
+    return {("charmaps", each, key): it for each in tables for key, it in tables[each].items()}
 
 
 def edited(folder: Path, changes: Changes) -> str:

@@ -16,6 +16,7 @@ from gbcore.machines import Machines
 from gbcore.media.recording import save_picture
 from gbcore.parsers.regions import Area, hash_text
 from gbcore.parsers.search import Candidate
+from gbcore.parsers.text_search import TextCandidate
 from gbcore.state.snapshot import Snapshot
 from gbcore.support.arguments import checked, listed
 from gbcore.support.files import (
@@ -175,12 +176,22 @@ class Workbench:
         keys = {**({} if origin == {"from": "power_on"} else origin), "steps": steps}
         self.edit({("states", name, key): value for key, value in keys.items()})
 
-    def add_field(self, name: str, field: Candidate | Mapping[str, Any]) -> None:
+    def add_field(self, name: str, field: Candidate | TextCandidate | Mapping[str, Any]) -> None:
+        """Text that was found brings its charmap, under the same name."""
         _checked(name, "field")
-        entries = field.fields(name) if isinstance(field, Candidate) else {name: field}
+        entries = (
+            field.fields(name) if isinstance(field, Candidate | TextCandidate) else {name: field}
+        )
         for each in entries.keys() & set(self.pack.parser.names):
             raise UsageError(f"There is already a field, region or event called {each!r}.")
-        self.edit({("fields", each): keys for each, keys in entries.items()})
+        is_spelt = isinstance(field, TextCandidate) and not field.is_ascii
+        charmap = self._new_charmap(name, field.charmap()) if is_spelt else {}  # type: ignore[union-attr]
+        self.edit({**charmap, **{("fields", each): keys for each, keys in entries.items()}})
+
+    def _new_charmap(self, name: str, table: Mapping[str, Any]) -> editing.Changes:
+        if name in self.pack.parser.charmaps:
+            raise UsageError(f"There is already a charmap called {name!r}.")
+        return editing.new_charmap(self.pack, name, table)
 
     def set_region(self, name: str, area: Sequence[int]) -> None:
         """A region that changes size loses its captures' contents, which could never match."""

@@ -84,5 +84,8 @@ def test_states_searches_and_captures_work_with_no_window(gbcore):
     gbcore("pack capture mine floor wooden --state home --area 48 48 16 16")
     assert "Nothing fits" in gbcore("pack find mine village=31337 rich=4242", 1)
     assert "Did you mean 'village'" in gbcore("pack search mine vilage=3", 2)
+    assert gbcore("pack search mine home=nova --kind text --json")[0]["value"] == "NOVA"
+    gbcore("pack search mine home=nova --kind text --add hero")
     pack = load_pack("mine")
+    assert pack.read(pack.gameboy(start="village"))["hero"] == "NOVA"
     assert pack.read(pack.gameboy(start="home"))["gold == 30 and floor == 'wooden' and hero_y == y"]

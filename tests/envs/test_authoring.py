@@ -1,8 +1,11 @@
 import pytest
 
 from gbcore import Error
+from gbcore.cartridges.cartridge import load_cartridge
 from gbcore.envs import load_pack
-from gbcore.envs.authoring import Workbench, find_position
+from gbcore.envs.adapters.single import PackEnv
+from gbcore.envs.authoring import Workbench, find_position, find_text
+from gbcore.envs.authoring.starting import start_pack
 from tests.support.packs import write_pack
 from tests.support.roms import boot
 
@@ -83,6 +86,8 @@ def test_a_second_capture_is_added_and_a_new_size_makes_them_missing(tmp_path):
         ("demo", "observatory", {"x": "x", "y": "y"}),
         ("demo", "arcade", {"x": "catcher_x"}),
         ("porklike-gb", "entrance", {"x": "x", "y": "y"}),
+        ("snake", "moving", {"x": "x", "y": "y"}),
+        ("libbet", "first_floor", {"x": "x", "y": "y"}),
     ],
 )
 def test_trial_moves_find_the_position(game, start, axes):
@@ -100,3 +105,58 @@ def test_trial_moves_find_the_position(game, start, axes):
 
 def test_where_nothing_moves_nothing_is_proposed():
     assert find_position(boot("")) == {"x": [], "y": []}
+
+
+def spelt(text):
+    return bytes(
+        0x7F if it == " " else ord(it) + (0x3F if it.isupper() else 0x3F + 0x20) for it in text
+    )
+
+
+@pytest.mark.parametrize("address", [0xC800, 0x9C40])
+def test_text_is_found_in_an_unknown_charmap_and_its_field_reads_other_text(tmp_path, address):
+    bench = Workbench(write_pack(tmp_path, TEXT))
+    gb = bench.gameboy("home")
+    gb.memory[address : address + 12] = spelt("Old Tom").ljust(12, b"\x50")
+    (found,) = find_text([(gb, "Old Tom")])
+    bench.add_field("friend", found)
+    gb.memory[address : address + 12] = spelt("Queen Zizi").ljust(12, b"\x50")
+    facts = load_pack(tmp_path).read(gb)
+    assert (found.address, found.value(gb), facts["friend"]) == (address, *["Queen Zizi"] * 2)
+    assert facts["name"] == "NOVA", "text that was ASCII still is"
+
+
+def test_text_too_short_to_tell_from_chance_is_refused():
+    with pytest.raises(Error, match="three different letters"):
+        find_text([(boot(""), "No")])
+
+
+BOX = """
+regions.box = { area = [0, 104, 160, 40] }
+[tasks.hear]
+goal = "Talk to Gran."
+start = "home"
+success = "altered(box)"
+"""
+
+
+def test_a_goal_can_be_that_a_region_has_changed_since_the_start(tmp_path):
+    pack = load_pack(write_pack(tmp_path, f'extends = "demo"\n{BOX}'))
+    env = PackEnv(pack=pack, task="hear", actions="skills", obs_type="ram")
+    for _ in range(2):
+        env.reset()
+        assert [env.step(it)[2] for it in ("wait", "wait", "talk(gran)")] == [False, False, True]
+    with pytest.raises(Error, match="no region 'coins'"):
+        pack.parser.condition("altered(coins)")
+
+
+@pytest.mark.parametrize(("is_new", "observed"), [(True, {"shown"}), (False, {"shown", "box"})])
+def test_only_a_new_packs_regions_stay_out_of_observations(tmp_path, is_new, observed):
+    if is_new:
+        start_pack(load_cartridge("demo"), tmp_path, extends="demo")
+    bench = Workbench(tmp_path if is_new else write_pack(tmp_path, TEXT))
+    for name in ("box", "shown"):
+        bench.set_region(name, [0, 104, 160, 40])
+    bench.edit({("regions", "shown", "hidden"): False})
+    observation, _ = PackEnv(pack=tmp_path, task="open_bag", obs_type="fields").reset()
+    assert observation.keys() & {"box", "shown", "logo"} == observed

@@ -115,6 +115,7 @@ class Good:
     call = property(lambda self: DEMO.skills["wait"].call(""))
     entries = property(lambda self: benchmark.select([DEMO], ["open_bag"]))
     labelled = property(lambda self: [(self.GameBoy, 30)])
+    find_text_labelled = property(lambda self: [(self.GameBoy, "NOVA")])
     take = property(lambda self: Take(self.GameBoy, None))
     Pool_player = matches.RandomPlayer()
     LanguageAgent_run = property(lambda self: self.Run)
