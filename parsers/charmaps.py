@@ -17,10 +17,19 @@ LONGEST_ENTRY = 16
 
 
 class Charmap:
-    """A byte that it does not list is a space. Text stops at a byte in `ends`."""
+    """A byte that it does not list is a space. Text stops at a byte in `ends`.
 
-    def __init__(self, entries: Mapping[int, str], ends: tuple[int, ...] = ()) -> None:
-        self.entries, self.ends = dict(entries), ends
+    Args:
+        arguments: For each control code, how many of the bytes that follow it are no text.
+    """
+
+    def __init__(
+        self,
+        entries: Mapping[int, str],
+        ends: tuple[int, ...] = (),
+        arguments: Mapping[int, int] | None = None,
+    ) -> None:
+        self.entries, self.ends, self.arguments = dict(entries), ends, dict(arguments or {})
 
     @classmethod
     def from_table(cls, table: Mapping[str, Any]) -> "Charmap":
@@ -60,8 +69,9 @@ class Charmap:
 
     def _spelt(self, data: Node, ends: tuple[int, ...], squeezes: bool) -> Node:
         strings = np.array([self.entries.get(byte, " ") for byte in range(BREAK + 1)])
-        codes, is_end = strings[:, None].view(np.uint32), np.isin(np.arange(BREAK + 1), ends)
-        spelling = np.array([codes.shape[1], squeezes, *np.column_stack([is_end, codes]).flat])
+        codes = strings[:, None].view(np.uint32)
+        roles = [1 if byte in ends else -self.arguments.get(byte, 0) for byte in range(BREAK + 1)]
+        spelling = np.array([codes.shape[1], squeezes, *np.column_stack([roles, codes]).flat])
         return Node(op.SPELL, (data,), data.shape[:-1], spelling)
 
     def encode(self, text: str, size: int) -> bytes:

@@ -219,6 +219,12 @@ class Lowering:
             memory, start = self._machines.locate(self._machines.resolve(where))
         return self._emit(memory, WHOLE, node.shape, self._table(start + offsets))
 
+    def _follow(self, node: Node, pointer: Value) -> Value:
+        """The byte at an offset in the ROM or at an address, which the game itself has computed."""
+        size = len(self._machines.parts[1]) if node.operation == op.FROM_ROM else 0x10000
+        bound = Value(WHOLE, np.full(node.shape, self._table(size)))
+        return self._each(node.operation, WHOLE, self._each(op.MODULO, WHOLE, pointer, bound))
+
     def _tiles(self, node: Node) -> Value:
         area, layer = node.detail
         return self._emit(
@@ -240,6 +246,8 @@ _SPECIAL: dict[int, Callable[..., Value]] = {
     PICK: Lowering._pick,
     READ: Lowering._read,
     op.WORDS: Lowering._read,
+    op.FROM_ROM: Lowering._follow,
+    op.FROM_BUS: Lowering._follow,
     op.SELECT: Lowering._select,
     op.DIGEST: Lowering._digest,
     op.TAKE: Lowering._take,

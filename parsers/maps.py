@@ -86,6 +86,16 @@ class Map:
     stairs: Collection[Tile] = frozenset()
     is_dark: bool = False
 
+    @property
+    def view(self) -> tuple[int, int] | None:
+        """In place of its engine's, in a game whose maps have tiles of several sizes."""
+        return None
+
+    @property
+    def has_paths(self) -> bool:
+        """Whether `step` is how the player moves on it."""
+        return True
+
     def __getitem__(self, tile: Tile) -> str:
         x, y = tile
         inside = 0 <= y < len(self.terrain) and 0 <= x < len(self.terrain[y])

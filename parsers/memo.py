@@ -17,8 +17,9 @@ MOST_KEPT = 1 << 14
 
 
 def _sources(nodes: Iterable[Node]) -> list[Node]:
-    found = within(nodes, stop_at=FROM_PYTHON)
-    leaves = (it for it in found if it.operation in FROM_PYTHON or not it.arguments)
+    reads = (*FROM_PYTHON, op.FROM_BUS)  # whose arguments do not settle them
+    found = within(nodes, stop_at=reads)
+    leaves = (it for it in found if it.operation in reads or not it.arguments)
     return [it for it in leaves if it.operation != CONSTANT]
 
 

@@ -1,7 +1,7 @@
 """What a game of walking, talking and menus is showing, whichever game it is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from operator import not_
 from typing import Annotated
@@ -17,6 +17,8 @@ from .world import World
 
 # What the game is waiting for.
 STEP, TEXT, CHOICE, LETTER = "step", "text", "choice", "letter"
+# Buttons that no skill knows the use of: with a player in sight to steer, and with none.
+STEERING, BUTTON = "steering", "button"
 
 IF_ANY = Field(exclude_if=not_)  # in JSON
 
@@ -29,6 +31,8 @@ class Menu:
     cursor: int
     columns: int = 1
     details: Annotated[Sequence[str], IF_ANY] = ()  # what stands beside each, such as a price
+    # For one that is not in rows: from each option, the option to which each direction leads.
+    moves: Annotated[Sequence[Mapping[str, int]], Field(exclude=True)] = ()
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,8 @@ class Engine(ABC):
     most_things = 8
     tap_frames = 2  # how long the game needs to notice a button
     step_frames = 2  # how long it needs to begin a step
+    # A condition for the game's having seen a button, in one that lags. A tap lasts until it holds.
+    noticed_expression: str | None = None
     # An expression for the scene's text. With one, a batch needs no Python between frames.
     text_expression: str | Term | None = None
     # The same with its line breaks, for a game in which lines scroll.

@@ -1,5 +1,7 @@
 """`gbcore info`."""
 
+from typing import Any
+
 from gbcore.cartridges import library
 from gbcore.cartridges.cartridge import load_cartridge
 
@@ -10,8 +12,14 @@ def _size(count: int) -> str:
     return f"{count // 1024:,} KiB" if count % 1024 == 0 else f"{count:,} bytes"
 
 
+def _engine_in_words(engine: dict[str, Any]) -> str:
+    scenes = (f"{count} {kind.replace('_', '-')}" for kind, count in engine["scenes"].items())
+    return f"{engine['name']} {engine['releases']}. Scenes: {', '.join(scenes)}"
+
+
 def info(rom: Rom, patch: Patches = None, mapper: Mapper = None, as_json: Json = False) -> None:
-    """Show a ROM's header, its mapper, its packs, and anything odd about it."""
+    """Show a ROM's header, its mapper, its engine, its packs, and anything odd about it."""
+    from gbcore.envs.engines import gb_studio
     from gbcore.envs.packs.matching import doubts_about, packs_for
 
     cartridge = load_cartridge(rom, patch, mapper)
@@ -19,6 +27,8 @@ def info(rom: Rom, patch: Patches = None, mapper: Mapper = None, as_json: Json =
     ids = [name for name, sha256 in library.hashes().items() if sha256 == cartridge.sha256]
     packs = packs_for(cartridge.sha256)
     warnings = [*cartridge.warnings, *(() if packs else doubts_about(cartridge))]
+    warnings += gb_studio.doubts(cartridge)
+    engine = gb_studio.summary(cartridge)
     parts = {"battery": cartridge.battery, "clock": cartridge.clock, "rumble": cartridge.rumble}
     if as_json:
         print_json(
@@ -32,6 +42,7 @@ def info(rom: Rom, patch: Patches = None, mapper: Mapper = None, as_json: Json =
                 **parts,
                 "sha256": cartridge.sha256,
                 "library_id": ids[0] if ids else None,
+                "engine": engine,
                 "packs": packs,
                 "warnings": warnings,
             }
@@ -46,6 +57,7 @@ def info(rom: Rom, patch: Patches = None, mapper: Mapper = None, as_json: Json =
         ("RAM", _size(cartridge.ram_size) if cartridge.ram_size else "none"),
         ("SHA-256", cartridge.sha256),
         *(("Library", name) for name in ids),
+        *([("Engine", _engine_in_words(engine))] if engine else []),
         *(("Pack", name) for name in packs),
         *(("Warning", warning) for warning in warnings),
     ]

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, Field, ValidationError
 
 from gbcore.errors import UsageError
+from gbcore.parsers.gb_studio.layout import Layout
 from gbcore.parsers.specs import Expression, Mistake, OneOrMore, ParserSpec, Spec, expects
 
 from .observations import PartSpec
@@ -163,6 +164,7 @@ class PackSpec(ParserSpec):
     python: str | None = None
     features: list[Expression] | None = None
     rom: RomSpec = RomSpec()
+    gb_studio: Layout | None = None
     controls: ControlsSpec = ControlsSpec()
     macros: dict[str, MacroSpec] = {}
     skills: dict[str, SkillSpec] = {}

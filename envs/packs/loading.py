@@ -11,6 +11,7 @@ from gbcore.errors import Error, PackError, PackWarning
 from gbcore.parsers.parser import Parser
 from gbcore.parsers.specs import Keys, Mistake
 
+from ..engines import gb_studio
 from ..format.specs import PackSpec, validated
 from ..skills import button_skills
 from ..skills.game import Game
@@ -37,20 +38,25 @@ class MistakesError(PackError):
 
 
 def new_game(name: str, spec: PackSpec, parser: Parser) -> Game:
-    """With only the skills that every game has."""
+    """With the skills that every game has, and those of an engine that it names."""
     game = Game(name, spec.title or name, spec, parser, {it.name: it for it in button_skills()})
     with parser.noting("controls"):
         game.pace = game.pace.changed_by(spec.controls)
+    if spec.gb_studio:
+        gb_studio.equip(game)
     return game
 
 
 def bare_game(cartridge: Cartridge) -> Game:
-    """For a ROM that has no pack: buttons and pictures, at a pace that suits most games."""
+    """For a ROM that has no pack: a pace that suits most games, and GB Studio's engine if any."""
     title, rom = cartridge.title or "a game with no title", {"sha256": cartridge.sha256}
-    spec = PackSpec.model_validate({"title": title, "rom": rom, "controls": _BARE_CONTROLS})
-    parser = Parser(spec)
-    parser.build()
-    return new_game("no-pack", spec, parser)
+    tables = gb_studio.tables_for(cartridge)
+    tables["controls"] = _BARE_CONTROLS | tables.get("controls", {})
+    spec = PackSpec.model_validate({"title": title, "rom": rom, **tables})
+    game = new_game("no-pack", spec, Parser(spec))
+    game.parser.build()
+    game.ready = game.parser.condition(spec.controls.ready or "true")
+    return game
 
 
 class Loader:

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import tomlkit
 
@@ -10,6 +11,7 @@ from gbcore.cartridges.cartridge import Cartridge
 from gbcore.errors import PackError
 from gbcore.support.files import make_folder, write_atomically
 
+from ..engines import gb_studio
 from . import catalog
 from .document import FORMAT
 
@@ -26,8 +28,12 @@ sha256 = "{sha256}"
 buttons = ["none", "a", "b", "start", "right", "left", "up", "down"]
 frame_skip = 8
 hold = 4
-
+{ready}
 [fields]
+"""
+_ENGINE_NOTE = """
+# GB Studio's engine gives the fields map, scene_kind, x, y, facing, waiting_for, text, variables.
+# Name the scenes below as you meet them. The rest was found in the ROM.
 """
 
 
@@ -39,10 +45,23 @@ def default_folder(cartridge: Cartridge) -> Path:
 
 def new_pack(cartridge: Cartridge, folder: Path, extends: str | None = None) -> Path:
     title = tomlkit.string(cartridge.title or folder.name).as_string()
-    text = _TEMPLATE.format(format=FORMAT, title=title, sha256=cartridge.sha256)
     if extends:
         text = f"format = {FORMAT}\nextends = {tomlkit.string(extends).as_string()}\n"
+        return write_pack(cartridge, folder, text)
+    tables = gb_studio.tables_for(cartridge)
+    ready = tomlkit.dumps(tables.pop("controls", {}))
+    text = _TEMPLATE.format(format=FORMAT, title=title, sha256=cartridge.sha256, ready=ready)
+    if tables:
+        doubts = "".join(f"# {it}\n" for it in gb_studio.doubts(cartridge))
+        text += _ENGINE_NOTE + doubts + tomlkit.dumps(_in_hex(tables))
     return write_pack(cartridge, folder, text)
+
+
+def _in_hex(value: Any) -> Any:
+    """Addresses, as they are written everywhere else."""
+    if isinstance(value, dict):
+        return {key: _in_hex(each) for key, each in value.items()}
+    return tomlkit.value(f"0x{value:X}") if type(value) is int and value >= 0x4000 else value
 
 
 def write_pack(cartridge: Cartridge, folder: Path, text: str) -> Path:

@@ -34,6 +34,21 @@ def pass_dialogue(control: Control) -> Plays[str]:
     return situation(control)
 
 
+def _towards(menu: Menu, index: int) -> str:
+    if menu.moves:
+        first_moves = [(to, way) for way, to in menu.moves[menu.cursor].items()]
+        for option, way in first_moves:  # it grows, in order of distance
+            if option == index:
+                return way
+            reached = dict(first_moves)
+            first_moves += [(to, way) for to in menu.moves[option].values() if to not in reached]
+        raise Blocked("the cursor cannot get there")
+    (row, column), (to_row, to_column) = (divmod(it, menu.columns) for it in (menu.cursor, index))
+    # Left comes first and right last, since the last row may be short.
+    ways = {"left": column > to_column, "up": row > to_row, "down": row < to_row, "right": True}
+    return next(filter(ways.__getitem__, ways))
+
+
 @yields_plays
 def point_at(control: Control, index: int) -> Plays[None]:
     """Moves a menu's cursor."""
@@ -41,12 +56,7 @@ def point_at(control: Control, index: int) -> Plays[None]:
     while (menu := scene_of(control).menu) and scene_of(control).waiting == waiting:
         if menu.cursor == index:
             return
-        (row, column), (to_row, to_column) = (
-            divmod(it, menu.columns) for it in (menu.cursor, index)
-        )
-        # Left comes first and right last, since the last row may be short.
-        ways = {"left": column > to_column, "up": row > to_row, "down": row < to_row, "right": True}
-        after = (yield from tap.plays(control, next(filter(ways.get, ways)))).menu
+        after = (yield from tap.plays(control, _towards(menu, index))).menu
         if after and after.cursor == menu.cursor:
             raise Blocked("the cursor would not move")
     raise Interrupted(situation(control))

@@ -7,7 +7,7 @@ from typing import Any
 from gbcore.parsers.maps import Map
 from gbcore.parsers.memo import memo_behind
 from gbcore.parsers.reading import Facts
-from gbcore.parsers.scenes import CHOICE, LETTER, STEP, TEXT, Engine, Scene
+from gbcore.parsers.scenes import BUTTON, CHOICE, LETTER, STEERING, STEP, TEXT, Engine, Scene
 
 from .control import Blocked, Control, Interrupted
 from .plays import Play, Plays, Until, yields_plays
@@ -18,6 +18,8 @@ _WAITING = {
     TEXT: "there is text to pass",
     CHOICE: "a menu is open",
     LETTER: "a name is being entered",
+    STEERING: "the player is steered by the buttons",
+    BUTTON: "the game is waiting for a button",
     None: "the game is busy",
 }
 
@@ -64,6 +66,9 @@ def tap(control: Control, button: str, frames: int | None = None) -> Plays[Scene
     frames = frames or engine_of(control).tap_frames
     if brake := engine_of(control).brake(scene_of(control)):
         yield from _tap_on_a_slope(control, button, frames, brake)
+    elif noticed := engine_of(control).noticed_expression:
+        yield Play(button, frames, until=noticed)
+        yield Play.settle()
     else:
         yield Play.tap(button, frames)
     return scene_of(control)

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from gbcore.parsers.maps import DIRECTIONS, Map, Tile, beside
 from gbcore.parsers.reading import Facts
-from gbcore.parsers.scenes import IF_ANY, STEP, Engine, Scene
+from gbcore.parsers.scenes import IF_ANY, STEERING, STEP, Engine, Scene
 from gbcore.parsers.terrain import UNSEEN, USUAL_LEGEND
 
 from .task import Task
@@ -66,12 +66,13 @@ class LocalMap:
     legend: str = LEGEND
     # Each way out, on a map where one place has several or some cannot be reached.
     exits: Annotated[Sequence[Exit], IF_ANY] = ()
+    is_reach_unknown: Annotated[bool, IF_ANY] = False  # as where the player jumps or flies
 
     @classmethod
     def of(cls, level: Map, player: Tile, radius: tuple[int, int]) -> LocalMap:
         columns, rows = level.around(player, radius)
         things = [
-            Nearby(*thing, list(level.spots_in_reach(thing, player)))
+            Nearby(*thing, list(level.spots_in_reach(thing, player) if level.has_paths else ()))
             for thing in level.things
             if all(
                 abs(a - b) <= most for a, b, most in zip(thing.tile, player, radius, strict=True)
@@ -81,11 +82,13 @@ class LocalMap:
         for door in level.doors:
             doors.setdefault(door.name, door.tile)
         drawing = level.drawing(player, radius)
-        exits = _exits(level, player)
+        exits = _exits(level, player) if level.has_paths else []
         if exits == [Exit(name, tile, True) for name, tile in doors.items()]:
             exits = []
         legend = level.legend(drawing)
-        return cls(columns.start, rows.start, drawing, things, doors, legend, exits)
+        return cls(
+            columns.start, rows.start, drawing, things, doors, legend, exits, not level.has_paths
+        )
 
     def lines(self) -> Iterator[str]:
         columns = range(self.left, self.left + max(map(len, self.rows), default=0))
@@ -95,7 +98,8 @@ class LocalMap:
             yield " ".join([f"{label:>3}", *(f"{cell:>{width}}" for cell in row)])
         if not (self.things or self.doors) and any(UNSEEN in row for row in self.rows):
             return
-        yield f"In view: {', '.join(map(_thing_in_words, self.things)) or 'nobody'}"
+        things = (_thing_in_words(it, self.is_reach_unknown) for it in self.things)
+        yield f"In view: {', '.join(things) or 'nobody'}"
         exits = self.exits or [Exit(name, tile, True) for name, tile in self.doors.items()]
         yield f"Leads to: {', '.join(map(_exit_in_words, exits))}"
 
@@ -104,7 +108,9 @@ def _exit_in_words(way: Exit) -> str:
     return f"{way.name} {way.tile}{'' if way.is_in_reach else ' out of reach'}"
 
 
-def _thing_in_words(thing: Nearby) -> str:
+def _thing_in_words(thing: Nearby, is_reach_unknown: bool) -> str:
+    if is_reach_unknown:
+        return f"{thing.name} {thing.tile}"
     spots = " or ".join(map(str, thing.use_from))
     return f"{thing.name} {thing.tile} {f'from {spots}' if spots else 'out of reach'}"
 
@@ -112,12 +118,12 @@ def _thing_in_words(thing: Nearby) -> str:
 def surroundings(
     engine: Engine, facts: Facts, radius: tuple[int, int] | None = None, with_hidden: bool = False
 ) -> tuple[Scene, LocalMap | None]:
-    """There is a map only while the player can walk."""
+    """There is a map only while the player can move."""
     scene = engine.scene(facts)
-    if scene.waiting != STEP:
+    if scene.waiting not in (STEP, STEERING):
         return scene, None
     level = engine.map(facts) if with_hidden else engine.map(facts).as_seen()
-    return scene, LocalMap.of(level, scene.position, radius or engine.view)
+    return scene, LocalMap.of(level, scene.position, radius or level.view or engine.view)
 
 
 def scene_lines(scene: Scene, local: LocalMap | None) -> Iterator[str]:

@@ -5,7 +5,7 @@ from gbcore.jit import Array, inline, kernel
 SPACE, ZERO, MOST_DIGITS = 0x20, 0x30, 18
 
 # A spelling is these numbers, and then a row for each byte and one for a break between lines. A row
-# has whether the byte ends a text, and then its characters.
+# has 1 if the byte ends a text, or else minus the number of its arguments; and then its characters.
 LETTERS, SQUEEZES, ROWS = range(3)
 BREAK = 256
 
@@ -29,10 +29,14 @@ def length(slots: Array, text: int, width: int) -> int:
 def spell(slots: Array, out: int, data: int, size: int, spelling: int) -> None:
     """With no space at its end. Squeezed, it has none at its start, and never two together."""
     letters, squeezes, end = slots[spelling + LETTERS], slots[spelling + SQUEEZES], out
+    next_at = data
     for at in range(data, data + size):
+        if at < next_at:
+            continue
         row = spelling + ROWS + slots[at] * (1 + letters)
-        if slots[row]:
+        if slots[row] > 0:
             break
+        next_at = at + 1 - slots[row]
         for letter in range(row + 1, row + 1 + letters):
             code = slots[letter]
             if code == 0:

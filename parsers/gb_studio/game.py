@@ -1,0 +1,151 @@
+"""`GbStudioEngine`: the scene, menu and map of any GB Studio game."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from typing import Any
+
+from ..maps import Map, Tile
+from ..memo import memoized
+from ..reading import Facts
+from ..scenes import CHOICE, Engine, Menu, Scene
+from ..terms import Term
+from ..terrain import PERSON
+from . import scene_data, text
+from .bytecode import InstructionSet, rom_place
+from .layout import NO_SCENE, Layout
+from .levels import ONE_TILE, TILE, TOUCHY, Actor, Box, Level, shared_ground
+from .memory import CURSOR_TILE, FACINGS, SIDES, WAITING, WINDOW_COLUMNS, Memory
+
+EARLIER = "the scene before"
+_ITEM_SIZE, _ITEM_MOVES = 6, ("left", "right", "up", "down")  # of a menu, after its column and row
+_GROUP_BITS = 0x0F
+_NEAR = 6 * TILE  # pixels within which an actor is surely on the screen, and so would be active
+
+_instructions = lru_cache(8)(InstructionSet.of)
+
+
+def _rom(facts: Facts) -> bytes:
+    return facts.machines.template.cartridge.data
+
+
+class GbStudioEngine(Engine):
+    noticed_expression = "has_seen_a_button"
+    tap_frames = step_frames = 1
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout, self._memory = layout, Memory(layout)
+        self.places, self.most_things = [*layout.scenes, EARLIER], layout.actor_count - 1
+        self._names = {pointer: name for name, pointer in layout.scenes.items()}
+        self._actors = self._memory.actors()
+        self.text_expression = self.fields["text"]
+        self.placed_expression = self._memory["is_placed"]
+        self._triggers: dict[int, list[tuple[Box, str | None]]] = {}
+
+    @cached_property
+    def fields(self) -> dict[str, Term]:
+        memory = self._memory
+        return {
+            "map": memory.scene_number(),
+            "scene_kind": memory.scene_kind(),
+            "x": memory["x"],
+            "y": memory["y"],
+            "facing": memory.named("direction & 3 if is_running else 0", FACINGS),
+            "waiting_for": memory.named("waiting", WAITING),
+            "text": memory.text(),
+            "pixel_x": memory["pixel_x"],
+            "pixel_y": memory["pixel_y"],
+            "variables": memory.variables(),
+            "has_seen_a_button": memory["joy != 0 or last_joy != 0"],
+        }
+
+    @memoized
+    def scene(self, facts: Facts) -> Scene:
+        names = "scene_kind", "waiting_for", "text", "map", "x", "y", "facing"
+        kind, waiting, words, name, x, y, facing = (facts.value(self.fields[it]) for it in names)
+        menu = None
+        if waiting == CHOICE:
+            menu, words = self._menu(facts)
+        waiting = None if waiting == WAITING[0] else waiting
+        return Scene(kind, waiting, words, menu, None if name == NO_SCENE else name, (x, y), facing)
+
+    def _menu(self, facts: Facts) -> tuple[Menu, str]:
+        """And the text that is no option."""
+        memory, rom = self._memory, _rom(facts)
+        start = facts.value(memory["menu_items"])
+        places = range(start, start + _ITEM_SIZE * rom[start - 4], _ITEM_SIZE)
+        items = [rom[at : at + _ITEM_SIZE].ljust(_ITEM_SIZE, b"\0") for at in places]
+        words: dict[int | None, str] = defaultdict(str)
+        last: Tile = 0, 0
+        for (x, y), letter in text.placed(
+            bytes(facts.value(memory["shown"])), self.layout.is_latin
+        ):
+            # A line belongs to the nearest cursor's place on its left, where it begins.
+            if (x, y) != (last[0] + 1, last[1]) or (x - 1, y) in ((it[0], it[1]) for it in items):
+                before = [(it[0], at) for at, it in enumerate(items) if it[1] == y and it[0] <= x]
+                owner = max(before)[1] if before else None
+                words[owner] += " "
+            words[owner], last = words[owner] + letter, (x, y)
+        tiles = facts.value(memory["window_tile"])
+        marked = (tiles[it[1] * WINDOW_COLUMNS + it[0] :][:1] == [CURSOR_TILE] for it in items)
+        cursor = next((at for at, is_marked in enumerate(marked) if is_marked), 0)
+        options = [" ".join(words[at].split()) or f"option {at + 1}" for at in range(len(items))]
+        moves = [
+            {
+                way: to - 1
+                for way, to in zip(_ITEM_MOVES, it[2:], strict=True)
+                if 0 < to <= len(items)
+            }
+            for it in items
+        ]
+        return Menu(options, cursor, moves=moves), " ".join(words[None].split())
+
+    @memoized
+    def map(self, facts: Facts) -> Map:
+        def read(expression: str) -> Any:
+            return facts.value(self._memory[expression])
+
+        rom, name = _rom(facts), facts.value(self.fields["map"])
+        if not (self.layout.actor_size and read("is_running")):
+            return Map(name, [""])
+        is_walked, cell, width = bool(read("can_walk")), read("cell"), read("width")
+        player, *others = facts.value(self._actors)[: read("actor_count") + 1]
+        size = width * read("height")
+        collisions = rom[rom_place(read("collisions_pointer")) :][:size].ljust(size, b"\0")
+        body = self._bounds(player) if read("is_top_down") else ONE_TILE
+        return Level.of(
+            name,
+            shared_ground(collisions, width, body, cell),
+            is_walked,
+            list(self._present(player, others, cell)),
+            self._triggers_of(rom, read("scene_pointer")),
+        )
+
+    def _bounds(self, actor: dict[str, int]) -> Box:
+        formats = self.layout.formats
+        return Box(*(actor[it] >> formats.subpixel_bits * formats.is_wide for it in SIDES))
+
+    def _present(
+        self, player: dict[str, int], others: list[dict[str, int]], cell: int
+    ) -> Iterator[Actor]:
+        """One that is off the screen is not active, but will be when the player gets there."""
+        formats, bits = self.layout.formats, self.layout.formats.subpixel_bits
+        for number, actor in enumerate(others, 1):
+            flags, x, y = actor["flags"], actor["x"] >> bits, actor["y"] >> bits
+            is_far = max(abs(actor[it] - player[it]) >> bits for it in "xy") > _NEAR
+            if flags & formats.active or (is_far and not flags & formats.disabled):
+                answers = actor["script_bank"] and not flags & (formats.hidden | formats.pinned)
+                kind = (TOUCHY if actor["group"] & _GROUP_BITS else PERSON) if answers else None
+                box = self._bounds(actor).moved(x, y)
+                yield Actor(number, (x // cell, y // cell), box, kind, bool(flags & formats.solid))
+
+    def _triggers_of(self, rom: bytes, scene: int) -> list[tuple[Box, str | None]]:
+        if scene not in self._triggers:
+            instructions, found = _instructions(rom), []
+            for columns, rows, script in scene_data.triggers(rom, self.layout, scene):
+                place = next(instructions.destinations(script), None) if instructions else None
+                edges = (TILE * columns.start, TILE * columns.stop - 1)
+                box = Box(*edges, TILE * rows.start, TILE * rows.stop - 1)
+                found.append((box, None if place is None else self._names.get(place, EARLIER)))
+            self._triggers[scene] = found
+        return self._triggers[scene]
