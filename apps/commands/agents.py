@@ -47,12 +47,18 @@ class RunChoice:
     ] = False
     option: Annotated[list[str] | None, option(_RUN, "As frame_skip=8. May be repeated.")] = None
     out: Annotated[Path | None, option(_RUN, "Its folder. A run that is there goes on.")] = None
+    screen_text: Annotated[
+        bool | None,
+        option(_RUN, "Recognise the screen's text. Default: if nothing else gives any."),
+    ] = None
 
     def open(self, briefing: Briefing, agent: dict[str, Any] | None) -> Run:
         from gbcore.envs.agents import Run
 
         name = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
-        settings = {it: getattr(self, it) for it in ("task", "start", "goal", "seed")}
+        settings = {
+            it: getattr(self, it) for it in ("task", "start", "goal", "seed", "screen_text")
+        }
         settings["scored"] = False if self.unscored else None
         settings["options"] = named_values("--option", self.option) or None
         folder = self.out or user_data_path("gbcore") / "runs" / name

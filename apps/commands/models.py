@@ -60,6 +60,9 @@ class ModelChoice:
     max_tokens: Annotated[int | None, option(_MODEL, "Stop a run at this many tokens.", min=1)] = (
         None
     )
+    zoom: Annotated[
+        bool | None, option(_MODEL, "Offer crops and a grid. Default: if there is no pack.")
+    ] = None
 
     def agent(self, briefing: Briefing) -> LanguageAgent:
         from gbcore.envs.agents import ChatModel, LanguageAgent, Program
@@ -70,6 +73,7 @@ class ModelChoice:
         patience |= {} if self.retries is None else {"retries": self.retries}
         budgets = self.max_steps, self.max_tokens
         told = {name: value for name, value in briefing.settings().items() if value is not None}
+        told["zoom"] = self.zoom
         if self.command:
             return LanguageAgent(Program(self.command, **patience), *budgets, **told)
         parameters = named_values("--parameter", self.parameter)

@@ -12,7 +12,7 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from gbcore import __version__
 from gbcore.envs.agents import Action, Observation, Reply, Run
 from gbcore.envs.agents.messages import INVALID, OVER, PAUSED, STALE, Driver
-from gbcore.errors import Error
+from gbcore.errors import Error, UsageError
 
 from .guard import Access, Guard
 from .mcp_tools import mcp_server
@@ -26,6 +26,10 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
     for status, code in _CODES.items()
 }
 _REFUSALS[400] = {"description": "The body is not a request."}
+_PICTURE: dict[int | str, dict[str, Any]] = {
+    200: {"content": {"image/png": {}}},
+    400: {"description": "That is not a part of the screen."},
+}
 
 
 class ActionRequest(BaseModel):
@@ -54,7 +58,8 @@ async def _bad_request(request: Request, error: Exception) -> Response:
     assert isinstance(error, RequestValidationError)
     problems = (f"{'.'.join(map(str, it['loc']))}: {it['msg']}" for it in error.errors()[:5])
     example = 'Send JSON, as application/json, such as {"action": "press(a)"}.'
-    return _json(json.dumps({"detail": f"{'; '.join(problems)}. {example}"}), 400)
+    advice = f" {example}" if request.method == "POST" else ""
+    return _json(json.dumps({"detail": f"{'; '.join(problems)}.{advice}"}), 400)
 
 
 async def _failure(request: Request, error: Exception) -> Response:
@@ -87,6 +92,15 @@ def http_app(run: Run, access: Access) -> FastAPI:
     async def observation() -> Response:
         """The picture and the state, of one frame."""
         return _json(run.observation.model_dump_json())
+
+    @app.get("/zoom", response_class=Response, responses=_PICTURE)
+    def zoom(x: int = 0, y: int = 0, width: int = 0, height: int = 0, grid: int = 0) -> Response:
+        """A part of the picture, enlarged. By default it reaches the edges. `grid` draws labelled
+        lines that many pixels apart."""
+        try:
+            return Response(run.zoom(x, y, width, height, grid), media_type="image/png")
+        except UsageError as cause:
+            return _json(json.dumps({"detail": str(cause)}), 400)
 
     @app.post("/action", response_model=Reply, responses=_REFUSALS)
     def action(request: ActionRequest) -> Response:

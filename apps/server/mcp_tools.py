@@ -1,4 +1,4 @@
-"""The MCP door: a tool for each action, and one to look."""
+"""The MCP door: a tool for each action, one to observe, and one to zoom."""
 
 import base64
 import threading
@@ -12,8 +12,10 @@ from mcp.server.stdio import stdio_server
 
 from gbcore import __version__
 from gbcore.envs.agents import Action, Observation, Reply, Run
+from gbcore.envs.agents.history import said_in_words
 from gbcore.envs.agents.messages import Offer
 from gbcore.envs.agents.rendering import enlarged
+from gbcore.envs.agents.zooming import ZOOM_OFFER, zoom_as_asked
 from gbcore.errors import Error
 from gbcore.support.workers import POLL_SECONDS
 
@@ -21,6 +23,12 @@ _OBSERVE = types.Tool(
     name="observe",
     description="Shows the game, the goal, your history and notes, and what is legal now.",
     input_schema={"type": "object", "properties": {}},
+    annotations=types.ToolAnnotations(read_only_hint=True),
+)
+_ZOOM = types.Tool(
+    name=ZOOM_OFFER.name,
+    description=ZOOM_OFFER.description,
+    input_schema=ZOOM_OFFER.parameters,
     annotations=types.ToolAnnotations(read_only_hint=True),
 )
 _OF_EVERY_ACTION = {
@@ -39,7 +47,7 @@ def _result(observation: Observation, reply: Reply | None = None) -> types.CallT
     """A client keeps its own history, so only `observe` repeats ours."""
     text = observation.text
     if reply:
-        said = [f'Said: "{" ".join(reply.said)}"'] if reply.said else []
+        said = [said_in_words(reply.said, reply.recognised)] if reply.said else []
         again = ["This was a retry, and was not applied again."] if reply.repeated else []
         brief = text.replace(f"{observation.history}\n\n", "", 1) if observation.history else text
         text = "\n".join([str(reply), *said, *again, "", brief])
@@ -53,13 +61,23 @@ def _result(observation: Observation, reply: Reply | None = None) -> types.CallT
     )
 
 
+def _zoomed(observation: Observation, action: Action) -> types.CallToolResult:
+    call, picture = zoom_as_asked(observation.screen, action)
+    text = types.TextContent(text=f"{call}, of observation {observation.id}")
+    image = types.ImageContent(data=picture, mime_type="image/png")
+    return types.CallToolResult(content=[text, image])
+
+
 def mcp_server(run: Run) -> Server[Any]:
     """The tools are always the same, since many clients list them only once."""
-    tools = [_OBSERVE, *map(_tool, run.actions.every())]
+    zooms = _ZOOM.name not in run.actions.skills  # a pack may have a skill of that name
+    tools = [_OBSERVE, *[_ZOOM] * zooms, *map(_tool, run.actions.every())]
     shown: int | None = None
 
     def answer(name: str, arguments: dict[str, Any]) -> types.CallToolResult:
         nonlocal shown
+        if zooms and name == _ZOOM.name:
+            return _zoomed(run.observation, Action(name=name, arguments=arguments))
         reply = None
         if name != _OBSERVE.name:
             seen, reasoning = arguments.pop("observation", None), arguments.pop("reasoning", "")

@@ -1,6 +1,6 @@
 """The actions of a run: which there are, how they are read, and which are legal now."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, product
 from math import prod
 from typing import Any
@@ -99,7 +99,7 @@ def _schema(parameter: Parameter, legal: Sequence[Argument] | None) -> dict[str,
     return {"type": "string", **({"examples": examples} if examples else {})}
 
 
-def _offer(skill: Skill, legal: Sequence[Call] = ()) -> Offer:
+def offer_of(skill: Skill, legal: Sequence[Call] = ()) -> Offer:
     properties = {
         it.name: _schema(it, [*dict.fromkeys(call.arguments[at] for call in legal)])
         for at, it in enumerate(skill.parameters)
@@ -122,6 +122,15 @@ def offer_in_words(offer: Offer) -> str:
     return f"{offer.name}({', '.join(parameters)})"
 
 
+def call_of(action: str | Action, skill_named: Callable[[str], Skill]) -> Call:
+    if isinstance(action, str):
+        name, text = split_call(cleaned(action, 2 * ROOM))
+        return skill_named(name).call(text)
+    given = action.arguments.items()
+    texts = {name: _argument_text(name, it) for name, it in given if it is not None}
+    return skill_named(action.name).call_by_name(texts)
+
+
 class Actions:
     """A pack's skills read the game's memory, so a run of pixels alone has none of them."""
 
@@ -132,12 +141,7 @@ class Actions:
         self.skills |= {} if scored else CHEATS
 
     def read(self, action: str | Action) -> Call:
-        if isinstance(action, str):
-            name, text = split_call(cleaned(action, 2 * ROOM))
-            return self._skill(name).call(text)
-        given = action.arguments.items()
-        texts = {name: _argument_text(name, it) for name, it in given if it is not None}
-        return self._skill(action.name).call_by_name(texts)
+        return call_of(action, self._skill)
 
     def _skill(self, name: str) -> Skill:
         if found := self.skills.get(name) or self.skills.get(name.lower()):
@@ -158,7 +162,7 @@ class Actions:
         return call.refusal(self.subject(call.skill, notes))
 
     def every(self) -> list[Offer]:
-        return [_offer(skill) for skill in self.skills.values()]
+        return [offer_of(skill) for skill in self.skills.values()]
 
     def legal(self) -> Iterator[Offer]:
         for skill in self.skills.values():
@@ -166,9 +170,9 @@ class Actions:
             trials = _trials(skill, subject)
             if trials is None:  # there is no telling without its arguments
                 if not isinstance(skill.when, str) or subject.holds(skill.when):
-                    yield _offer(skill)
+                    yield offer_of(skill)
             elif legal := [call for call in trials if subject is None or not call.refusal(subject)]:
-                yield _offer(skill, legal)
+                yield offer_of(skill, legal)
 
 
 def _trials(skill: Skill, subject: Control) -> list[Call] | None:

@@ -32,6 +32,10 @@ def _tool(offer: Offer) -> dict[str, Any]:
     return {"type": "function", "function": offer.model_dump() | {"parameters": parameters}}
 
 
+def _picture(png: str) -> dict[str, Any]:
+    return {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{png}"}}
+
+
 def _action(call: dict[str, Any]) -> Action:
     given = call["function"].get("arguments") or {}
     arguments = json.loads(given) if isinstance(given, str) else given
@@ -106,9 +110,8 @@ class ChatModel:
         manner = "Answer with one tool call." if self.tools else how_to_answer(observation)
         content: Any = question(observation, feedback)
         if self.images:
-            url = f"data:image/png;base64,{base64.b64encode(enlarged(observation.screen)).decode()}"
-            picture = {"type": "image_url", "image_url": {"url": url}}
-            content = [{"type": "text", "text": content}, picture]
+            pictures = base64.b64encode(enlarged(observation.screen)).decode(), observation.zoomed
+            content = [{"type": "text", "text": content}, *map(_picture, filter(None, pictures))]
         messages = [
             {"role": "system", "content": f"{observation.prompt}\n\n{manner}"},
             {"role": "user", "content": content},

@@ -12,6 +12,12 @@ SMALLEST_BUDGET = 1000
 _HEADINGS_ROOM = 160
 
 
+def said_in_words(said: list[str], is_recognised: bool) -> str:
+    if is_recognised:  # its passages are from all over the screen
+        return f'Said (recognised): "{" / ".join(said)}"'
+    return f'Said: "{" ".join(said)}"'
+
+
 class Shelf:
     """Keeps the newest texts that fit."""
 
@@ -50,7 +56,7 @@ class History:
     def add(self, line: Line) -> None:
         step, who = line["step"], " (by a person)" if line["by"] == "human" else ""
         detail = f", {line['detail']}" if line["detail"] else ""
-        said = f' Said: "{" ".join(line["said"])}"' if line["said"] else ""
+        said = f" {said_in_words(line['said'], 'recognised' in line)}" if line["said"] else ""
         self._lines[step] = line
         text = f"{step}. {clipped(line['action'], 120)}{who}: {line['status']}{detail}.{said}"
         for old in self._recent.put(step, text):
@@ -73,7 +79,8 @@ class History:
             self._blockers.put((line["action"], where), f"{action}{at}: {line['status']}{why}")
         if line["said"]:
             said = clipped(" ".join(line["said"]), 240)
-            self._heard.put(said, f'{step}. {action}: "{said}"')
+            mark = " (recognised)" * ("recognised" in line)
+            self._heard.put(said, f'{step}. {action}{mark}: "{said}"')
         if where and (place := where.rpartition(" (")[0]) not in self._places.texts:
             self._places.put(place, f"{place} (from {step})")
 

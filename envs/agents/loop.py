@@ -9,10 +9,12 @@ from uuid import uuid4
 from gbcore.errors import UsageError
 from gbcore.support.public import public
 
+from .lens import Lens
 from .messages import INVALID, STALE, Action, Level, Reply
 from .notebook import NOTE_SKILLS
 from .run import Run
 from .turns import Model, Turn
+from .zooming import ZOOM
 
 STEP_BUDGET, TOKEN_BUDGET, NO_VALID_ACTION = "step_budget", "token_budget", "no_valid_action"
 
@@ -31,6 +33,8 @@ class LanguageAgent:
         max_tokens: Of the whole run, in and out. The turn that passes it is the last.
         patience: How many turns in a row may go by with no valid action.
         level: With `history` and `prompt`, the settings of the runs that `evaluate` makes.
+        zoom: Whether the model may ask for a part of the picture enlarged, or for a grid. By
+            default it may if it takes images and the game has no pack.
     """
 
     model: Model
@@ -40,6 +44,7 @@ class LanguageAgent:
     level: Level = "player"
     history: int | None = None
     prompt: str | None = None
+    zoom: bool | None = None
 
     def __str__(self) -> str:
         return str(next(iter(self.model.description.values())))
@@ -48,28 +53,42 @@ class LanguageAgent:
     def description(self) -> dict[str, Any]:
         """All that decides how it plays."""
         own = {it.name: getattr(self, it.name) for it in fields(self) if it.name != "model"}
+        if self.zoom is None:  # as in evaluations that were stored without it
+            del own["zoom"]
         return self.model.description | own
 
     def play(self, run: Run, report: Callable[[Reply], None] = lambda reply: None) -> str:
         """Returns why it stopped: the run's ending, or a budget."""
         if run.settings.level == "pixels" and not getattr(self.model, "images", True):
             raise UsageError("With pixels alone and no images, the model would see nothing.")
-        feedback, failures = "", 0
+        if self.zoom and not getattr(self.model, "images", True):
+            raise UsageError("With no images, the model has nothing to zoom in on.")
+        feedback, failures, lens = "", 0, Lens(self._may_zoom(run))
         while True:
             run.wait_for_turn()
             if why := self._cause_to_stop(run, failures):
                 return why
             observation, began = run.observation, time.monotonic()
-            turn = self.model(observation, feedback)
+            turn = self.model(lens.over(observation), feedback)
             took = round(time.monotonic() - began, 3)
             costs = turn.tokens_in, turn.tokens_out, turn.retries
-            run.count_turn(*costs, estimated=turn.is_estimate, took=took)
+            zoomed = lens.take_from(turn, observation)
+            run.count_turn(*costs, estimated=turn.is_estimate, took=took, **zoomed)
+            if zoomed and not (turn.actions or turn.fault):
+                feedback = ""
+                continue
             run.wait_for_turn()
             replies = self._apply(run, turn, observation.id)
             for reply in replies:
                 report(reply)
             feedback = "\n".join(str(it) for it in replies if it.status in (INVALID, STALE))
             failures = failures + 1 if all(it.status == INVALID for it in replies) else 0
+
+    def _may_zoom(self, run: Run) -> bool:
+        if ZOOM.name in run.actions.skills:  # a pack's own
+            return False
+        by_default = run.game.task.game.pack is None and getattr(self.model, "images", True)
+        return bool(by_default if self.zoom is None else self.zoom)
 
     def _cause_to_stop(self, run: Run, failures: int) -> str | None:
         causes = {

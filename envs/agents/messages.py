@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from gbcore.parsers.scenes import Scene
+from gbcore.parsers.scenes import IF_ANY, Scene
 
 from ..tasks.description import LocalMap
 
@@ -36,6 +36,13 @@ class Sight(BaseModel):
     state: dict[str, Any] = {}
     scene: Scene | None = None
     map: LocalMap | None = None
+    recognised_text: Annotated[
+        str | None,
+        Field(
+            description="Read from the picture, so it may have mistakes. Absent if that is off.",
+            exclude_if=lambda text: text is None,
+        ),
+    ] = None
 
 
 class Notes(BaseModel):
@@ -55,6 +62,9 @@ class Observation(Sight, Notes):
     ending: Annotated[str | None, Field(description="Why the run is over, once it is.")]
     text: Annotated[str, Field(description="All of this but the prompt, for a model to read.")]
     screen: Annotated[str, Field(description="A PNG of 160 by 144 pixels, in base 64.")]
+    zoomed: Annotated[
+        str | None, IF_ANY, Field(description="In the built-in loop, the PNG that `zoom` gave.")
+    ] = None
 
 
 class Reply(BaseModel):
@@ -71,6 +81,9 @@ class Reply(BaseModel):
     frames: int = 0
     repeated: Annotated[bool, Field(description="A retry, which was not applied again.")] = False
     observation: Observation
+    recognised: Annotated[
+        bool, IF_ANY, Field(description="`said` was read from pictures, and may have mistakes.")
+    ] = False
 
     @property
     def is_refusal(self) -> bool:

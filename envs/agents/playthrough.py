@@ -56,10 +56,16 @@ class Walker(Control):
 
 
 class Playthrough:
-    def __init__(self, task: Task, cartridge: Cartridge, options: dict[str, Any]) -> None:
+    def __init__(
+        self,
+        task: Task,
+        cartridge: Cartridge,
+        options: dict[str, Any],
+        control: type[Walker] = Walker,
+    ) -> None:
         given = PackOptions.of({**options, "task": task, "actions": "skills", "obs_type": "ram"})
         self.task, self.pack, self.gameboy = task, task.pack, GameBoy(cartridge, **given.console)
-        self._episodes = episodes = Episodes(given, self.gameboy, control=Walker)
+        self._episodes = episodes = Episodes(given, self.gameboy, control=control)
         self.referee, self.control = episodes.referee, cast(Walker, episodes.controls[0])
         self.slots: dict[str, bytes] = {}  # state files
         parser = task.game.parser

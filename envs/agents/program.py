@@ -1,5 +1,6 @@
 """Any command-line program as a model: the question on its input, the answer on its output."""
 
+import base64
 import hashlib
 import os
 import shlex
@@ -37,7 +38,8 @@ class Program:
     """It is started anew for each turn, with no shell.
 
     In the command, `{screen}` and `{observation}` become the paths of a PNG and of the observation
-    as JSON. `GBCORE_SCREEN` and `GBCORE_OBSERVATION` hold the same.
+    as JSON. `GBCORE_SCREEN` and `GBCORE_OBSERVATION` hold the same. After `zoom`, the PNG is
+    the enlarged part.
     """
 
     def __init__(
@@ -81,7 +83,8 @@ class Program:
 
     def _ask(self, folder: Path, asked: str, observation: Observation) -> tuple[str, str]:
         files = {"screen": folder / "screen.png", "observation": folder / "observation.json"}
-        files["screen"].write_bytes(enlarged(observation.screen))
+        zoomed = base64.b64decode(observation.zoomed or "")
+        files["screen"].write_bytes(zoomed or enlarged(observation.screen))
         files["observation"].write_text(observation.model_dump_json(), encoding="utf-8")
         (folder / "in").write_text(asked + "\n", encoding="utf-8")
         words, environment = self._words, dict(os.environ)

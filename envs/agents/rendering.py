@@ -21,11 +21,26 @@ _SEEING = {
     "player": "You see the screen, and in words what a player could see.",
     "everything": "You see the screen, and in words all that is known of the game's memory.",
 }
+_NO_TEXT = "You see only the screen. None of its text is given in words: read it from the picture."
+_RECOGNISED = (
+    "Text marked as recognised was read from the picture by a program, which can misread or miss "
+    "some: where they differ, trust the picture."
+)
 
 
-def default_prompt(title: str, level: Level) -> str:
+def _seeing(level: Level, is_unknown: bool, recognises: bool) -> str:
+    if not recognises:
+        return _NO_TEXT if is_unknown and level != "pixels" else _SEEING[level]
+    return f"{'You see the screen and its text.' if is_unknown else _SEEING[level]} {_RECOGNISED}"
+
+
+def default_prompt(
+    title: str, level: Level, is_unknown: bool = False, recognises: bool = False
+) -> str:
+    """`is_unknown` is for a game with neither a pack nor an engine."""
+    seeing = _seeing(level, is_unknown, recognises)
     return (
-        f"You are playing {title} on a Game Boy. {_SEEING[level]} The game stands still until you "
+        f"You are playing {title} on a Game Boy. {seeing} The game stands still until you "
         "act. Take one action at a time, from those that are legal now. Old history is shortened, "
         "so keep what matters with note, assume and set_objectives. On a map, x grows to the "
         "right and y downwards."
@@ -50,6 +65,10 @@ def sight_lines(sight: Sight) -> Iterator[str]:
     yield from (f"{name}: {in_words(value)}" for name, value in sight.state.items())
     if sight.scene:
         yield from scene_lines(sight.scene, sight.map)
+    if sight.recognised_text is not None:
+        rows = sight.recognised_text.splitlines()
+        yield f"Text recognised on the screen:{'' if rows else ' none'}"
+        yield from (f"  {row}" for row in rows)
 
 
 def legal_line(offers: Sequence[Offer]) -> str:

@@ -20,14 +20,15 @@ from gbcore.support.public import public
 from ..packs.pack import Pack
 from ..skills import Call
 from ..skills.control import DONE, INTERRUPTED
-from . import exports, rendering, resuming, states
+from . import exports, rendering, resuming, states, zooming
 from .actions import CHEATS, PRESS, Actions
 from .folder import LOG, SETTINGS, START, STEP_KINDS, Folder, RunError, stored_settings
 from .history import History, Line
 from .messages import INVALID, OVER, PAUSED, STALE, Action, Driver, Notes, Observation, Reply
 from .metrics import Metrics
 from .notebook import NOTE_SKILLS
-from .playthrough import Playthrough, Trail
+from .playthrough import Playthrough, Trail, Walker
+from .screen_text import GlancingWalker, ScreenText, decided
 from .settings import RunSettings, find_game, find_task, summary, versions
 from .texts import cleaned
 
@@ -64,6 +65,7 @@ class Run:
 
     view: View
     _ending: str | None
+    _screen_text: ScreenText | None
     _divergence: tuple[Line, bytes] | None  # its line, and the state that the replay led to
 
     def __init__(
@@ -76,12 +78,18 @@ class Run:
     ) -> None:
         path = as_path(folder).absolute()
         stored = stored_settings(path)
-        self.settings = given = RunSettings.of(settings, stored, path)
+        given = RunSettings.of(settings, stored, path)
         pack, cartridge = find_game(rom, game, stored, path)
-        self.game = Playthrough(find_task(pack, cartridge, given.task), cartridge, given.options)
+        task = find_task(pack, cartridge, given.task)
+        is_unknown = pack is None and task.game.engine is None
+        self.settings = given = decided(given, is_unknown, is_new=not stored)
+        control = GlancingWalker if given.screen_text else Walker
+        self.game = Playthrough(task, cartridge, given.options, control)
         self.actions = Actions(self.game, given.level, given.scored)
         self.goal = given.goal or self.game.task.goal
-        self.prompt = given.prompt or rendering.default_prompt(self.game.pack.title, given.level)
+        self.prompt = given.prompt or rendering.default_prompt(
+            self.game.pack.title, given.level, is_unknown, bool(given.screen_text)
+        )
         start = None if stored else self.game.begin(given.start, given.seed)
         self.folder = Folder(path)
         self._changed = threading.Condition()
@@ -138,6 +146,15 @@ class Run:
                 return self.refuse(text, refusal, reasoning)
             line = {"kind": "action", "by": by, "id": id, "reasoning": reasoning}
             return Reply(**_answer(self._apply(call, line)), observation=self.observation)
+
+    def zoom(self, x: int = 0, y: int = 0, width: int = 0, height: int = 0, grid: int = 0) -> bytes:
+        """A PNG of a part of the observation's picture, enlarged. It is not an action.
+
+        Args:
+            width: With `height`, by default as far as the edge.
+            grid: How many pixels apart to draw labelled lines, or 0 for none.
+        """
+        return zooming.zoom(self.observation.screen, x, y, width, height, grid)
 
     def refuse(self, action: str, why: str, reasoning: str = "") -> Reply:
         """Notes an invalid action."""
@@ -211,6 +228,8 @@ class Run:
         return line
 
     def _play(self, calls: list[Call], line: Line) -> None:
+        if self._screen_text:
+            self._screen_text.begin_action()
         for count, call in enumerate(calls):
             if self.game.ending:
                 line |= {"status": INTERRUPTED, "detail": f"the run ended after press {count}"}
@@ -221,6 +240,9 @@ class Run:
             line["frames"] += report.frames
             line["inputs"].append(inputs)
             line["said"] = list(report.said) if self.settings.level != "pixels" else []
+        # What an engine has heard is exact.
+        if self._screen_text and (passed := self._screen_text.end_action()) and not line["said"]:
+            line |= {"said": passed, "recognised": True}
 
     def _do_off_the_clock(self, line: Line) -> None:
         if skill := NOTE_SKILLS.get(line["name"]) or CHEATS.get(line["name"]):
@@ -234,6 +256,9 @@ class Run:
         line |= {"step": step, "trail": trail.tiles, "battles": trail.battles}
         line |= {"in_battle": game.control.is_in_battle, "situation": zlib.crc32(situation)}
         line |= {"check": game.check, "standing": game.standing()}
+        if self._screen_text:
+            sight.recognised_text = self._screen_text.on_screen()
+            line |= self._screen_text.for_the_log()
         line_in_full = line | {"sight": sight.model_dump(mode="json")}
         self._write(line_in_full, screen, states.encode(game, line))
         self._ending = game.ending
@@ -305,12 +330,16 @@ class Run:
         self._history = History(self.settings.history)
         self._feed: deque[Line] = deque(maxlen=FEED_LENGTH)
         self._ids: dict[str, int] = {}
-        self._divergence = None
+        self._divergence = self._screen_text = None
+        if isinstance(game.control, GlancingWalker):
+            self._screen_text = ScreenText(game.gameboy, game.control)
         last: Line = {"step": -1}
         try:
             for line in folder.lines():
                 if line["kind"] == "action" and line["name"] in NOTE_SKILLS:
                     self._do_off_the_clock(line)
+                if self._screen_text:
+                    self._screen_text.recall(line)
                 self._take_in(line)
                 seconds, last = float(line["seconds"]), line if line["kind"] in STEP_KINDS else last
             diverged_at = resuming.resume(folder, game, self.settings.seed)
@@ -337,6 +366,10 @@ class Run:
             self._take_in(noted)
             self._ending = last["standing"]["ending"]
         sight = game.sight(self.settings.level)
+        if self._screen_text:
+            logged = last.get("sight", {}).get("recognised_text") if diverged_at is None else None
+            is_logged = isinstance(logged, str)
+            sight.recognised_text = logged if is_logged else self._screen_text.on_screen()
         self._publish(self._observe(step, sight, rendering.png(game.gameboy)))
 
     def close(self) -> None:
@@ -363,4 +396,5 @@ class Run:
 
 
 def _answer(line: Line) -> Line:
-    return {key: line[key] for key in ("action", "status", "detail", "said", "frames")}
+    answer = {key: line[key] for key in ("action", "status", "detail", "said", "frames")}
+    return answer | {"recognised": "recognised" in line}

@@ -44,6 +44,7 @@ class RunSettings(BaseModel):
     prompt: str | None = None
     history: int = Field(6000, ge=SMALLEST_BUDGET)
     options: dict[str, int | str] = {}
+    screen_text: bool | None = Field(None, exclude_if=lambda it: it is None)
 
     @classmethod
     def of(cls, given: dict[str, Any], stored: dict[str, Any] | None, folder: Path) -> RunSettings:
@@ -55,6 +56,7 @@ class RunSettings(BaseModel):
         if not stored:
             return settings
         old = cls._checked(stored.get("settings"), f"{folder / SETTINGS}: the setting", RunError)
+        old = old.model_copy(update={"screen_text": bool(old.screen_text)})
         if changed := [name for name in given if getattr(old, name) != getattr(settings, name)]:
             raise RunError(f"{folder}: holds a run with another {changed[0]}. Choose a new folder.")
         return old

@@ -76,7 +76,7 @@ function drawMap({ left, top, rows }) {
   });
 }
 
-function showSight({ screen, state, scene, map }) {
+function showSight({ screen, state, scene, map, recognised_text: recognised }) {
   $("screen").src = `data:image/png;base64,${screen}`;
   const fields = Object.entries(state).map(([name, value]) => [name, inWords(value)]);
   showPairs($("state"), fields, "Only the screen.");
@@ -91,6 +91,8 @@ function showSight({ screen, state, scene, map }) {
   $("scene-card").hidden = !(scene?.text || scene?.menu);
   $("scene-text").textContent = scene?.text ?? "";
   const option = (text, at) => element("span", at === scene.menu.cursor ? "badge good" : "badge", text);
+  $("recognised-card").hidden = !recognised;
+  $("recognised-text").textContent = recognised ?? "";
   $("options").replaceChildren(...(scene?.menu?.options ?? []).map(option));
 }
 

@@ -1,0 +1,103 @@
+"""What a game's glyphs have been read as, and the words that follow from that."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from .glyphs import Shape
+from .lessons import WORD, Lesson
+from .spelling import respelled
+
+# A glyph's votes are percentages, summed over the lines in which the model has read it.
+LEAST_VOTE, LEAST_VOTE_APART, CLEAR_LEAD, PLENTY = 40, 90, 250, 800
+PAR = 70  # percent: a glyph that is less sure counts against its line
+MOST_REMEMBERED = 200_000  # a game that draws noise has no end of glyphs
+
+_NO_WORDS = re.compile(r"[\W_]*|\W*([^\W\dO])(?:\W*\1){2,}\W*")  # or one letter, as a pattern
+
+
+@dataclass(slots=True)
+class _Record:
+    votes: Counter[str] = field(default_factory=Counter)
+    rejections: int = 0  # lines with it that were no text
+    is_in_a_word: bool = False
+    surest: int = 0  # of its votes
+
+    def best(self) -> tuple[str, int]:
+        return max(self.votes.items(), key=lambda it: it[1], default=("", 0))
+
+    @property
+    def is_settled(self) -> bool:
+        total = self.votes.total()
+        if not total:
+            return self.rejections >= 2
+        return total >= PLENTY or 2 * self.best()[1] - total >= CLEAR_LEAD
+
+
+_UNSEEN = _Record()
+
+
+class Font:
+    """Each line that the model reads is a vote on each of its glyphs, and so on every other line
+    that has them. Scenery is remembered too, as what is no text."""
+
+    def __init__(self) -> None:
+        self._glyphs: dict[str, _Record] = {}
+        self._lines: dict[str, bool] = {}  # whether each that was read is text
+
+    def learn(self, lesson: Lesson) -> None:
+        if len(self._glyphs) + len(self._lines) > MOST_REMEMBERED:
+            self._glyphs, self._lines = {}, {}
+        self._lines[lesson.signature] = bool(lesson.letters)
+        for key, text, percent in lesson.votes:
+            record = self._glyphs.setdefault(key, _Record())
+            if lesson.letters:
+                record.votes[text] += percent
+                record.surest = max(record.surest, percent)
+                record.is_in_a_word |= lesson.letters >= WORD
+            else:
+                record.rejections += 1
+
+    def has_read(self, signature: str) -> bool:
+        return signature in self._lines
+
+    def _records(self, shape: Shape) -> dict[str, _Record]:
+        return {it.key: self._glyphs.get(it.key, _UNSEEN) for it in shape.glyphs}
+
+    def needs_model(self, shape: Shape) -> bool:
+        if shape.signature in self._lines:
+            return False
+        records = self._records(shape).values()
+        if all(it.is_settled for it in records):
+            return False
+        if len(records) == 1 and shape.glyphs[0].width < 1.5 * shape.box[3]:
+            return False  # one letter, or a pattern: there is no telling which
+        return 3 * sum(bool(it.rejections and not it.votes) for it in records) < 2 * len(records)
+
+    def spell(self, shape: Shape) -> tuple[str, int]:
+        """Its text, if it is any, and a score by which to choose among shapes in one place."""
+        records, line, score = self._records(shape), "", 0
+        is_text, read, width = self._lines.get(shape.signature), 0, 0
+        for at, glyph in enumerate(shape.glyphs):
+            text, votes = records[glyph.key].best()
+            text = (
+                text if votes >= (LEAST_VOTE_APART if _is_apart(shape, at) else LEAST_VOTE) else ""
+            )
+            is_an_icon = not text and line[-1:].isdigit()  # which must not join two numbers
+            line += " " * (glyph.follows_space or is_an_icon) + text
+            score, width = (
+                score + max(len(text), 1) * (records[glyph.key].surest - PAR),
+                width + glyph.width,
+            )
+            read += glyph.width * bool(text and records[glyph.key].is_in_a_word)
+        if not (is_text or 2 * read > width) or _NO_WORDS.fullmatch(line):
+            return "", 0
+        return respelled(" ".join(line.split())), score
+
+
+def _is_apart(shape: Shape, at: int) -> bool:
+    """Alone at either end of a line, as a piece of a frame may be."""
+    glyphs = shape.glyphs
+    if at == 0:
+        return len(glyphs) > 1 and glyphs[1].follows_space
+    return at == len(glyphs) - 1 and glyphs[at].follows_space
