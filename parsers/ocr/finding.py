@@ -152,7 +152,18 @@ class _Sheet:
         is_rule = (heights <= 2) & (widths > 2 * room)
         is_foreign = is_large | is_rule | ((2 * heights <= room) & (2 * heights < whole))
         is_foreign[0], is_large[0] = True, False
-        return ~is_foreign[labels], 2 * is_large[labels].sum(0) > room
+        is_portrait = (whole > heights + 2) & self._is_a_picture(top, labels, ~is_foreign)
+        is_portrait &= ~is_foreign & (2 * widths > room)
+        walls = (2 * is_large[labels].sum(0) > room) | is_portrait[labels].any(0)
+        return ~is_foreign[labels], walls
+
+    def _is_a_picture(self, top: int, labels: Values, counted: Values) -> Values:
+        """The islands of several colours, among letters that each have one."""
+        pixels, color = self._layer.pixels[top : top + len(labels)], np.zeros(len(counted), int)
+        color[labels] = pixels
+        is_mixed = np.bincount(labels[color[labels] != pixels], minlength=len(counted)) > 0
+        is_picture: Values = is_mixed & (3 * (is_mixed & counted).sum() <= counted.sum())
+        return is_picture
 
 
 def _is_orderly(row: list[_Island]) -> bool:

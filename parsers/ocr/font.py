@@ -5,14 +5,16 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from .glyphs import Shape
-from .lessons import WORD, Lesson
+from .lessons import ALIKE_IN_SIZE_TOO, WORD, Lesson
 from .spelling import respelled
 
 # A glyph's votes are percentages, summed over the lines in which the model has read it.
-LEAST_VOTE, LEAST_VOTE_APART, CLEAR_LEAD, PLENTY = 40, 90, 250, 800
+LEAST_VOTE, CLEAR_LEAD, PLENTY = 40, 250, 800
+SURE_OF_TRIM = 90
 PAR = 70  # percent: a glyph that is less sure counts against its line
 MOST_REMEMBERED = 200_000  # a game that draws noise has no end of glyphs
 
+_CAPITAL_INSIDE = re.compile(f"[a-z][{''.join(ALIKE_IN_SIZE_TOO)}]")
 _NO_WORDS = re.compile(r"[\W_]*|\W*([^\W\dO])(?:\W*\1){2,}\W*")  # or one letter, as a pattern
 
 
@@ -53,7 +55,7 @@ class Font:
             record = self._glyphs.setdefault(key, _Record())
             if lesson.letters:
                 record.votes[text] += percent
-                record.surest = max(record.surest, percent)
+                record.surest = max(record.surest, min(percent, 100))
                 record.is_in_a_word |= lesson.letters >= WORD
             else:
                 record.rejections += 1
@@ -69,7 +71,11 @@ class Font:
             return False
         records = self._records(shape).values()
         if all(it.is_settled for it in records):
-            return False
+            return bool(_CAPITAL_INSIDE.search(self.spell(shape)[0])) and not all(
+                it.votes.total() >= 2 * PLENTY
+                for it in records
+                if it.best()[0] in ALIKE_IN_SIZE_TOO
+            )
         if len(records) == 1 and shape.glyphs[0].width < 1.5 * shape.box[3]:
             return False  # one letter, or a pattern: there is no telling which
         return 3 * sum(bool(it.rejections and not it.votes) for it in records) < 2 * len(records)
@@ -80,9 +86,8 @@ class Font:
         is_text, read, width = self._lines.get(shape.signature), 0, 0
         for at, glyph in enumerate(shape.glyphs):
             text, votes = records[glyph.key].best()
-            text = (
-                text if votes >= (LEAST_VOTE_APART if _is_apart(shape, at) else LEAST_VOTE) else ""
-            )
+            is_doubtful = records[glyph.key].surest < SURE_OF_TRIM and _may_be_trim(shape, at)
+            text = "" if votes < LEAST_VOTE or is_doubtful else text
             is_an_icon = not text and line[-1:].isdigit()  # which must not join two numbers
             line += " " * (glyph.follows_space or is_an_icon) + text
             score, width = (
@@ -95,9 +100,9 @@ class Font:
         return respelled(" ".join(line.split())), score
 
 
-def _is_apart(shape: Shape, at: int) -> bool:
-    """Alone at either end of a line, as a piece of a frame may be."""
+def _may_be_trim(shape: Shape, at: int) -> bool:
+    """Shaded, and alone at either end of a line, as a piece of a frame often is."""
     glyphs = shape.glyphs
-    if at == 0:
-        return len(glyphs) > 1 and glyphs[1].follows_space
-    return at == len(glyphs) - 1 and glyphs[at].follows_space
+    if len(glyphs) < 2 or 0 < at < len(glyphs) - 1 or not glyphs[max(at, 1)].follows_space:
+        return False
+    return len(set(glyphs[at].ink.flat)) > 2

@@ -69,6 +69,6 @@ def _is_in_the_style_of(shape: Shape, line: Shape) -> bool:
     if (shape.layer, shape.paper, shape.colors) != (line.layer, line.paper, line.colors):
         return False
     (_, y, _, height), rises = shape.box, {it.rise for it in line.glyphs}
-    is_in_step = (y - line.box[1] + 1) % TILE <= 2
-    is_simple = len({it.key for it in shape.glyphs}) <= 3
-    return is_simple and is_in_step and height in rises and not overlap(shape.box, line.box)
+    is_in_step = (y - line.box[1] + 1) % TILE <= 3
+    is_as_high = height in rises or (len(shape.glyphs) > 1 and abs(height - line.box[3]) <= 1)
+    return is_in_step and is_as_high and not overlap(shape.box, line.box)

@@ -17,7 +17,7 @@ from .glyphs import Glyph
 EXTRA = "ocr"
 MODEL = "models/PP-OCRv6_rec_small.onnx"
 INPUT_HEIGHT, STEP_WIDTH = 48, 8  # the model makes one guess for each step along its input
-TEXT_HEIGHT = 32
+TEXT_HEIGHT = 28
 
 _PLAIN = str.maketrans("‘’“”–—―。、×▶▷", "''\"\"---.,x>>")  # noqa: RUF001
 
@@ -65,8 +65,10 @@ class LineModel:
         margin = round((INPUT_HEIGHT / TEXT_HEIGHT * max(len(line), 7) - len(line)) / 2)
         line = np.pad(line, ((margin, margin), (0, 0)))
         width = round(INPUT_HEIGHT / len(line) * line.shape[1])
-        picture: Values = self._cv2.resize(line, (width, INPUT_HEIGHT))
-        return picture
+        picture: Values = self._cv2.resize(
+            line, (width, INPUT_HEIGHT), interpolation=self._cv2.INTER_CUBIC
+        )
+        return picture.clip(0, 1)
 
     def _letters(self, picture: Values, step_width: float) -> list[_Letter]:
         batch = np.repeat((1 - 2 * picture)[None, None], 3, 1)

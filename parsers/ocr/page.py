@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from .font import Font
-from .glyphs import Box, Shape
+from .glyphs import ANY_PAPER, Box, Shape
 
 
 class TextLine(NamedTuple):
@@ -43,9 +43,15 @@ def continues(line: TextLine, above: TextLine) -> bool:
     return line.layer == above.layer and is_below and is_near and across(line.box, above.box) > 0
 
 
+def _rank(spelled: tuple[str, int, Shape]) -> float:
+    """Ink of one colour takes in more scraps of scenery than ink on plain paper."""
+    _, score, shape = spelled
+    return -score * (0.7 if shape.paper == ANY_PAPER else 1)
+
+
 def lines_of(shapes: Iterable[Shape], font: Font) -> list[TextLine]:
     """From the top, and from the left within a row."""
-    spelled = sorted(((*font.spell(it), it) for it in shapes), key=lambda it: -it[1])
+    spelled = sorted(((*font.spell(it), it) for it in shapes), key=_rank)
     lines: list[TextLine] = []
     for text, _, shape in spelled:
         # An outline, its letters and the holes in those are three shapes in one place.

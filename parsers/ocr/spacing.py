@@ -33,7 +33,8 @@ def spacing_of(ink: Values, grid: int | None) -> Spacing:
     # The tiles part letters that touch, and join the strokes of one.
     if grid is not None and height <= 2 * TILE:
         cells, pieces = _cells(spans, TILE, grid)
-        if 8 * (pieces - len(spans)) <= len(cells) and 3 * pieces <= 4 * len(cells) + 2:
+        is_parted = 8 * (pieces - len(spans)) <= len(cells) and 3 * pieces <= 4 * len(cells) + 2
+        if is_parted and _is_even(cells, TILE):
             return _by_cells(cells)
     gaps = _gaps(spans, strongest)
     usual = median_low(gaps or [1])
@@ -43,7 +44,7 @@ def spacing_of(ink: Values, grid: int | None) -> Spacing:
         for pitch in PITCHES if len(spans) >= 8 else PITCHES[:1]:
             for offset in range(pitch):
                 cells, pieces = _cells(spans, pitch, offset)
-                if pieces == len(spans) == len(cells) and 3 * len(cells) > 2 * max(cells):
+                if pieces == len(spans) == len(cells) and _is_even(cells, pitch):
                     return _by_cells(cells)
     return Spacing(spans, [False, *spaces])
 
@@ -57,6 +58,14 @@ def _cells(spans: list[Span], pitch: int, offset: int) -> tuple[dict[int, Span],
             first = cells[cell][0] if cell in cells else max(start, edge)
             cells[cell] = first, min(stop, edge + pitch)
     return cells, pieces
+
+
+def _is_even(cells: dict[int, Span], pitch: int) -> bool:
+    """Whether wide letters all sit alike in their cells. Those of many widths fit only by luck."""
+    wide = {cell: span for cell, span in cells.items() if 2 * (span[1] - span[0]) > pitch}
+    middles = [(start + stop) / 2 - cell * pitch for cell, (start, stop) in wide.items()]
+    usual = median_low(middles or [0])
+    return 6 * sum(abs(it - usual) > 1 for it in middles) <= len(middles)
 
 
 def _by_cells(cells: dict[int, Span]) -> Spacing:

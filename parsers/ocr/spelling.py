@@ -1,4 +1,4 @@
-"""Tells apart, by the word around them, letters that many fonts draw alike."""
+"""Repairs what glyphs alone cannot tell, such as letters that many fonts draw alike."""
 
 import re
 
@@ -8,6 +8,9 @@ _AS_DIGITS = str.maketrans("OIl", "011")
 _REPAIRS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
+        (r"\"\"|''", '"'),  # each stroke is a glyph
+        (r"(?<=\w)' (?=(?:s|t|d|m|ll|re|ve)\b)", "'"),
+        (r"(?<=\.) (?=\.)", ""),
         (r"(?<=[A-Z])0(?=[A-Z])|(?<!\w)0(?=[A-Z]{2})|(?<=[A-Z]{2})0(?![\w.,:/])", "O"),
         (rf"(?<={_LETTER})0(?=[a-z])", "o"),
         (r"(?<=[A-Z])[1l](?=[A-Z])|(?<=[A-Z]{2})l(?![a-z])", "I"),
