@@ -56,6 +56,7 @@ class Engine(ABC):
     longest_name = 7
     accept_name: Sequence[str] = ("start",)  # the buttons that end the naming screen
     has_remedies = False  # for its maps' obstacles, so that a refusal should name those
+    always_answers = True  # in words, when A does anything
     most_options = 8
     most_things = 8
     tap_frames = 2  # how long the game needs to notice a button

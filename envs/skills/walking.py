@@ -69,8 +69,11 @@ def _planned_step(control: Control, direction: str) -> Plays[bool]:
 
 
 def read_on(control: Control) -> Plays[None]:
-    turned = Counter[str]()
+    turned, last_text, repeats = Counter[str](), "", 0
     while (scene := scene_of(control)).waiting == TEXT:
+        last_text, repeats = scene.text, repeats + 1 if scene.text == last_text else 0
+        if scene.text and repeats > MOST_TURNS:
+            raise Interrupted(f"A does not leave this text: {scene.text}")
         if scene.page:
             turned[scene.page] += 1
             if turned[scene.page] > MOST_TURNS:
@@ -267,7 +270,9 @@ def _can_talk(control: Control, who: str) -> bool | str:
 def interact(control: Control) -> Plays[str]:
     """Presses A at whatever the player faces."""
     if (yield from tap.plays(control, "a")).waiting == STEP and not control.said:
-        raise Blocked("nothing answered")
+        if engine_of(control).always_answers:
+            raise Blocked("nothing answered")
+        return f"nothing was said; {situation(control)}"
     return situation(control)
 
 

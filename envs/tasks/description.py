@@ -101,7 +101,7 @@ class LocalMap:
         things = (_thing_in_words(it, self.is_reach_unknown) for it in self.things)
         yield f"In view: {', '.join(things) or 'nobody'}"
         exits = self.exits or [Exit(name, tile, True) for name, tile in self.doors.items()]
-        yield f"Leads to: {', '.join(map(_exit_in_words, exits))}"
+        yield f"Leads to: {', '.join(map(_exit_in_words, exits)) or 'nowhere'}"
 
 
 def _exit_in_words(way: Exit) -> str:

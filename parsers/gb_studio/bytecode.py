@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from ..routines import BANK_SIZE
 from .machine_code import Function, place_of
@@ -23,9 +24,10 @@ PUSH_SCENE, POP_SCENE, POP_ALL_SCENES, LOAD_PALETTE = 0x68, 0x69, 0x6A, 0x7C
 GET_POSITION = 0x3A
 CHANGE_SCENE = 2  # as what is raised
 EARLIER_SCENE = 0  # as where a script leads
-MOST_STEPS = 2000
+MOST_STEPS, LONGEST_LOOP = 2000, 600  # instructions
 
 _INSTRUCTION_COUNT = 0x8E
+_NEVER_WHILE_POLLING = RAISE, OVERLAY_WAIT, CHOICE, INPUT_WAIT, FADE
 _OLD_BANK = 2  # that holds every instruction's code in 3.0
 # The sizes of the first seven instructions' arguments, each after a pointer to its code.
 _FIRST_SIZES = rb"\x02", rb"\x01", rb"[\x00\x01]", rb"\x02", rb"\x01", rb"[\x04\x06]", rb"\x05"
@@ -106,6 +108,43 @@ class InstructionSet:
         if opcode == SWITCH and self.has_banks:
             return [*(label(at, "little") for at in range(place + 7, end, 4)), end]
         return [end]
+
+    def _shortest_loop(self, start: int) -> list[int]:
+        """The instructions by which a script comes back to a place soonest, showing nothing."""
+        origins, waiting = {start: start}, [start]
+        for place in islice(waiting, LONGEST_LOOP):
+            opcode = self.rom[place] if 0 <= place < len(self.rom) else STOP
+            if not STOP < opcode <= _INSTRUCTION_COUNT or opcode in _NEVER_WHILE_POLLING:
+                continue
+            for target in self._successors(place):
+                if target == start:
+                    loop = [place]
+                    while loop[-1] != start:
+                        loop.append(origins[loop[-1]])
+                    return loop
+                if target not in origins:
+                    origins[target] = place
+                    waiting.append(target)
+        return []
+
+    def polling_loops(self, pad: int) -> list[list[int]]:
+        """Where scripts go round and round, reading the buttons at this address."""
+        high, low = (re.escape(bytes([it])) for it in divmod(pad, 256))
+        reads = rb"[\x1b\x1c]%b%b\xff|\x15\xf9[iu]%b%b|\x54\0\xff[\xe0-\xff]" % (
+            high,
+            low,
+            low,
+            high,
+        )
+        places = set[int]()
+        for found in re.finditer(reads, self.rom):
+            places.update(() if found.start() in places else self._shortest_loop(found.start()))
+        spans = list[list[int]]()
+        for place in sorted(places):
+            if not spans or spans[-1][1] < place:
+                spans.append([place, place])
+            spans[-1][1] = self._end(place)
+        return spans
 
     def destinations(self, script: int) -> Iterator[int]:
         """The scenes to which a script can change, on any of its branches."""

@@ -13,7 +13,7 @@ from itertools import pairwise
 from typing import Any
 
 from ..routines import BANK_SIZE
-from . import bytecode
+from . import bytecode, text
 from .bytecode import InstructionSet, far_pointer_at, rom_place
 from .layout import ACTOR_DIRECTION, ACTOR_X, FORMATS, Kind, Layout
 from .machine_code import Function
@@ -30,7 +30,7 @@ WINDOW_BYTES = {
     "window_goal_y": 3,
     "text_drawn": 5,
 }
-MOST_FOREIGN_LETTERS = 0.3  # above this share, the font's upper half is no Latin alphabet
+MOST_UNKNOWN_LETTERS = 0.2  # as a share of a game's dialogue, before that is worth a warning
 
 # Pairs of an address and a size: the scripts' memory, their contexts, and some pointers to those.
 _SAVE_LIST = re.compile(
@@ -78,6 +78,7 @@ class _Finder:
         self._actors()
         self._scenes()
         self._text()
+        self._polling()
         return Layout(**self._found)
 
     def _saved_after(self, *sizes: int) -> int:
@@ -188,12 +189,19 @@ class _Finder:
                 start = (high.value or 0) << 8 | (low.value or 0)
                 if high.address == low.address + 1 and 0 < start - self._found["win_pos_x"] < 32:
                     self._found |= {"ui_text_data": start, "ui_text_ptr": low.address}
-        letters = bytes(it for it in b"".join(_DIALOGUE.findall(self._rom)) if it > 0x40)
+        texts = b"\0".join(_DIALOGUE.findall(self._rom))
+        letters = self._found["letters"] = text.western_letters(texts)
+        read = "".join(it for line in texts.split(b"\0") for _, it in text.runs(line, letters))
         if "ui_text_data" not in self._found:
             self.doubts.append("It draws text in a way of its own, so there is none.")
-        elif sum(it >= 0x80 for it in letters) > MOST_FOREIGN_LETTERS * len(letters):
-            self._found["is_latin"] = False
-            self.doubts.append("Its font has letters or pictures of its own, which read as □.")
+        elif read.count(text.UNKNOWN) > MOST_UNKNOWN_LETTERS * len(read):
+            self.doubts.append(f"Its font has letters of its own, which read as {text.UNKNOWN}.")
+
+    def _polling(self) -> None:
+        """Scripts read the pad's own byte, which lies before the engine's copy of it."""
+        joy = self._found["frame_joy"]
+        pad = joy - 4 if self._found["last_joy"] == joy + 1 else joy
+        self._found["polling_loops"] = self._instructions.polling_loops(pad)
 
 
 def _called_from(function: Function, depth: int) -> Iterator[Function]:

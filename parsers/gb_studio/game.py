@@ -1,24 +1,22 @@
 """`GbStudioEngine`: the scene, menu and map of any GB Studio game."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import Any
 
-from ..maps import Map, Tile
+from ..maps import Map
 from ..memo import memoized
 from ..reading import Facts
 from ..scenes import CHOICE, Engine, Menu, Scene
 from ..terms import Term
 from ..terrain import PERSON
-from . import scene_data, text
+from . import menus, scene_data, text
 from .bytecode import InstructionSet, rom_place
 from .layout import NO_SCENE, Layout
 from .levels import ONE_TILE, TILE, TOUCHY, Actor, Box, Level, shared_ground
 from .memory import CURSOR_TILE, FACINGS, SIDES, WAITING, WINDOW_COLUMNS, Memory
 
 EARLIER = "the scene before"
-_ITEM_SIZE, _ITEM_MOVES = 6, ("left", "right", "up", "down")  # of a menu, after its column and row
 _GROUP_BITS = 0x0F
 _NEAR = 6 * TILE  # pixels within which an actor is surely on the screen, and so would be active
 
@@ -32,6 +30,7 @@ def _rom(facts: Facts) -> bytes:
 class GbStudioEngine(Engine):
     noticed_expression = "has_seen_a_button"
     tap_frames = step_frames = 1
+    always_answers = False
 
     def __init__(self, layout: Layout) -> None:
         self.layout, self._memory = layout, Memory(layout)
@@ -56,7 +55,7 @@ class GbStudioEngine(Engine):
             "pixel_x": memory["pixel_x"],
             "pixel_y": memory["pixel_y"],
             "variables": memory.variables(),
-            "has_seen_a_button": memory["joy != 0 or last_joy != 0"],
+            "has_seen_a_button": memory["has_seen_a_button"],
         }
 
     @memoized
@@ -70,35 +69,14 @@ class GbStudioEngine(Engine):
         return Scene(kind, waiting, words, menu, None if name == NO_SCENE else name, (x, y), facing)
 
     def _menu(self, facts: Facts) -> tuple[Menu, str]:
-        """And the text that is no option."""
         memory, rom = self._memory, _rom(facts)
-        start = facts.value(memory["menu_items"])
-        places = range(start, start + _ITEM_SIZE * rom[start - 4], _ITEM_SIZE)
-        items = [rom[at : at + _ITEM_SIZE].ljust(_ITEM_SIZE, b"\0") for at in places]
-        words: dict[int | None, str] = defaultdict(str)
-        last: Tile = 0, 0
-        for (x, y), letter in text.placed(
-            bytes(facts.value(memory["shown"])), self.layout.is_latin
-        ):
-            # A line belongs to the nearest cursor's place on its left, where it begins.
-            if (x, y) != (last[0] + 1, last[1]) or (x - 1, y) in ((it[0], it[1]) for it in items):
-                before = [(it[0], at) for at, it in enumerate(items) if it[1] == y and it[0] <= x]
-                owner = max(before)[1] if before else None
-                words[owner] += " "
-            words[owner], last = words[owner] + letter, (x, y)
+        start = facts.value(memory["menu_items"])  # they follow the instruction, which counts them
+        items = list(menus.items_in(rom[start : start + menus.ITEM_SIZE * rom[start - 4]]))
         tiles = facts.value(memory["window_tile"])
-        marked = (tiles[it[1] * WINDOW_COLUMNS + it[0] :][:1] == [CURSOR_TILE] for it in items)
+        marked = (tiles[y * WINDOW_COLUMNS + x :][:1] == [CURSOR_TILE] for (x, y), _ in items)
         cursor = next((at for at, is_marked in enumerate(marked) if is_marked), 0)
-        options = [" ".join(words[at].split()) or f"option {at + 1}" for at in range(len(items))]
-        moves = [
-            {
-                way: to - 1
-                for way, to in zip(_ITEM_MOVES, it[2:], strict=True)
-                if 0 < to <= len(items)
-            }
-            for it in items
-        ]
-        return Menu(options, cursor, moves=moves), " ".join(words[None].split())
+        runs = text.runs(bytes(facts.value(memory["shown"])), self.layout.letters)
+        return menus.menu_of(items, cursor, runs)
 
     @memoized
     def map(self, facts: Facts) -> Map:

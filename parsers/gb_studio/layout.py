@@ -4,7 +4,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from ..specs import Spec
+from ..specs import Pair, Spec
 
 Kind = Literal["top_down", "platform", "adventure", "shooter", "point_and_click", "logo", "custom"]
 InRam = Annotated[int, Field(ge=0xC000, le=0xDFFF)]
@@ -22,7 +22,9 @@ class Formats(NamedTuple):
     subpixel_bits: int
     is_wide: bool  # bounds are words of subpixels, and a trigger has edges in place of a size
     # Offsets in an actor.
+    frame: int
     speed: int
+    sprite: int
     script: int
     group: int
     # Its flags.
@@ -34,9 +36,9 @@ class Formats(NamedTuple):
 
 
 FORMATS = {
-    "3.0": Formats("3.0", 50, 4, False, 15, 37, 45, 0x01, 0x02, 0x04, 0, 0x10),
-    "3.1": Formats("3.1 to 4.1", 52, 4, False, 15, 37, 47, 0x01, 0x02, 0x04, 0x08, 0x20),
-    "4.2": Formats("4.2", 56, 5, True, 19, 41, 51, 0x20, 0x01, 0x02, 0x40, 0x08),
+    "3.0": Formats("3.0", 50, 4, False, 11, 15, 34, 37, 45, 0x01, 0x02, 0x04, 0, 0x10),
+    "3.1": Formats("3.1 to 4.1", 52, 4, False, 11, 15, 34, 37, 47, 0x01, 0x02, 0x04, 0x08, 0x20),
+    "4.2": Formats("4.2", 56, 5, True, 15, 19, 38, 41, 51, 0x20, 0x01, 0x02, 0x40, 0x08),
 }
 
 
@@ -63,7 +65,8 @@ class Layout(Spec):
     win_pos_x: InRam
     ui_text_data: InRam | None = None
     ui_text_ptr: InRam | None = None
-    is_latin: bool = True  # whether the font has Western letters above ASCII
+    letters: str = ""  # that the font has above ASCII, each where Windows-1252 does
+    polling_loops: list[Pair[int]] = []  # offsets in the ROM, from and to
     scene_kinds: Annotated[list[Kind], Field(min_length=1)]
     scenes: Annotated[dict[str, FarPointer], Field(min_length=1)]
 

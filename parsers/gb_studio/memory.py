@@ -1,5 +1,6 @@
 """The running engine's state, as expressions that compiled code evaluates after any frame."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -24,6 +25,7 @@ SIDES = ("left", "right", "top", "bottom")
 
 _MOST_THREADS = 16
 _THREAD_BANK, _THREAD_NEXT, _THREAD_IS_WAITING, _THREAD_LOCKS = 2, 3, 16, 17
+_SPRITE_FRAMES, _NO_OBJECT = 3, 0x80  # a frame is a list of objects, which ends so
 _WINDOW_MAP, _SECOND_BANK = 0x1C00, 0x2000  # in video memory
 
 # A script that waits on its own goes back to its instruction after each try. One that holds up the
@@ -41,6 +43,10 @@ _SCRIPTS = {
         else max(ahead_1 * (is_parked and ahead_0 == {bytecode.OVERLAY_WAIT}))""",
     "awaited": f"""0 if is_in_box
         else max(ahead_1 * (is_parked and ahead_0 == {bytecode.INPUT_WAIT}))""",
+    "awaits_a_direction": f"""any(is_parked and ahead_0 == {bytecode.INPUT_WAIT}
+        and ahead_1 & 15 and ahead_1 != 255)""",
+    "locking_place": "max(thread_place * (thread != 0 and thread_locks > 0))",
+    "is_polling": "any(loop_starts <= locking_place and locking_place <= loop_ends)",
 }
 _SCENE = {
     "is_running": """scene_pointer >= 0x14000 and width > 0
@@ -54,9 +60,14 @@ _SCENE = {
     "x": "pixel_x // cell",
     "y": "pixel_y // cell",
     "is_on_grid": "grid in (8, 16) and pixel_x % cell == 0 and pixel_y % cell == cell - 8",
+    # A step ends only on the grid, so some speeds overshoot, and a slow one can end where it began.
+    "is_slow": "speed < 1 << subpixel_bits",
+    "has_even_pace": "speed > 0 and (is_slow or (cell << subpixel_bits) % speed == 0)",
     # The first four slots are the directions. The high bit takes one away from the player.
-    "can_walk": """is_top_down and is_shown and speed > 0
-        and all(slots[:4] < 0x80) and (is_on_grid or player_moving)""",
+    "can_walk": """is_top_down and is_shown and has_even_pace
+        and all(slots[:4] < 0x80) and not awaits_a_direction and (is_on_grid or player_moving)""",
+    "has_seen_a_button": """(joy != 0 or last_joy != 0)
+        and not (can_walk and is_slow and player_moving and is_on_grid and not is_locked)""",
 }
 _BOX = {
     "is_box_still": "window_x == window_goal_x and window_y == window_goal_y",
@@ -76,6 +87,7 @@ _BOX = {
 }
 _WAITING = {
     "box_waits": "is_box_still and not is_typing and box_flags & 28",
+    "script_waits": "(awaited or is_polling) and is_box_still and not is_typing",
     "wants_a": "(box_waits and box_flags & 20) or (is_paused and next_mask & 16)",
     "is_busy": """not is_placed or (fade_running and not (is_in_box or is_in_menu))
         or (is_in_menu and not (is_box_still and text_drawn))""",
@@ -83,7 +95,7 @@ _WAITING = {
         else {WAITING.index(CHOICE)} if is_in_menu
         else {WAITING.index(TEXT)} if wants_a and is_text_shown
         else {WAITING.index(BUTTON)} if box_waits or is_paused
-        else 0 if is_in_box or (is_locked and not (awaited and is_box_still and not is_typing))
+        else 0 if is_in_box or (is_locked and not script_waits)
         else {WAITING.index(TEXT)} if is_locked and awaited & 16 and is_text_shown
         else {WAITING.index(BUTTON)} if is_locked or is_logo or not is_shown
         else {WAITING.index(STEERING)} if not can_walk
@@ -111,9 +123,9 @@ def _following(memory: int, pointer: Term, offset: int = 0) -> Term:
 _in_ram, _in_rom = partial(_following, op.FROM_BUS), partial(_following, op.FROM_ROM)
 
 
-def _word(pointer: Term, offset: int = 0) -> Term:
-    high = lift(NUMBER, op.SHIFT_LEFT, _in_ram(pointer, offset + 1), 8)
-    return lift(NUMBER, op.OR, high, _in_ram(pointer, offset))
+def _word(byte: Callable[[Term, int], Term], pointer: Term, offset: int = 0) -> Term:
+    high = lift(NUMBER, op.SHIFT_LEFT, byte(pointer, offset + 1), 8)
+    return lift(NUMBER, op.OR, high, byte(pointer, offset))
 
 
 class Memory:
@@ -121,6 +133,8 @@ class Memory:
 
     def __init__(self, layout: Layout) -> None:
         self._layout, self._terms = layout, dict[str, Term]()
+        for name, offset in finding.WINDOW_BYTES.items():
+            self._terms[name] = _at(layout.win_pos_x + offset)
         for read in (self._threads, self._scene, self._box):
             read()
         self._define(_WAITING)
@@ -145,10 +159,10 @@ class Memory:
         threads = [_at(layout.first_ctx, _number(2))]
         while len(threads) < _MOST_THREADS:
             threads.append(
-                lift(NUMBER, op.SELECT, threads[-1], _word(threads[-1], _THREAD_NEXT), 0)
+                lift(NUMBER, op.SELECT, threads[-1], _word(_in_ram, threads[-1], _THREAD_NEXT), 0)
             )
         thread = Term(NUMBER, nodes.joined(it.node for it in threads), (_MOST_THREADS,))
-        terms |= {"first_thread": threads[0], "thread": thread, "thread_at": _word(thread)}
+        terms |= {"first_thread": threads[0], "thread": thread, "thread_at": _word(_in_ram, thread)}
         terms["thread_bank"] = _in_ram(thread, _THREAD_BANK)
         terms["thread_is_waiting"] = _in_ram(thread, _THREAD_IS_WAITING)
         terms["thread_locks"] = _in_ram(thread, _THREAD_LOCKS)
@@ -156,6 +170,8 @@ class Memory:
         place = terms["thread_place"] = self["0x4000 * (thread_bank - 1) + thread_at"]
         terms |= {f"back_{it}": _in_rom(place, -it) for it in range(1, 6)}
         terms |= {f"ahead_{it}": _in_rom(place, it) for it in range(2)}
+        starts, ends = np.array(layout.polling_loops or [[-1, -1]]).T
+        terms |= {"loop_starts": constant(starts), "loop_ends": constant(ends)}
         self._define(_SCRIPTS)
 
     def _scene(self) -> None:
@@ -190,15 +206,25 @@ class Memory:
         for kind in ("top_down", "logo"):
             numbers = [at for at, it in enumerate(layout.scene_kinds) if it == kind]
             terms[f"is_{kind}"] = self[f"kind in {numbers}"] if numbers else constant(False)
-        hiding = formats.hidden | formats.disabled
-        terms["is_shown"] = self[f"not flags & {hiding}"] if layout.actor_size else constant(False)
+        terms["is_shown"] = self._is_shown() if layout.actor_size else constant(False)
         self._define(_SCENE)
 
+    def _is_shown(self) -> Term:
+        """Menus and pictures are often top-down scenes whose player is hidden, blank or covered."""
+        terms, formats = self._terms, self._layout.formats
+        self._far("sprite", self._layout.actors + formats.sprite)
+        terms["frame"] = _at(self._layout.actors + formats.frame)
+        terms["frames"] = _word(_in_rom, terms["sprite_place"], _SPRITE_FRAMES)
+        terms["objects"] = _word(_in_rom, self["sprite_place - sprite_at + frames + 2 * frame"])
+        terms["first_object"] = _in_rom(self["sprite_place - sprite_at + objects"])
+        return self[
+            f"""not flags & {formats.hidden | formats.disabled} and first_object != {_NO_OBJECT}
+            and (window_x > 0 or window_y > 0)"""
+        ]
+
     def _box(self) -> None:
-        terms, layout, window = self._terms, self._layout, self._layout.win_pos_x
+        terms, layout = self._terms, self._layout
         start, pointer = layout.ui_text_data, layout.ui_text_ptr
-        for name, offset in finding.WINDOW_BYTES.items():
-            terms[name] = _at(window + offset)
         rows, columns = np.divmod(np.arange(WINDOW_ROWS * WINDOW_COLUMNS), WINDOW_COLUMNS)
         terms |= {"window_row": constant(rows), "window_column": constant(columns)}
         for name, bank in (("window_tile", 0), ("window_attributes", _SECOND_BANK)):
@@ -218,7 +244,7 @@ class Memory:
         self._define(_BOX)
 
     def text(self) -> Term:
-        spelt = text.charmap(self._layout.is_latin).text(self["shown"].node, squeezes=True)
+        spelt = text.charmap(self._layout.letters).text(self["shown"].node, squeezes=True)
         return Term(WORDS, spelt)
 
     def named(self, expression: str, names: list[str]) -> Term:

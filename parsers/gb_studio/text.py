@@ -1,6 +1,7 @@
 """The text buffer: Windows-1252, with control codes for speed, fonts and places."""
 
-from collections.abc import Iterator
+import re
+from collections import Counter
 from functools import cache
 
 from ..charmaps import Charmap
@@ -11,32 +12,50 @@ ARGUMENTS = {0x01: 1, 0x02: 1, GO_TO: 2, MOVE_BY: 2, WAIT: 1, 0x07: 1, 0x08: 1, 
 UNKNOWN = "□"
 
 
+_WORDS_ALONE = "àèéÀ«»"  # which stand between spaces in French, Italian and Portuguese
+
+
+def _as_letter(code: int) -> str:
+    return bytes([code]).decode("cp1252", "replace").replace("\ufffd", UNKNOWN)
+
+
+def western_letters(texts: bytes) -> str:
+    """Those above ASCII that are used as letters. A font may as well have pictures there."""
+    uses, in_words = Counter[int](), Counter[int]()
+    for found in re.finditer(rb"[\x80-\xff]", texts):
+        uses[found[0][0]] += 1
+        around = texts[max(found.start() - 1, 0) : found.end() + 1]
+        in_words[found[0][0]] += bool(re.search(rb"[A-Za-z]", around))
+    letters = {_as_letter(code) for code in uses if 2 * in_words[code] > uses[code]} - {UNKNOWN}
+    letters |= {*map(_as_letter, uses)} & {*_WORDS_ALONE} if letters else set()
+    return "".join(sorted(letters))
+
+
 @cache
-def charmap(is_latin: bool) -> Charmap:
-    """A change of place or of line is a space."""
-    letters = bytes(range(256)).decode("cp1252", "replace").replace("\ufffd", UNKNOWN)
+def charmap(letters: str) -> Charmap:
+    """With these letters above ASCII. A change of place or of line is a space."""
     entries = {
-        code: letter if code < (0x100 if is_latin else 0x7F) else UNKNOWN
-        for code, letter in enumerate(letters.replace("\x7f", UNKNOWN).replace("\xa0", " "))
-        if code >= 0x20
+        code: letter if (letter := _as_letter(code)) in letters or code < 0x7F else UNKNOWN
+        for code in range(0x20, 0x100)
     }
     silent = {*ARGUMENTS, ESCAPE, NOTHING} - {GO_TO, MOVE_BY}
     return Charmap(entries | dict.fromkeys(silent, ""), (0,), ARGUMENTS)
 
 
-def placed(data: bytes, is_latin: bool) -> Iterator[tuple[Tile, str]]:
-    """Each letter with its tile in the box, as if all letters were one tile wide."""
-    entries, codes = charmap(is_latin).entries, iter(data.partition(b"\0")[0])
-    left = x = y = 1
+def runs(data: bytes, letters: str) -> list[tuple[Tile, str]]:
+    """Each stretch of text that is drawn from one place, with its first tile in the box."""
+    entries, codes = charmap(letters).entries, iter(data.partition(b"\0")[0])
+    found = [((1, 1), "")]
     for code in codes:
+        (x, y), words = found[-1]
         arguments = [next(codes, 1) for _ in range(ARGUMENTS.get(code, 0))]
         if code == GO_TO:
-            left, y = x, _ = arguments[0] - 1, arguments[1] - 1
+            found.append(((arguments[0] - 1, arguments[1] - 1), ""))
         elif code == MOVE_BY:  # zero would end the text, so steps forward are stored one higher
             right, down = (it - 1 if it < 0x80 else it - 0x100 for it in arguments)
-            left, y = x, _ = x + right, y + down
+            found.append(((x + len(words) + right, y + down), ""))
         elif code in (NEW_LINE, SCROLL):
-            x, y = left, y + 1
-        elif letter := entries.get(code):
-            yield (x, y), letter
-            x += 1
+            found.append(((x, y + 1), ""))
+        else:
+            found[-1] = (x, y), words + entries.get(code, "")
+    return [it for it in found if it[1].strip()]
