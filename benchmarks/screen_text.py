@@ -41,7 +41,7 @@ PATCH = 6  # tiles: one picture of scenery is taken in each square of this size
 class Screens:
     gameboy: GameBoy
     dialogue: dict[str, Snapshot] = field(default_factory=dict)  # by the text in memory
-    scenery: dict[object, Snapshot] = field(default_factory=dict)
+    scenery: dict[tuple[object, ...], Snapshot] = field(default_factory=dict)
 
 
 def of_story(name: str, most: int) -> Screens:
@@ -106,6 +106,7 @@ def mistakes(truth: str, read: str) -> int:
 @dataclass
 class Tally:
     games: list[tuple[int, int]] = field(default_factory=list)  # mistakes and characters
+    in_any_case: int = 0  # mistakes: some fonts have only capitals, whatever is in memory
     seconds: list[float] = field(default_factory=list)
     scenery: list[str] = field(default_factory=list)  # what was read where there is no dialogue
 
@@ -116,18 +117,22 @@ class Tally:
             began, text = time.process_time(), read()
             self.seconds.append(time.process_time() - began)
             wrong += mistakes(truth, text)
+            self.in_any_case += mistakes(truth.lower(), text.lower())
         self.games.append((wrong, sum(map(len, screens.dialogue))))
-        for snapshot in screens.scenery.values():
+        for (place, *_), snapshot in screens.scenery.items():
             screens.gameboy.restore(snapshot)
-            self.scenery.append(" ".join(read().split()))
+            words = [it for it in read().split() if it.lower() != place]  # the demo shows that
+            self.scenery.append(" ".join(words))
 
     def lines(self) -> Iterator[str]:
         wrong, characters = map(sum, zip(*self.games, strict=True))
         yield f"{wrong / characters:.2%} of {characters} characters on {len(self.seconds)} screens"
+        yield f"{self.in_any_case / characters:.2%} in any case"
         if len(rates := [bad / every for bad, every in self.games]) > 1:
             good = sum(it < 0.03 for it in rates)
             yield f"median game {median(rates):.2%}, and {good} of {len(rates)} under 3%"
-        yield f"ms of CPU: median {1000 * median(self.seconds):.1f}, mean {1000 * mean(self.seconds):.1f}"
+        usual, average = (1000 * it(self.seconds) for it in (median, mean))
+        yield f"ms of CPU: median {usual:.1f}, mean {average:.1f}"
         if self.scenery:
             texts = [*filter(None, self.scenery)]
             yield f"text on {len(texts)} of {len(self.scenery)} screens of scenery: {texts[:12]}"

@@ -5,8 +5,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from .glyphs import Shape
-from .lessons import ALIKE_IN_SIZE_TOO, WORD, Lesson
+from .lessons import WORD, Lesson
 from .spelling import respelled
+from .votes import ALIKE_IN_SIZE_TOO
 
 # A glyph's votes are percentages, summed over the lines in which the model has read it.
 LEAST_VOTE, CLEAR_LEAD, PLENTY = 40, 250, 800
@@ -46,8 +47,10 @@ class Font:
     def __init__(self) -> None:
         self._glyphs: dict[str, _Record] = {}
         self._lines: dict[str, bool] = {}  # whether each that was read is text
+        self._spelled: dict[str, tuple[str, int]] = {}  # since the last lesson
 
     def learn(self, lesson: Lesson) -> None:
+        self._spelled.clear()
         if len(self._glyphs) + len(self._lines) > MOST_REMEMBERED:
             self._glyphs, self._lines = {}, {}
         self._lines[lesson.signature] = bool(lesson.letters)
@@ -71,31 +74,36 @@ class Font:
             return False
         records = self._records(shape).values()
         if all(it.is_settled for it in records):
-            return bool(_CAPITAL_INSIDE.search(self.spell(shape)[0])) and not all(
-                it.votes.total() >= 2 * PLENTY
-                for it in records
-                if it.best()[0] in ALIKE_IN_SIZE_TOO
-            )
+            # A capital inside a word may show that one was settled too soon.
+            capitals = (it for it in records if it.best()[0] in ALIKE_IN_SIZE_TOO)
+            is_open = any(it.votes.total() < 2 * PLENTY for it in capitals)
+            return is_open and bool(_CAPITAL_INSIDE.search(self.spell(shape)[0]))
         if len(records) == 1 and shape.glyphs[0].width < 1.5 * shape.box[3]:
             return False  # one letter, or a pattern: there is no telling which
-        return 3 * sum(bool(it.rejections and not it.votes) for it in records) < 2 * len(records)
+        scenery = sum(bool(it.rejections and not it.votes) for it in records)
+        return 3 * scenery < 2 * len(records)
 
     def spell(self, shape: Shape) -> tuple[str, int]:
         """Its text, if it is any, and a score by which to choose among shapes in one place."""
-        records, line, score = self._records(shape), "", 0
-        is_text, read, width = self._lines.get(shape.signature), 0, 0
+        if shape.signature not in self._spelled:
+            if len(self._spelled) > MOST_REMEMBERED:
+                self._spelled.clear()
+            self._spelled[shape.signature] = self._spell_anew(shape)
+        return self._spelled[shape.signature]
+
+    def _spell_anew(self, shape: Shape) -> tuple[str, int]:
+        line, score, width_in_words = "", 0, 0
         for at, glyph in enumerate(shape.glyphs):
-            text, votes = records[glyph.key].best()
-            is_doubtful = records[glyph.key].surest < SURE_OF_TRIM and _may_be_trim(shape, at)
-            text = "" if votes < LEAST_VOTE or is_doubtful else text
+            record = self._glyphs.get(glyph.key, _UNSEEN)
+            text, votes = record.best()
+            if votes < LEAST_VOTE or (record.surest < SURE_OF_TRIM and _may_be_trim(shape, at)):
+                text = ""
             is_an_icon = not text and line[-1:].isdigit()  # which must not join two numbers
             line += " " * (glyph.follows_space or is_an_icon) + text
-            score, width = (
-                score + max(len(text), 1) * (records[glyph.key].surest - PAR),
-                width + glyph.width,
-            )
-            read += glyph.width * bool(text and records[glyph.key].is_in_a_word)
-        if not (is_text or 2 * read > width) or _NO_WORDS.fullmatch(line):
+            score += max(len(text), 1) * (record.surest - PAR)
+            width_in_words += glyph.width * bool(text and record.is_in_a_word)
+        is_mostly_known = 2 * width_in_words > sum(it.width for it in shape.glyphs)
+        if not (self._lines.get(shape.signature) or is_mostly_known) or _NO_WORDS.fullmatch(line):
             return "", 0
         return respelled(" ".join(line.split())), score
 

@@ -43,7 +43,7 @@ class Shape(NamedTuple):
     paper: int
     ink: Values
     glyphs: tuple[Glyph, ...]
-    signature: str
+    signature: str  # of its glyphs and spaces
     colors: frozenset[int]
 
 
@@ -77,7 +77,8 @@ def _cut_anew(
     for (start, stop), high, low, space in zip(spans, tops, bottoms, spaces, strict=True):
         key = _key(ink[high:low, start:stop], low - base)
         glyphs.append(Glyph(key, ink[:, start:stop], base - high, space))
-    return ink, tuple(glyphs), _digest("".join(it.key for it in glyphs).encode()), colors
+    signature = _digest("".join(" " * it.follows_space + it.key for it in glyphs).encode())
+    return ink, tuple(glyphs), signature, colors
 
 
 def _contrast(pixels: Values, paper: int) -> tuple[Values, frozenset[int]]:

@@ -8,6 +8,7 @@ from gbcore.gameboy import GameBoy
 from gbcore.hardware.ppu import state as ppu
 from gbcore.hardware.ppu.palettes import SHADE
 from gbcore.machines import Machines
+from gbcore.support.extras import extra
 
 from ..terms import Values
 from ..video import VideoMemory
@@ -129,6 +130,7 @@ class Layers:
         maps = np.where(is_object, _by_line(is_right, drawn.pixels, ABSENT), picture)
         if not (is_object & (maps != picture)).any():
             is_object[:] = False
+        maps[_panels(is_object)] = ABSENT
         background, window = (
             np.where(it, ABSENT, maps) for it in (drawn.in_window, ~drawn.in_window)
         )
@@ -137,6 +139,13 @@ class Layers:
             Layer("window", window, drawn.window_x, drawn.window_y),
             Layer("objects", np.where(is_object, objects, ABSENT)),
         ]
+
+
+def _panels(is_object: Values) -> Values:
+    """Where objects are solid enough to hide a word."""
+    cv2, panel = extra("cv2", "ocr"), np.ones((TILE - 1, 3 * TILE - 1), np.uint8)
+    panels: Values = cv2.morphologyEx(is_object.view(np.uint8), cv2.MORPH_OPEN, panel) > 0
+    return panels
 
 
 def _agrees(picture: Values, maps: Values, objects: Values) -> Values:

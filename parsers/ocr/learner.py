@@ -11,7 +11,7 @@ from .lessons import WORD, Lesson, lesson_beside, lesson_from
 from .model import line_model
 from .page import overlap
 
-MOST_LESSONS = 48  # at one time, and one more for each picture
+MOST_LESSONS = 48  # at one time, and one more for every four pictures
 
 
 class Learner:
@@ -62,7 +62,8 @@ def _is_texture(shape: Shape) -> bool:
 
 def _is_part_of(shape: Shape, line: Shape) -> bool:
     """Such as the holes in its letters, or their shadows."""
-    return overlap(shape.box, line.box) and len(shape.glyphs) <= len(line.glyphs)
+    is_there = shape.layer == line.layer and overlap(shape.box, line.box)
+    return is_there and len(shape.glyphs) <= len(line.glyphs)
 
 
 def _is_in_the_style_of(shape: Shape, line: Shape) -> bool:

@@ -17,9 +17,18 @@ from .glyphs import Glyph
 EXTRA = "ocr"
 MODEL = "models/PP-OCRv6_rec_small.onnx"
 INPUT_HEIGHT, STEP_WIDTH = 48, 8  # the model makes one guess for each step along its input
-TEXT_HEIGHT = 28
 
 _PLAIN = str.maketrans("‘’“”–—―。、×▶▷", "''\"\"---.,x>>")  # noqa: RUF001
+
+
+class View(NamedTuple):
+    """A way to enlarge a line. The model makes other mistakes with each."""
+
+    text_height: int
+    interpolation: str  # OpenCV's name
+
+
+SHARP, SOFT = View(28, "INTER_CUBIC"), View(34, "INTER_LINEAR")
 
 
 class Guess(NamedTuple):
@@ -51,22 +60,22 @@ class LineModel:
         listed = self._session.get_modelmeta().custom_metadata_map["character"].splitlines()
         self._characters = ["", *map(_plain, listed), " "]  # the first is between letters
 
-    def read(self, glyphs: Sequence[Glyph]) -> list[Guess]:
+    def read(self, glyphs: Sequence[Glyph], view: View = SHARP) -> list[Guess]:
         """One for each glyph."""
         line, spans = _typeset(glyphs)
         height = len(glyphs[0].ink)
-        picture = self._enlarged(line)
+        picture = self._enlarged(line, view)
         letters = self._letters(picture, STEP_WIDTH * line.shape[1] / picture.shape[1])
         spaces = [it for it in letters if it.text == " "]
         shares = _shared_out([it for it in letters if it.text != " "], spans, height)
         return [_guess(*each, spaces, height) for each in zip(shares, spans, strict=True)]
 
-    def _enlarged(self, line: Values) -> Values:
-        margin = round((INPUT_HEIGHT / TEXT_HEIGHT * max(len(line), 7) - len(line)) / 2)
+    def _enlarged(self, line: Values, view: View) -> Values:
+        margin = round((INPUT_HEIGHT / view.text_height * max(len(line), 7) - len(line)) / 2)
         line = np.pad(line, ((margin, margin), (0, 0)))
         width = round(INPUT_HEIGHT / len(line) * line.shape[1])
         picture: Values = self._cv2.resize(
-            line, (width, INPUT_HEIGHT), interpolation=self._cv2.INTER_CUBIC
+            line, (width, INPUT_HEIGHT), interpolation=getattr(self._cv2, view.interpolation)
         )
         return picture.clip(0, 1)
 

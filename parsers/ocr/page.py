@@ -55,7 +55,8 @@ def lines_of(shapes: Iterable[Shape], font: Font) -> list[TextLine]:
     lines: list[TextLine] = []
     for text, _, shape in spelled:
         # An outline, its letters and the holes in those are three shapes in one place.
-        if text and not any(overlap(shape.box, it.box) for it in lines):
+        rivals = (it for it in lines if it.layer == shape.layer or it.text == text)
+        if text and not any(overlap(shape.box, it.box) for it in rivals):
             lines.append(TextLine(text, shape.box, shape.layer))
     return [line for row in rows_of(lines) for line in row]
 

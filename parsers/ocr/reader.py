@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from gbcore.gameboy import GameBoy
 from gbcore.machines import Machines
+from gbcore.state.snapshot import Snapshot
 from gbcore.support.arguments import checked, of_type
 from gbcore.support.locks import synchronized
 from gbcore.support.public import public
@@ -22,7 +23,8 @@ class Recogniser:
     """A `ScreenReader`'s work, for one who runs the frames and keeps the lessons."""
 
     def __init__(self, gameboy: GameBoy) -> None:
-        self.learner, self._layers = Learner(), Layers(gameboy)
+        self.learner, self._gameboy, self._layers = Learner(), gameboy, Layers(gameboy)
+        self._last_split: tuple[Snapshot | None, list[Shape]] = None, []
         self._last_shapes: dict[str, tuple[bytes, list[Shape]]] = {}  # of each layer
         self._glances: list[list[Shape]] = []
         self._glanced_at = b""
@@ -34,7 +36,10 @@ class Recogniser:
         return self._last_shapes[layer.name][1]
 
     def _shapes(self) -> list[Shape]:
-        return [shape for layer in self._layers.split() for shape in self._shapes_in(layer)]
+        if (now := self._gameboy.snapshot()) != self._last_split[0]:
+            layers = self._layers.split()
+            self._last_split = now, [shape for it in layers for shape in self._shapes_in(it)]
+        return self._last_split[1]
 
     def lines(self) -> list[TextLine]:
         self.learner.study([shapes := self._shapes()])

@@ -22,6 +22,16 @@ def browser():
         launched.close()
 
 
+def test_the_dashboard_shows_recognised_text(browser, tmp_path):
+    needs.ocr()
+    page, expect = browser
+    with Run(tmp_path, "demo", "none") as run, served(run) as client:
+        run.act("wait(100)")
+        page.goto(str(client.base_url))
+        expect(page.locator("#recognised-card")).to_be_visible()
+        expect(page.locator("#recognised-text")).to_contain_text("ADVENTURE")
+
+
 def test_the_dashboard_shows_a_run_scrubs_it_and_takes_it_over(browser, tmp_path):
     page, expect = browser
     problems, urls = [], []

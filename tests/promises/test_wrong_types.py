@@ -26,6 +26,7 @@ from gbcore.envs.matches.versus import Versus
 from gbcore.envs.pictures import GridVideo, HeatMap
 from gbcore.envs.skills.control import Stopped
 from gbcore.envs.stepping.options import EnvOptions, PackOptions
+from gbcore.parsers.ocr import ScreenReader
 from tests.support import needs
 from tests.support.packs import demo_with
 from tests.support.public_names import MODULES, python_names
@@ -38,7 +39,7 @@ PASSIVE = {"Hit", "Hook", "Snapshot", "Memory", "Registers", "Tracker", "Observa
 PASSIVE |= {"Action", "Seats", "Player", "Part", "IntIOWrapper", "ClusterVectorEnv"}
 PASSIVE |= {"Engine", "Scene", "Menu", "Map", "Door", "Thing", "Reading", "Facts", "memoized"}
 PASSIVE |= {"EpisodeSnapshot", "check_choice", "suggestion", "lacking", "close_extras"}
-PASSIVE |= {"CompiledHook", "WorldMap"}
+PASSIVE |= {"CompiledHook", "TextLine", "WorldMap"}
 SLOW = ("PackVectorEnv", "BatchVecEnv", "agents.Run")  # each of their many options loads a pack
 RECORDS = ("Movie", "Standings", "Entry")  # whose methods are tried, but not their constructors
 
@@ -153,6 +154,7 @@ class Good:
     HeatMap = cached_property(lambda self: HeatMap(self.PackEnv))
     GridVideo_envs = cached_property(lambda self: started(GameBoyEnv(render_mode="rgb_array")))
     GridVideo_path = property(lambda self: self.folder.with_suffix(".gif"))
+    ScreenReader = cached_property(lambda self: ScreenReader(self.GameBoy))
 
     @cached_property
     def GridVideo(self):
@@ -238,6 +240,8 @@ def resolve(name, good):
 def test_a_wrong_type_gives_an_error_of_ours_and_numpy_is_taken(name, tmp_path, monkeypatch):
     if name is None:
         needs.module("sb3_contrib", "train")
+    if ".ocr." in name:
+        needs.ocr()
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path / "sets"))
     monkeypatch.setattr("gymnasium.register", lambda *arguments, **keywords: None)

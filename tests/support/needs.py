@@ -30,6 +30,11 @@ def module(name, extra):
         missing(f'{name} is not installed (pip install "gbcore[{extra}]")')
 
 
+def ocr():
+    for name in ("rapidocr", "onnxruntime", "cv2"):
+        module(name, "ocr")
+
+
 def sm83_vectors():
     path = Path(os.environ.get("GBCORE_SM83_VECTORS", ROOT.parent / "shared/sm83/vectors.json.gz"))
     if not path.exists():

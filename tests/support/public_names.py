@@ -25,7 +25,7 @@ MODULES = {
     "gbcore.envs.pictures "
     "gbcore.parsers.scenes gbcore.parsers.maps:Map gbcore.parsers.maps:Door "
     "gbcore.parsers.maps:Thing gbcore.parsers.reading:Reading gbcore.parsers.reading:Facts "
-    "gbcore.parsers.memo:memoized gbcore.parsers.world "
+    "gbcore.parsers.memo:memoized gbcore.parsers.world gbcore.parsers.ocr "
     "gbcore.compat.pyboy gbcore.compat.pyboy.utils",
     "train": "gbcore.envs.training",
     "ray": "gbcore.envs.cluster",
