@@ -11,6 +11,7 @@ DRY = frozenset((FLOOR, GRASS, ICE, HOLE, PAD, SWITCH, *SPINNERS.values()))  # c
 WET = frozenset((WATER, WHIRLPOOL, WATERFALL))
 
 PERSON, SIGN, ITEM = "person", "sign", "item"
+TOUCHY = "touchy"  # someone who answers to being walked into, and not to A
 BOULDER, ROCK, FIXTURE = "boulder", "rock", "fixture"
 MARKS = {PERSON: "P", SIGN: "S", ITEM: "I", BOULDER: "B", ROCK: "R", FIXTURE: "F"}
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from gbcore.parsers.maps import DIRECTIONS, Door, Map, Thing, Tile, beside
 from gbcore.parsers.scenes import STEP, TEXT
-from gbcore.parsers.terrain import BOULDER, FIXTURE, MARKS, NAMES, PERSON, WATER
+from gbcore.parsers.terrain import BOULDER, FIXTURE, MARKS, NAMES, PERSON, TOUCHY, WATER
 
 from .basics import (
     distinct,
@@ -247,7 +247,11 @@ def talk(control: Control, who: str = "") -> Plays[str]:
         scene = scene_of(control)
         if scene.map_name != start:
             raise Interrupted(situation(control))
-        if scene.facing != (direction := spots(map_of(control))[scene.position]):
+        direction = spots(map_of(control))[scene.position]
+        if map_of(control).things[index].kind == TOUCHY:
+            yield from tap.plays(control, direction, engine_of(control).step_frames)
+            return f"walked into {name}; {situation(control)}"
+        if scene.facing != direction:
             scene = yield from tap.plays(control, direction, engine_of(control).step_frames)
         if scene.waiting != STEP:
             raise Interrupted(situation(control))

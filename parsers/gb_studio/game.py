@@ -9,11 +9,11 @@ from ..memo import memoized
 from ..reading import Facts
 from ..scenes import CHOICE, Engine, Menu, Scene
 from ..terms import Term
-from ..terrain import PERSON
+from ..terrain import PERSON, TOUCHY
 from . import menus, scene_data, text
 from .bytecode import InstructionSet, rom_place
 from .layout import NO_SCENE, Layout
-from .levels import ONE_TILE, TILE, TOUCHY, Actor, Box, Level, shared_ground
+from .levels import ONE_TILE, TILE, Actor, Box, Level, shared_ground
 from .memory import CURSOR_TILE, FACINGS, SIDES, WAITING, WINDOW_COLUMNS, Memory
 
 EARLIER = "the scene before"

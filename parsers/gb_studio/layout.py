@@ -66,7 +66,9 @@ class Layout(Spec):
     ui_text_data: InRam | None = None
     ui_text_ptr: InRam | None = None
     letters: str = ""  # that the font has above ASCII, each where Windows-1252 does
-    polling_loops: list[Pair[int]] = []  # offsets in the ROM, from and to
+    polling_loops: list[Pair[Annotated[int, Field(ge=0, le=1 << 23)]]] = Field(
+        []
+    )  # offsets in the ROM, from and to
     scene_kinds: Annotated[list[Kind], Field(min_length=1)]
     scenes: Annotated[dict[str, FarPointer], Field(min_length=1)]
 

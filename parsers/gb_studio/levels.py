@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 from ..maps import DIRECTIONS, Door, Map, Thing, Tile, beside
 from ..routes import Graph
-from ..terrain import FLOOR, PERSON, WALL
+from ..terrain import FLOOR, PERSON, TOUCHY, WALL
 
-TOUCHY = "touchy"  # an actor whose script runs on being touched
 TRIGGER, BESIDE_ACTOR, LADDER, ONE_WAY = "t+H-"
 TILE = 8
 SOLID, _LADDER_BIT = 0x0F, 0x10

@@ -95,7 +95,7 @@ _WAITING = {
         else {WAITING.index(CHOICE)} if is_in_menu
         else {WAITING.index(TEXT)} if wants_a and is_text_shown
         else {WAITING.index(BUTTON)} if box_waits or is_paused
-        else 0 if is_in_box or (is_locked and not script_waits)
+        else 0 if is_in_box or box_flags & 28 or (is_locked and not script_waits)
         else {WAITING.index(TEXT)} if is_locked and awaited & 16 and is_text_shown
         else {WAITING.index(BUTTON)} if is_locked or is_logo or not is_shown
         else {WAITING.index(STEERING)} if not can_walk

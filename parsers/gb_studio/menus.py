@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..maps import Tile
@@ -33,7 +34,7 @@ def _shared(left: int, words: str, columns: Sequence[int]) -> list[str]:
         return apart
     cuts = [0, *(it - left for it in columns[1:]), len(words)]
     is_between_words = all(words[it : it + 1] == " " for it in cuts[1:-1])
-    return [words[a:b] * is_between_words for a, b in zip(cuts, cuts[1:], strict=False)]
+    return [words[a:b] * is_between_words for a, b in pairwise(cuts)]
 
 
 def menu_of(items: Sequence[Item], cursor: int, runs: Runs) -> tuple[Menu, str]:
