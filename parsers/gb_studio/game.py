@@ -1,6 +1,7 @@
 """`GbStudioEngine`: the scene, menu and map of any GB Studio game."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -47,8 +48,8 @@ class GbStudioEngine(Engine):
         return {
             "map": memory.scene_number(),
             "scene_kind": memory.scene_kind(),
-            "x": memory["x"],
-            "y": memory["y"],
+            "x": replace(memory["x"], limits=(0, 255)),
+            "y": replace(memory["y"], limits=(0, 255)),
             "facing": memory.named("direction & 3 if is_running else 0", FACINGS),
             "waiting_for": memory.named("waiting", WAITING),
             "text": memory.text(),

@@ -89,6 +89,15 @@ class Ground:
         return [(x, y) for y in rows for x in columns]
 
     def step(self, tile: Tile, direction: str) -> Tile | None:
+        if (tile, direction) not in self._steps:
+            self._steps[tile, direction] = self._step(tile, direction)
+        return self._steps[tile, direction]
+
+    @cached_property
+    def _steps(self) -> dict[tuple[Tile, str], Tile | None]:
+        return {}
+
+    def _step(self, tile: Tile, direction: str) -> Tile | None:
         """The engine looks only at the one row or column of tiles just ahead."""
         box, (right, down) = self.body_at(tile), DIRECTIONS[direction]
         columns, rows = box.columns, box.rows
@@ -122,7 +131,7 @@ class Ground:
         def step(tile: Tile, direction: str) -> Tile | None:
             """A player with no size could walk off for ever."""
             x, y = beside(tile, direction)
-            return self.step(tile, direction) if -1 <= x <= width and -1 <= y <= height else None
+            return self._step(tile, direction) if -1 <= x <= width and -1 <= y <= height else None
 
         return Graph([*tiles, *more], step, lambda tile: 1)
 
@@ -148,7 +157,7 @@ class Level(Map):
     is_walked: bool  # a step at a time, by the usual rules of a top-down scene
     actors: Sequence[Actor] = ()
     triggers: frozenset[Tile] = frozenset()
-    boxes: Mapping[str, Actor] = field(default_factory=dict)
+    named: Mapping[str, Actor] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -176,7 +185,7 @@ class Level(Map):
             is_walked=is_walked,
             actors=actors,
             triggers=frozenset(leads_to),
-            boxes=named,
+            named=named,
         )
 
     @property
@@ -211,14 +220,14 @@ class Level(Map):
 
     def spots(self, thing: Thing) -> dict[Tile, str]:
         """A reaches whatever the player would overlap after one more step."""
-        reached = self.ground.meeting(self.boxes[thing.name].box)
-        found: dict[Tile, str] = {}
+        reached = self.ground.meeting(self.named[thing.name].box)
+        found, taken = dict[Tile, str](), self._closed | self._trapdoors
         for way, tile in product(DIRECTIONS, reached):
             spot = beside(tile, way, -1)
+            if spot in reached or self[spot] == WALL or spot in taken:
+                continue
             # Turning is stepping, unless something is in the way.
-            is_held = not self.step(spot, way) or beside(tile, way) in reached
-            is_free = self[spot] != WALL and spot not in self._closed | self._trapdoors
-            if is_free and is_held and spot not in reached:
+            if not self.step(spot, way) or beside(tile, way) in reached:
                 found.setdefault(spot, way)
         return found or {beside(it, way, -1): way for way in DIRECTIONS for it in reached}
 
