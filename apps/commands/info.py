@@ -19,16 +19,16 @@ def _engine_in_words(engine: dict[str, Any]) -> str:
 
 def info(rom: Rom, patch: Patches = None, mapper: Mapper = None, as_json: Json = False) -> None:
     """Show a ROM's header, its mapper, its engine, its packs, and anything odd about it."""
-    from gbcore.envs.engines import gb_studio
     from gbcore.envs.packs.matching import doubts_about, packs_for
+    from gbcore.parsers.gb_studio import finding
 
     cartridge = load_cartridge(rom, patch, mapper)
     header = cartridge.header
     ids = [name for name, sha256 in library.hashes().items() if sha256 == cartridge.sha256]
     packs = packs_for(cartridge.sha256)
     warnings = [*cartridge.warnings, *(() if packs else doubts_about(cartridge))]
-    warnings += gb_studio.doubts(cartridge)
-    engine = gb_studio.summary(cartridge)
+    warnings += finding.doubts_about(cartridge.data)
+    engine = finding.summary_of(cartridge.data)
     parts = {"battery": cartridge.battery, "clock": cartridge.clock, "rumble": cartridge.rumble}
     if as_json:
         print_json(

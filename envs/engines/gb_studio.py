@@ -1,14 +1,12 @@
 """What a GB Studio game gets, with a pack or without: its engine, its fields and its skills."""
 
 import warnings
-from collections import Counter
 from typing import Any
 
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.errors import PackWarning
-from gbcore.parsers.gb_studio.finding import find_engine
+from gbcore.parsers.gb_studio.finding import doubts_about, find_engine
 from gbcore.parsers.gb_studio.game import GbStudioEngine
-from gbcore.parsers.gb_studio.scene_data import kind_of
 
 from ..skills import adventure_skills
 from ..skills.game import Game
@@ -20,30 +18,9 @@ _HIDDEN = ("text", "pixel_x", "pixel_y", "variables", "has_seen_a_button")
 _NO_SUCH_SCREENS = ("open_menu", "enter_name")  # each game scripts its own
 
 
-def doubts(cartridge: Cartridge) -> list[str]:
-    found = find_engine(cartridge.data)
-    return (
-        [f"This game has changed GB Studio's engine. {it}" for it in found.doubts] if found else []
-    )
-
-
-def summary(cartridge: Cartridge) -> dict[str, Any] | None:
-    """With how many scenes it has of each kind."""
-    if not (found := find_engine(cartridge.data)) or not (layout := found.layout):
-        return None
-    kinds = Counter(
-        layout.scene_kinds[kind_of(cartridge.data, it)] for it in layout.scenes.values()
-    )
-    return {
-        "name": "GB Studio",
-        "releases": layout.formats.releases,
-        "scenes": dict(kinds.most_common()),
-    }
-
-
 def tables_for(cartridge: Cartridge) -> dict[str, Any]:
     """What a pack says of this game, if it was made with GB Studio. It warns of what is lost."""
-    for doubt in doubts(cartridge):
+    for doubt in doubts_about(cartridge.data):
         warnings.warn(f"{cartridge.name}: {doubt}", PackWarning, stacklevel=2)
     if not (found := find_engine(cartridge.data)) or not found.layout:
         return {}

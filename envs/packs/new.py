@@ -9,6 +9,7 @@ import tomlkit
 from gbcore.cartridges import library
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.errors import PackError
+from gbcore.parsers.gb_studio.finding import doubts_about
 from gbcore.support.files import make_folder, write_atomically
 
 from ..engines import gb_studio
@@ -52,7 +53,7 @@ def new_pack(cartridge: Cartridge, folder: Path, extends: str | None = None) -> 
     ready = tomlkit.dumps(tables.pop("controls", {}))
     text = _TEMPLATE.format(format=FORMAT, title=title, sha256=cartridge.sha256, ready=ready)
     if tables:
-        doubts = "".join(f"# {it}\n" for it in gb_studio.doubts(cartridge))
+        doubts = "".join(f"# {it}\n" for it in doubts_about(cartridge.data))
         text += _ENGINE_NOTE + doubts + tomlkit.dumps(_in_hex(tables))
     return write_pack(cartridge, folder, text)
 

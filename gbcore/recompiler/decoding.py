@@ -6,8 +6,7 @@ has one address.
 
 from typing import NamedTuple
 
-from ..hardware.places import BANK
-
+BANK = 0x4000  # not the core's own name for it, so that reading a ROM's code loads no numba
 PREFIX = 0xCB
 LONGEST = 3  # bytes
 

@@ -6,6 +6,7 @@ that of its script instructions. The first gives addresses, and the second code 
 
 import re
 import struct
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -227,3 +228,17 @@ def find_engine(rom: bytes) -> Finding | None:
         return Finding(None, [f"It has changed {cause}, so nothing is read."])
     except ValueError:  # an address that no such engine could have
         return Finding(None, ["Its variables are not where they can be, so nothing is read."])
+
+
+def doubts_about(rom: bytes) -> list[str]:
+    found = find_engine(rom) or Finding()
+    return [f"This game has changed GB Studio's engine. {it}" for it in found.doubts]
+
+
+def summary_of(rom: bytes) -> dict[str, Any] | None:
+    """With how many scenes it has of each kind."""
+    if not (layout := (find_engine(rom) or Finding()).layout):
+        return None
+    kinds = Counter(layout.scene_kinds[kind_of(rom, it)] for it in layout.scenes.values())
+    scenes = dict(kinds.most_common())
+    return {"name": "GB Studio", "releases": layout.formats.releases, "scenes": scenes}

@@ -9,6 +9,7 @@ import numpy as np
 from gbcore.vm import operations as op
 
 from .. import layouts, nodes
+from ..charmaps import Charmap
 from ..expressions import compile_expression
 from ..fields import Place
 from ..nodes import READ, Bytes, Node
@@ -244,8 +245,8 @@ class Memory:
         self._define(_BOX)
 
     def text(self) -> Term:
-        spelt = text.charmap(self._layout.letters).text(self["shown"].node, squeezes=True)
-        return Term(WORDS, spelt)
+        charmap = Charmap(text.characters(self._layout.letters), (0,), text.ARGUMENTS)
+        return Term(WORDS, charmap.text(self["shown"].node, squeezes=True))
 
     def named(self, expression: str, names: list[str]) -> Term:
         return replace(self[expression], labels=dict(enumerate(names)), limits=(0, len(names) - 1))

@@ -4,8 +4,6 @@ import re
 from collections import Counter
 from functools import cache
 
-from ..charmaps import Charmap
-from ..maps import Tile
 
 GO_TO, MOVE_BY, WAIT, ESCAPE, NOTHING, NEW_LINE, SCROLL = 0x03, 0x04, 0x06, 0x05, 0x09, 0x0A, 0x0D
 ARGUMENTS = {0x01: 1, 0x02: 1, GO_TO: 2, MOVE_BY: 2, WAIT: 1, 0x07: 1, 0x08: 1, 0x0B: 1}
@@ -32,19 +30,19 @@ def western_letters(texts: bytes) -> str:
 
 
 @cache
-def charmap(letters: str) -> Charmap:
-    """With these letters above ASCII. A change of place or of line is a space."""
+def characters(letters: str) -> dict[int, str]:
+    """By code, with these letters above ASCII. A change of place or of line has none."""
     entries = {
         code: letter if (letter := _as_letter(code)) in letters or code < 0x7F else UNKNOWN
         for code in range(0x20, 0x100)
     }
     silent = {*ARGUMENTS, ESCAPE, NOTHING} - {GO_TO, MOVE_BY}
-    return Charmap(entries | dict.fromkeys(silent, ""), (0,), ARGUMENTS)
+    return entries | dict.fromkeys(silent, "")
 
 
-def runs(data: bytes, letters: str) -> list[tuple[Tile, str]]:
+def runs(data: bytes, letters: str) -> list[tuple[tuple[int, int], str]]:
     """Each stretch of text that is drawn from one place, with its first tile in the box."""
-    entries, codes = charmap(letters).entries, iter(data.partition(b"\0")[0])
+    entries, codes = characters(letters), iter(data.partition(b"\0")[0])
     found = [((1, 1), "")]
     for code in codes:
         (x, y), words = found[-1]
