@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from functools import cache
 
-
 GO_TO, MOVE_BY, WAIT, ESCAPE, NOTHING, NEW_LINE, SCROLL = 0x03, 0x04, 0x06, 0x05, 0x09, 0x0A, 0x0D
 ARGUMENTS = {0x01: 1, 0x02: 1, GO_TO: 2, MOVE_BY: 2, WAIT: 1, 0x07: 1, 0x08: 1, 0x0B: 1}
 UNKNOWN = "□"
