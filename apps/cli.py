@@ -16,6 +16,7 @@ from .commands import (
     compile,
     dataset,
     evaluate,
+    exploring,
     info,
     match,
     pack,
@@ -44,6 +45,7 @@ app.add_typer(roms.app, name="roms")
 app.add_typer(tasks.app, name="tasks")
 for command in (authoring.states, authoring.capture, authoring.search, authoring.find):
     pack.app.command()(command)
+pack.app.command()(exploring.explore)
 app.add_typer(pack.app, name="pack")
 
 

@@ -3,6 +3,7 @@
 import pickle
 import zlib
 from collections import deque
+from collections.abc import Iterable
 from itertools import groupby
 
 from gbcore.gameboy import GameBoy
@@ -17,6 +18,14 @@ from ..tasks.task import Task
 
 REWIND_STEPS = 1000
 PRESSES_IN_A_LINE = 12
+
+
+def press_lines(masks: Iterable[int]) -> list[str]:
+    """The buttons of each step, as steps of a script."""
+    runs = ((action_name(mask), len(list(same))) for mask, same in groupby(masks))
+    words = [name if count == 1 else f"{name}*{count}" for name, count in runs]
+    lines = range(0, len(words), PRESSES_IN_A_LINE)
+    return [" ".join(["press", *words[at : at + PRESSES_IN_A_LINE]]) for at in lines]
 
 
 class Attempt:
@@ -109,8 +118,5 @@ class Attempt:
             if is_skill:
                 steps += map(str, actions)
                 continue
-            runs = ((action_name(int(mask)), len(list(same))) for mask, same in groupby(actions))
-            words = [name if count == 1 else f"{name}*{count}" for name, count in runs]
-            for at in range(0, len(words), PRESSES_IN_A_LINE):
-                steps.append(" ".join(["press", *words[at : at + PRESSES_IN_A_LINE]]))
+            steps += press_lines(map(int, actions))
         return steps

@@ -35,6 +35,10 @@ class Gait(NamedTuple):
 
 
 _GAITS = Gait(HELD, RESTING, 0), Gait(16, 48, 0.5)
+FRAMES_OF_TRIALS = PLACES * (
+    len(_MOVES) * (4 + max(PUSHES)) * (HELD + RESTING)
+    + (WALK + 1) * sum(it.held + it.resting for it in _GAITS)
+)
 
 
 class Trial(NamedTuple):
@@ -151,18 +155,29 @@ def _agreeing(trial: Trial, axis: str) -> Iterator[tuple[int, Encoding, float, i
             yield int(varying[at]), encoding, float(scores[at]), int(signs[at])
 
 
+def object_pages(gb: GameBoy) -> set[int]:
+    """Those that are copied to OAM. A game may fill two in turn."""
+    oam = Machines(gb).field("ppu.oam").reshape(-1)
+    pages = np.frombuffer(gb.memory[0xC000:0xE000], np.uint8).reshape(-1, 256)[:, : len(oam)]
+    alike = ((pages == oam) & (oam > 0)).sum(1)
+    return {
+        gb.memory[0xFF46],
+        *(0xC0 + np.flatnonzero(alike > max(0.6 * (oam > 0).sum(), 3))).tolist(),
+    }
+
+
 def coordinates(gb: GameBoy, threads: int | None = None) -> dict[str, list[Coordinate]]:
     """For `x` and for `y`, every byte that follows the moves, the likeliest first."""
     trials = [_twins(gb, threads), *(_walks(gb, gait, threads) for gait in _GAITS)]
     agreeing = {axis: [it for trial in trials for it in _agreeing(trial, axis)] for axis in AXES}
     image, found = Image(gb), {}
-    objects_page = gb.memory[0xFF46]  # the objects' copy of a position comes second to its source
+    pages = object_pages(gb)  # the objects' copy of a position comes second to its source
     for axis, other in zip(AXES, reversed(AXES), strict=True):
         best: dict[int, tuple[float, Coordinate]] = {}
         others = {index for index, *_ in agreeing[other]}
         for index, encoding, score, sign in agreeing[axis]:
             bank, address = image.place(index)
-            is_copy = address >> 8 == objects_page and address & 0xFF < 0xA0
+            is_copy = address >> 8 in pages and address & 0xFF < 0xA0
             is_passing = is_copy or is_on_stack(address) or address < 0xA000
             is_paired = bool(others & {index - 1, index, index + 1})
             rank = score - 0.2 * is_passing - 0.02 * bool(encoding.bits) + 0.05 * is_paired

@@ -14,6 +14,7 @@ def start_pack(cartridge: Cartridge, folder: Path, extends: str | None = None) -
     path = new_pack(cartridge, folder, extends)
     pack = Pack.draft(folder)
     observed = (name for name in pack.regions if name not in pack.parser.hidden)
-    changes = {("hide_regions",): True, **{("regions", it, "hidden"): False for it in observed}}
+    changes: dict[tuple[str, ...], bool] = {("regions", it, "hidden"): False for it in observed}
+    changes["hide_regions",] = True
     editing.save(folder, editing.edited(folder, changes))
     return path

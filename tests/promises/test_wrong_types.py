@@ -39,7 +39,7 @@ PASSIVE = {"Hit", "Hook", "Snapshot", "Memory", "Registers", "Tracker", "Observa
 PASSIVE |= {"Action", "Seats", "Player", "Part", "IntIOWrapper", "ClusterVectorEnv"}
 PASSIVE |= {"Engine", "Scene", "Menu", "Map", "Door", "Thing", "Reading", "Facts", "memoized"}
 PASSIVE |= {"EpisodeSnapshot", "check_choice", "suggestion", "lacking", "close_extras"}
-PASSIVE |= {"CompiledHook", "TextLine", "WorldMap"}
+PASSIVE |= {"DraftTask", "Exploration", "CompiledHook", "TextLine", "WorldMap"}
 SLOW = ("PackVectorEnv", "BatchVecEnv", "agents.Run")  # each of their many options loads a pack
 RECORDS = ("Movie", "Standings", "Entry")  # whose methods are tried, but not their constructors
 
@@ -88,6 +88,7 @@ class Good:
     ScriptedPlayer_name, Pool_players, Entry_task = next(iter(MATCH.bots)), [], DEMO.task(None)
     LanguageAgent_model, Skill_text, Standings_side = Model(), "", 0
     evaluate_options, TrainedAgent_path, sources = {"max_steps": 1}, None, ["nothing.gbm"]
+    explore_seconds = 0.01
     train_game = "no such pack"  # so that none begins; its numbers are checked before that
 
     def __init__(self, folder):
