@@ -22,6 +22,7 @@ from gbcore.envs.packs.loading import bare_game
 from gbcore.envs.skills import Call, Control
 from gbcore.envs.skills.basics import map_of, scene_of
 from gbcore.envs.tasks.description import scene_lines, surroundings
+from gbcore.parsers.gb_studio.bytecode import rom_place
 from gbcore.parsers.gb_studio.layout import ACTOR_X
 from gbcore.parsers.maps import DIRECTIONS
 from gbcore.parsers.scenes import CHOICE, STEERING, STEP, TEXT
@@ -77,8 +78,20 @@ class Trial:
             said = self.control.facts["[pixel_x, pixel_y]"]
             distance = np.abs((np.array(moved) - said + 128) % 256 - 128).max(1).min()
             self.counts["seen there" if distance <= NEAR else "seen elsewhere"] += 1
-        else:
-            self.counts["not seen"] += 1
+
+    def check_a_hidden_position(self) -> None:
+        """For a game that never showed its player, who is lent each scene's sprite in turn."""
+        gb, layout, formats = self.gb, self.game.spec.gb_studio, self.game.spec.gb_studio.formats
+        places = (rom_place(it) + layout.scene_header for it in layout.scenes.values())
+        for sprite in dict.fromkeys(gb.cartridge.data[at : at + 3] for at in places):
+            if sprite[0] and not self.counts["seen there"] + self.counts["seen elsewhere"]:
+                gb.memory[layout.actors] &= ~(formats.hidden | formats.disabled)
+                at = layout.actors + formats.frame
+                gb.memory[at : at + 3] = [0, 0, 1]  # the frame, the first and the end
+                at = layout.actors + formats.sprite
+                gb.memory[at : at + 3] = sprite
+                self.check_position()
+        self.counts["games whose player was lent a sprite"] = 1
 
     def check_move(self) -> None:
         before, level = scene_of(self.control), map_of(self.control)
@@ -156,11 +169,12 @@ def measure(actions: int, path: str) -> tuple[Counter[str], list[str]]:
         except Exception:
             counts["games that raised an exception"] = 1
             notes.append(traceback.format_exc())
+        if not counts["seen there"] + counts["seen elsewhere"]:
+            trial.check_a_hidden_position()
         there, elsewhere = counts["seen there"], counts["seen elsewhere"]
         verdict = "wrong" if elsewhere else "right" if there else "never seen"
         counts[f"games with the position {verdict}"] = 1
         counts["games that were walked in"] = int(counts["moves agreed"] > 0)
-        counts["games with a player in sight"] = int(there + elsewhere + counts["not seen"] > 0)
     return counts, notes
 
 
