@@ -2,9 +2,10 @@
 
 python benchmarks/screen_text.py demo pokemon-crystal
 python benchmarks/screen_text.py --screens 8 --half reported ROM...
+python benchmarks/screen_text.py --actions 100 ROM...
 
 A pack plays its story. A ROM gets seeded buttons, and counts only if it has an engine with
-dialogue, so the whole Homebrew Hub can be given.
+dialogue, so the whole Homebrew Hub can be given. `--actions` times a run's actions instead.
 """
 
 import argparse
@@ -18,12 +19,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import mean, median
+from tempfile import TemporaryDirectory
 
 from rapidocr import RapidOCR
 
 from gbcore import Error, GameBoy
 from gbcore.cartridges.cartridge import load_cartridge
 from gbcore.envs import load_pack
+from gbcore.envs.agents import Run
 from gbcore.envs.packs.loading import bare_game
 from gbcore.envs.skills import Control
 from gbcore.envs.skills.script import play
@@ -103,6 +106,10 @@ def mistakes(truth: str, read: str) -> int:
     return min(row)
 
 
+def timing(seconds: list[float]) -> str:
+    return f"ms of CPU: median {1000 * median(seconds):.1f}, mean {1000 * mean(seconds):.1f}"
+
+
 @dataclass
 class Tally:
     games: list[tuple[int, int]] = field(default_factory=list)  # mistakes and characters
@@ -131,8 +138,7 @@ class Tally:
         if len(rates := [bad / every for bad, every in self.games]) > 1:
             good = sum(it < 0.03 for it in rates)
             yield f"median game {median(rates):.2%}, and {good} of {len(rates)} under 3%"
-        usual, average = (1000 * it(self.seconds) for it in (median, mean))
-        yield f"ms of CPU: median {usual:.1f}, mean {average:.1f}"
+        yield timing(self.seconds)
         if self.scenery:
             texts = [*filter(None, self.scenery)]
             yield f"text on {len(texts)} of {len(self.scenery)} screens of scenery: {texts[:12]}"
@@ -157,12 +163,34 @@ def sources(names: list[str], most: int, half: str | None) -> Iterator[tuple[str
                 yield "ROMs with an engine", of_rom(name, most)
 
 
+def time_actions(roms: list[str], count: int) -> None:
+    for screen_text in (False, True):
+        seconds = []
+        for rom in roms:
+            rng = random.Random(0)
+            with (
+                TemporaryDirectory() as folder,
+                Run(folder, rom, "none", screen_text=screen_text) as run,
+            ):
+                for _ in range(count):
+                    began = time.process_time()
+                    run.act(f"press({rng.choice(BUTTONS)})")
+                    seconds.append(time.process_time() - began)
+        print(
+            f"a press, with screen_text={screen_text}: {timing(seconds)}, most {max(seconds):.1f} s"
+        )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sources", nargs="+", help="ids of packs, and paths of ROMs")
     parser.add_argument("--screens", type=int, default=200, help="the most for each game")
     parser.add_argument("--half", choices=["tuned", "reported"], help="of the ROMs, by their names")
+    parser.add_argument("--actions", type=int, help="how many to time in each ROM")
     given = parser.parse_args()
+    if given.actions:
+        time_actions(given.sources, given.actions)
+        return
     threads = {f"EngineConfig.onnxruntime.{it}_op_num_threads": 1 for it in ("intra", "inter")}
     baseline = RapidOCR(params={"Global.log_level": "critical", **threads})
     tallies = defaultdict[tuple[str, str], Tally](Tally)

@@ -6,6 +6,7 @@ import pytest
 import typer
 
 from gbcore.apps.cli import app
+from tests.support import needs
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -28,6 +29,8 @@ def commands(page, language):
 
 
 def test_examples_run(page, tmp_path, monkeypatch):
+    if "gbcore.parsers.ocr" in blocks(page, "python"):
+        needs.ocr()
     monkeypatch.chdir(tmp_path)
     exec(blocks(page, "python"), {})
     for words in commands(page, "bash"):
