@@ -49,7 +49,7 @@ class Counter:
     evidence: str
     site: Site | None = None
     label: str = ""
-    whereabouts: str = ""  # on the screen, in words
+    description: str = ""  # of the number on the screen, to a person
 
 
 def _changes(evidence: Evidence, values: Values, rows: Mask) -> Values:
@@ -170,17 +170,21 @@ def _shown_at(evidence: Evidence, site: Site) -> Counter | None:
     first = int(rows.argmax())
     width = max(it.width for it in numbers if it)
     whereabouts = _whereabouts(evidence, site, first, width)
+    size = f"{width}-digit " if width > 2 and all(it.width == width for it in numbers if it) else ""
+    description = f"the number by {label}" if label else f"the {size}number {whereabouts}"
     about = (
-        f"Is the number {f'by {label} ' if label else ''}{whereabouts} at {found[1]:.0%} of "
-        f"{rows.sum()} moments, with {len(distinct)} values from {distinct[0]} to {distinct[-1]}. "
-        f"It {kind.value}.{' It is read from the picture.' if found[0].address < 0xA000 else ''}"
+        f"Is {description} at {found[1]:.0%} of {rows.sum()} moments, with {len(distinct)} values "
+        f"from {distinct[0]} to {distinct[-1]}. It {kind.value}."
     )
-    return Counter(_name(label, kind, width), found[0], kind, about, site, label, whereabouts)
+    about += " It is read from the tile map." * (found[0].address < 0xA000)
+    return Counter(_name(label, kind, width), found[0], kind, about, site, label, description)
 
 
 def _unshown_lives(evidence: Evidence) -> Iterator[Counter]:
     """They may be drawn as hearts. The game must end when they run out."""
     first, rows = evidence.memory[0], evidence.is_free
+    if evidence.rooms[0] not in evidence.rooms[evidence.parents[evidence.is_over]]:
+        return  # no game was lost in the first room, so it may be a menu
     columns = np.flatnonzero((first >= 2) & (first <= MOST_LIVES))
     for column in columns[(evidence.memory[rows][:, columns] <= first[columns]).mean(0) > 0.98]:
         values = evidence.memory[:, column].astype(np.int64)

@@ -1,6 +1,6 @@
 """Memory at the moments of a survey, and the bytes that tell some of them from the rest."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ from gbcore.parsers.search import Candidate, Encoding, Image
 from gbcore.parsers.terms import Values
 
 from .moments import Moment
+from .sight import Sight
 from .survey import Survey
 
 MOST_MOMENTS = 2500
@@ -35,7 +36,6 @@ class Evidence:
         self.rooms = np.array([it.look.room for it in self.moments])
         self.steps = np.array([it.steps for it in self.moments])
         self.is_played, self.is_over = self._among(played), self._among(survey.endings)
-        self.is_opening = self._among(survey.opening.before_play)
         self.is_free = self.is_played & np.isin(self.rooms, list(survey.rooms))
         self.goes_on = self._reach() >= self.steps + DOOMED
         self.parents = np.array([self._parent(it) for it in self.moments])  # rows, or -1
@@ -58,12 +58,19 @@ class Evidence:
                     break
         return np.array([reach.get(it, 0) for it in self.moments])
 
-    def memory_at(self, moments: Sequence[Moment]) -> Values:
+    def _gathered(self, moments: Sequence[Moment], read: Callable[[Machines], Values]) -> Values:
         crew, parts = self.survey.crew, []
         for at in range(0, len(moments), crew.count):
             crew.restore(snapshots := [it.snapshot for it in moments[at : at + crew.count]])
-            parts.append(Image(crew.machines).rows[: len(snapshots)])
+            parts.append(read(crew.machines)[: len(snapshots)])
         return np.concatenate(parts)
+
+    def memory_at(self, moments: Sequence[Moment]) -> Values:
+        return self._gathered(moments, lambda it: Image(it).rows)
+
+    @cached_property
+    def scroll(self) -> Values:
+        return self._gathered(self.moments, lambda it: Sight(it).scroll).astype(np.uint8)
 
     def image(self, moment: Moment) -> Image:
         self.survey.crew.restore([moment.snapshot])
@@ -90,14 +97,17 @@ class Evidence:
         value = sample[len(sample) // 2]
         return value, (memory == value).mean(0)
 
-    def sign_of(self, rows: Mask, never: Values, seldom: Mask) -> tuple[Candidate, int] | None:
+    def sign_of(
+        self, rows: Mask, never: Values, seldom: Mask | None = None
+    ) -> tuple[Candidate, int] | None:
         """A byte with one value in nearly all these rows, and never in that other memory."""
         if not rows.any() or not len(never):
             return None
         value, share = self.usual(rows)
         columns = np.flatnonzero(share >= 0.97)
         columns = columns[(never[:, columns] != value[columns]).all(0)]
-        strays = (self.memory[seldom][:, columns] == value[columns]).mean(0)
+        others = never if seldom is None else self.memory[seldom]
+        strays = (others[:, columns] == value[columns]).mean(0)
         variety = (never[:, columns] != never[0, columns]).mean(0)
         ranked = [
             (self.doubt(it), -share[it], round(stray, 2), round(varied, 1), int(value[it]), it)
@@ -106,7 +116,8 @@ class Evidence:
         ]
         return (self.byte(min(ranked)[-1]), min(ranked)[-2]) if ranked else None
 
-    def _trace(self, start: Moment, buttons: bytes) -> Values:
+    def trace(self, start: Moment, buttons: bytes) -> Values:
+        """Memory after each step."""
         crew, rows = self.survey.crew, [self.memory[:0]]
         crew.restore([start.snapshot])
         alone = Machines(crew.batch[0])
@@ -118,10 +129,10 @@ class Evidence:
     @cached_property
     def idle(self) -> Values:
         """Memory at each step from the start, with no buttons."""
-        return self._trace(self.moments[0], bytes(TRACED))
+        return self.trace(self.moments[0], bytes(TRACED))
 
     def long_plays(self) -> Values:
         """Memory at every step of a few, to catch what is true only now and then."""
         start, longest = self.moments[0], np.flatnonzero(self.is_free)[::-1][:60:20]
         ways = (self.moments[it].since(start)[:-DOOMED][:TRACED] for it in longest)
-        return np.concatenate([self._trace(start, it) for it in ways])
+        return np.concatenate([self.trace(start, it) for it in ways])

@@ -124,7 +124,7 @@ def explore(
     write_pack(cartridge, path, HEADING.format(sheet=SHEET) + text if sheet else text)
     if sheet:
         write_atomically(path / SHEET, sheet, PackError)
-    tasks, found_play = list(map(_task, chosen)), bool(surveyed.moments)
+    tasks, found_play = list(map(_task, chosen)), len(surveyed.rooms) > surveyed.opening.is_a_choice
     sheet_path = path / SHEET if sheet else None
     return Exploration(
         path, played, found_play, planned.fields, tasks, planned.left_out, sheet_path

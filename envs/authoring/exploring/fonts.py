@@ -15,10 +15,11 @@ from gbcore.parsers.terms import Values
 from gbcore.parsers.text_search import ALPHABETS
 from gbcore.parsers.video import tile_pixels
 
-from .sight import Sight
+from .sight import Sight, shapes_of
 
 SIDE = 6  # glyphs are compared at this size
 LEAST_LIKENESS = 0.24  # how much more a run is like its own glyphs than like the others
+FONT_BYTES = 16 * 96
 BLANK = ord(" ")
 
 
@@ -80,6 +81,7 @@ class Font:
     def __init__(self) -> None:
         self._characters = {0: BLANK}
         self._studied: set[int] = set()
+        self._sought: set[int] = set()
         self._sort()
 
     def _sort(self) -> None:
@@ -93,7 +95,26 @@ class Font:
         pixels = tile_pixels(sight.tiles[machine].tobytes())
         small = [(at, 1, run) for at, run in _runs(pixels, ALPHABETS)]
         tall = [(2 * at, 2, run) for at, run in _runs(pixels.reshape(-1, 16, 8), ALPHABETS[2:])]
-        for at, stride, run in small + tall:
+        self._note(shapes, small + tall)
+
+    def learn_from_rom(self, sight: Sight, machine: int, rom: bytes) -> None:
+        """Some games copy each letter into the window as it is needed. Its font is around it."""
+        in_window = sight.screen[machine, sight.screen[machine] != sight.background[machine]]
+        slots, counts = np.unique(sight.slots[machine, in_window], return_counts=True)
+        lone = {int(sight.shapes[machine, it]): it for it in slots[counts == 1].tolist()}
+        new = {it: lone[it] for it in lone if it not in self._sought and it not in self._characters}
+        if len(new) < 8:
+            return
+        self._sought.update(new)
+        for slot in list(new.values())[1:8:3]:
+            if (at := rom.find(sight.tiles[machine, slot].tobytes())) >= 0:
+                around = rom[max(at - FONT_BYTES, at % 16) : at + FONT_BYTES]
+                tiles = np.frombuffer(around[: len(around) // 16 * 16], np.uint8).reshape(-1, 16)
+                runs = _runs(tile_pixels(tiles.tobytes()), ALPHABETS)
+                self._note(shapes_of(tiles).tolist(), [(first, 1, run) for first, run in runs])
+
+    def _note(self, shapes: list[int], runs: list[tuple[int, int, str]]) -> None:
+        for at, stride, run in runs:
             for shape, character in zip(shapes[at::stride], run, strict=False):
                 self._characters.setdefault(shape, ord(character))
         self._sort()

@@ -5,17 +5,19 @@ from enum import Enum
 import numpy as np
 
 from gbcore.parsers.terms import Values
+from gbcore.parsers.video import rgb
 from gbcore.state.snapshot import Snapshot
 
 from .crew import DIRECTIONS, A, B, Crew
 from .watching import Watcher
 
 TRIALS = 16
-FEWEST_OUTCOMES, FEWEST_POSITIONS = 8, 4  # a menu has fewer entries
+FEWEST_OUTCOMES, FEWEST_POSITIONS = 8, 6  # a menu has fewer entries
 # Frames for which buttons are down. All trials press at the same times, so a screen that any
 # button skips ends alike in each; and the lengths differ, so a paddle can end in many places.
 PRESSES, GAP = (17, 9, 12, 5, 14, 7, 19, 10), 3
 GLANCE = 2, 4  # presses and trials, which are enough to rule out most screens
+FADE = 0.12  # a change of brightness
 
 
 class Standard(Enum):
@@ -56,9 +58,21 @@ class Freedom:
             for parts in ([field("screen")], [objects, *others])
         )
 
-    def holds_at(self, snapshot: Snapshot) -> bool:
+    def _brightness(self, count: int) -> Values:
+        pixels = self._crew.machines.field("screen").reshape(self._crew.count, -1)[:count, ::5]
+        means: Values = rgb(pixels).mean((1, 2))
+        return means
+
+    def responds_at(self, snapshot: Snapshot) -> bool:
+        """Whether the buttons matter at all, and the picture is not fading in."""
+        self._crew.restore([snapshot])
+        before = self._brightness(1)
         self._play(snapshot, *GLANCE)
-        if self._outcomes(GLANCE[1]) == 1:
+        is_steady = abs(self._brightness(GLANCE[1]) - before).min() <= FADE * before[0] + 2
+        return bool(is_steady) and self._outcomes(GLANCE[1]) > 1
+
+    def holds_at(self, snapshot: Snapshot) -> bool:
+        if not self.responds_at(snapshot):
             return False
         self._play(snapshot, len(PRESSES), TRIALS)
         if self.standard is Standard.WALKING:

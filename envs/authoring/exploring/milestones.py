@@ -7,7 +7,7 @@ from typing import Any
 
 from .evidence import Evidence
 from .legs import Leg, Legs
-from .moments import Look
+from .moments import Look, Moment
 from .proposals import Proposals
 
 LONGEST_LEG = 600  # steps
@@ -58,6 +58,11 @@ class Findings:
             for at, axis in enumerate("xy")
             if axis in self.axes
         }
+
+    def last_free(self, moment: Moment) -> Look:
+        """Where the player was, before any box or cutscene that the moment shows."""
+        looks = (look for it in moment.lineage() for look in (it.look, it.left) if look)
+        return next((it for it in looks if it.room in self.survey.rooms), moment.look)
 
     def bearing(self, start: Look, end: Look) -> str:
         """Such as "towards the top left", or nothing if it is not known."""

@@ -22,6 +22,7 @@ class Look(NamedTuple):
     lines: tuple[str, ...] = ()  # of text, once it has stopped changing
     numbers: Mapping[Site, Number] = {}  # likewise
     position: tuple[int, int] = (0, 0)  # in the game's units, counted on past 255
+    is_a_menu: bool = False  # by its words
 
 
 @dataclass(eq=False)

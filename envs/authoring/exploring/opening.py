@@ -1,10 +1,13 @@
 """Gets from power-on into the game as a person would: by waiting, START, A, and trying to move."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, cycle, repeat
 
 import numpy as np
+
+from gbcore.state.snapshot import Snapshot
 
 from .budget import Budget
 from .crew import DIRECTIONS, START, A, B, Crew
@@ -12,12 +15,12 @@ from .freedom import Freedom, Standard
 from .moments import Look, Moment
 from .views import NOWHERE
 from .watching import STRIDE, Watcher
-from .writing import is_a_menu
 
 TURN_FRAMES = 64  # from one press to the next
 IDLE_TURNS, MOST_TURNS = 16, 200
 PATIENCE = 40  # turns spent looking past what may be a menu
-SHARE = 0.4  # of the budget, at most
+# Of the budget, at most: by the end of the first try, of the others, and of the last.
+SHARE, SECOND_SHARE, CHOICE_SHARE = 0.4, 0.55, 0.7
 
 
 @dataclass
@@ -26,12 +29,13 @@ class Opening:
     power_on: Moment
     start: Moment | None  # where the player is first free
     idle: list[Moment]  # what the game shows by itself
+    is_a_choice: bool = False  # the start is only a menu, as play was not found
 
     def _elsewhere(self, moments: Iterable[Moment]) -> list[Moment]:
         room = self.start and self.start.look.room
         return [it for it in moments if it.look.room not in (room, NOWHERE)]
 
-    @property
+    @cached_property
     def before_play(self) -> list[Moment]:
         if not self.start or not any(self.start.since()):
             return [self.power_on]
@@ -79,7 +83,9 @@ class _Opener:
             self.played.append(moments := self._turn(moments, [next(it) for it in habits]))
             yield moments
 
-    def first_free(self, freedom: Freedom, turns: Iterable[list[Moment]]) -> Moment | None:
+    def first_where(
+        self, test: Callable[[Snapshot], bool], turns: Iterable[list[Moment]], share: float
+    ) -> Moment | None:
         """What has a menu's words, or comes with no button, serves only if nothing else does."""
         doubtful, patience, tried, unasked = None, MOST_TURNS, set[object](), set[int]()
         for turn, moments in enumerate(turns):
@@ -88,15 +94,15 @@ class _Opener:
                 look = moment.look
                 # The same screen is tried again only now and then. START may have paused it.
                 key = look.view, look.lines, moment.buttons[0] == START, turn // 2
-                is_doubtful = is_a_menu(look.lines) or look.room in unasked
+                is_doubtful = look.is_a_menu or look.room in unasked
                 if look.view == NOWHERE or key in tried or (doubtful and is_doubtful):
                     continue
                 tried.add(key)
-                if freedom.holds_at(moment.snapshot):
+                if test(moment.snapshot):
                     if not is_doubtful:
                         return moment
                     doubtful, patience = moment, turn + PATIENCE
-            if turn > patience:
+            if turn > patience or self._budget.used > share:
                 break
         return doubtful
 
@@ -106,11 +112,7 @@ class _Opener:
         for press in (A, 0, 0, 0):
             pressed, waited = self._turn([pressed, waited], [press, 0])
             is_elsewhere = pressed.look.room not in (start.look.room, waited.look.room, NOWHERE)
-            if (
-                is_elsewhere
-                and not is_a_menu(pressed.look.lines)
-                and freedom.holds_at(pressed.snapshot)
-            ):
+            if is_elsewhere and not pressed.look.is_a_menu and freedom.holds_at(pressed.snapshot):
                 return pressed
         return start
 
@@ -121,8 +123,11 @@ def open_game(crew: Crew, watcher: Watcher, random: np.random.Generator, budget:
     turns: Iterable[list[Moment]] = opener.turns(power_on, _habits(random))
     for standard in list(Standard)[not any(watcher.axes) :]:
         freedom = Freedom(crew, watcher, standard)
-        if start := opener.first_free(freedom, turns):
-            start = opener.past_choosing(freedom, start)
-            break
-        turns = opener.played[:PATIENCE]
-    return Opening(freedom, power_on, start, [it[0] for it in opener.played[:IDLE_TURNS]])
+        start = opener.first_where(freedom.holds_at, turns, SECOND_SHARE)
+        idle, turns = [it[0] for it in opener.played[:IDLE_TURNS]], opener.played[:PATIENCE]
+        if start:
+            return Opening(freedom, power_on, opener.past_choosing(freedom, start), idle)
+    # A story of choices has no play, and another game may have it behind many menus.
+    freedom = Freedom(crew, watcher, Standard.STEERING)
+    start = opener.first_where(freedom.responds_at, opener.played, CHOICE_SHARE)
+    return Opening(freedom, power_on, start, idle, is_a_choice=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
+from typing import Any
 
 from ...packs.pack import Pack
 from .. import editing
@@ -38,7 +39,7 @@ def _choose(selection: Selection, milestones: list[Milestone], most: int) -> Ite
     for it in milestones:
         # Any room has a far side, so journeys would fill a pack if they were let.
         journeys_so_far = sum(old.milestone.name.startswith("go_") for old in selection.chosen)
-        is_wanted = not it.name.startswith("go_") or journeys_so_far < max(most // 4, 2)
+        is_wanted = not it.name.startswith("go_") or journeys_so_far < max(most // 4, 3)
         if is_wanted and len(selection.chosen) < most:
             try:
                 selection.consider(it)
@@ -47,10 +48,13 @@ def _choose(selection: Selection, milestones: list[Milestone], most: int) -> Ite
 
 
 def _changes(bench: Workbench, proposals: Proposals, speech: Speech) -> editing.Changes:
-    fields: editing.Changes = {("fields", name): keys for name, keys in proposals.fields.items()}
-    if speech.field not in proposals.fields:
-        return fields
-    return {**editing.new_charmap(bench.pack, speech.charmap_name, speech.charmap), **fields}
+    changes: dict[tuple[str, ...], Any] = {}
+    if speech.field in proposals.fields:
+        changes |= editing.new_charmap(bench.pack, speech.charmap_name, speech.charmap)
+    changes |= {("fields", name): keys for name, keys in proposals.fields.items()}
+    for name, keys in proposals.regions.items():
+        changes |= {("regions", name, key): value for key, value in keys.items()}
+    return changes
 
 
 def plan(bench: Workbench, survey: Survey, most: int) -> Plan:
@@ -71,11 +75,12 @@ def plan(bench: Workbench, survey: Survey, most: int) -> Plan:
         it.milestone.name = unused(it.milestone.name, names)
         names.append(it.milestone.name)
 
-    # These two have no grounds but the tasks that they were made for.
+    # These have no grounds but the tasks that they were made for.
     used = {it.milestone.success.rpartition(" ")[2] for it in selection.chosen}
     for name in {proposals.begun, speech.field} - used:
         proposals.fields.pop(str(name), None)
         proposals.fields.pop(f"{name}_byte", None)
+    proposals.regions = {name: it for name, it in proposals.regions.items() if name in used}
     bench.edit(_changes(bench, proposals, speech))
     grounds = {name: it["about"] for name, it in proposals.fields.items() if "about" in it}
     return Plan(grounds, selection.chosen, left_out)

@@ -29,6 +29,10 @@ class Axis:
     def span(self) -> int:
         return 16 if self.candidate.encoding.bits else 256
 
+    @property
+    def is_word(self) -> bool:
+        return self.candidate.encoding.size > 1
+
 
 def _wrapped(values: Values, span: int) -> Values:
     change: Values = (values + span // 2) % span - span // 2

@@ -1,19 +1,22 @@
 """Fields that a survey gives grounds for. Each says what those are, in its `about`."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from itertools import groupby
 from statistics import mode
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gbcore.parsers.search import Candidate, Encoding
+from gbcore.parsers.search import Candidate
 
 from .counters import Counter, find_counters
+from .distances import find_camera, widened
 from .evidence import Evidence
 from .player import Axis
+from .rooms import find_room_byte
 
-FEWEST_ENDINGS = FEWEST_IN_A_ROOM = 4
+FEWEST_ENDINGS, LAST_SCREENS = 4, 3
 
 
 def unused(name: str, taken: Collection[str]) -> str:
@@ -33,13 +36,15 @@ class Proposals:
     taken: set[str]
     fields: dict[str, dict[str, Any]] = field(default_factory=dict)
     axes: dict[str, tuple[str, Axis]] = field(default_factory=dict)
+    cameras: dict[str, tuple[str, Axis]] = field(default_factory=dict)
+    regions: dict[str, dict[str, Any]] = field(default_factory=dict)
     counters: dict[str, Counter] = field(default_factory=dict)
     room: RoomField | None = None
     begun: str | None = None
     game_over: str | None = None
 
     def unused(self, name: str) -> str:
-        return unused(name, {*self.taken, *self.fields})
+        return unused(name, {*self.taken, *self.fields, *self.regions})
 
     def add(self, name: str, it: Candidate | Mapping[str, Any], about: str, **keys: Any) -> str:
         name = self.unused(name)
@@ -54,66 +59,33 @@ class Proposals:
         return self.add(name, {"value": f"{stored} == {sign[1]}"}, about, hidden=True)
 
 
-def _widened(evidence: Evidence, axis: Axis, index: int) -> Axis:
-    """To a word, if the next byte carries whenever this one wraps."""
-    counted = np.array([it.look.position[index] for it in evidence.moments])
-    rows, it = evidence.is_free & (counted > 255), axis.candidate
-    if axis.span < 256 or rows.sum() < 8:
-        return axis
-    for order, address in (("little", it.address), ("big", it.address - 1)):
-        word = replace(it, address=address, encoding=Encoding("uint", 2, order))  # type: ignore[arg-type]
-        if {(it.bank, address), (it.bank, address + 1)} <= set(evidence.places):
-            high = evidence.values(word) >> 8
-            carried = (high - high[0] == counted >> 8)[rows].mean()
-            if carried >= 0.7:
-                note = f" Its high byte carried at {carried:.0%} of {rows.sum()} moments past 255."
-                return replace(axis, candidate=word, evidence=axis.evidence + note)
-    return axis
-
-
-def _room_byte(evidence: Evidence) -> tuple[Candidate, dict[int, int], str] | None:
-    """One that stays as it is within each room, and differs between as many as can be."""
-    each = {room: evidence.is_free & (evidence.rooms == room) for room in evidence.survey.rooms}
-    rooms = {room: rows for room, rows in sorted(each.items()) if rows.sum() >= FEWEST_IN_A_ROOM}
-    if len(rooms) < 2:
-        return None
-    values, shares = map(np.array, zip(*map(evidence.usual, rooms.values()), strict=True))
-    sizes = np.array([rows.sum() for rows in rooms.values()])
-    overall = sizes @ shares / sizes.sum()
-    ranked = []
-    for column in np.flatnonzero((shares.min(0) >= 0.8) & (overall >= 0.97)).tolist():
-        count, highest = len(set(values[:, column])), int(values[:, column].max())
-        if count > 1 and not evidence.doubt(column):
-            ranked.append(
-                (-count * (1 if highest < 64 else 0.7), highest, -overall[column], column)
-            )
-    if not ranked:
-        return None
-    column = min(ranked)[-1]
-    found = dict(zip(rooms, values[:, column].tolist(), strict=True))
-    about = (
-        f"Has {len({*found.values()})} values for {len(rooms)} different backgrounds on which the "
-        f"player is free, and keeps to them at {overall[column]:.0%} of {sizes.sum()} moments."
-    )
-    return evidence.byte(column), found, about
-
-
 def _add_room(proposals: Proposals, evidence: Evidence) -> None:
     if known := evidence.survey.watcher.known.get("map"):
         labels = known.labels or {}
         proposals.room = RoomField("map", {it: labels.get(it, it) for it in evidence.survey.rooms})
-    elif found := _room_byte(evidence):
-        byte, values, about = found
-        is_scant = {"hidden": True} if len({*values.values()}) < 3 else {}
-        proposals.room = RoomField(proposals.add("room", byte, about, **is_scant), values)
+    elif found := find_room_byte(evidence):
+        keys = {} if found.is_sure else {"hidden": True}
+        name = proposals.add("room", found.candidate, found.evidence, **keys)
+        proposals.room = RoomField(name, found.values)
 
 
 def _add_begun(proposals: Proposals, evidence: Evidence) -> None:
+    opening = evidence.survey.opening
+    has_a_title = opening.idle and opening.idle[-1].look.view != evidence.moments[0].look.view
+    if opening.is_a_choice or not has_a_title or len(opening.before_play) < 2:
+        return
+    way = [it for it in evidence.moments[0].lineage() if it in opening.before_play]
+    trace = evidence.trace(opening.power_on, way[0].since())
     first_room = evidence.is_free & (evidence.rooms == evidence.rooms[0])
-    before = evidence.memory[evidence.is_opening]
-    if len(before) > 1 and (sign := evidence.sign_of(first_room, before, evidence.is_opening)):
-        about = f"True in the first room, and at none of {len(before)} moments before play."
-        proposals.begun = proposals.add_sign("begun", sign, about)
+    unasked = evidence.memory[[evidence.rows[it] for it in (opening.power_on, *opening.idle)]]
+    # The last screens may be of the game already, such as its first words.
+    for last in [next(same) for _, same in groupby(way, lambda it: it.look.room)][:LAST_SCREENS]:
+        before = np.concatenate([unasked, trace[: last.steps]])
+        for rows, where in ((evidence.is_free, "play"), (first_room, "the first room")):
+            if last.steps and (sign := evidence.sign_of(rows, before)):
+                about = f"True in {where}, and at none of {len(before)} moments before it."
+                proposals.begun = proposals.add_sign("begun", sign, about)
+                return
 
 
 def _add_game_over(proposals: Proposals, evidence: Evidence) -> None:
@@ -135,9 +107,14 @@ def _add_game_over(proposals: Proposals, evidence: Evidence) -> None:
 
 def propose(evidence: Evidence, taken: set[str]) -> Proposals:
     proposals = Proposals(taken)
-    for name, axis in evidence.survey.axes.items():
-        axis = _widened(evidence, axis, "xy".index(name))
-        proposals.axes[name] = proposals.add(name, axis.candidate, axis.evidence), axis
+    for index, name in enumerate("xy"):
+        if axis := evidence.survey.axes.get(name):
+            axis = widened(evidence, axis, index)
+            proposals.axes[name] = proposals.add(name, axis.candidate, axis.evidence), axis
+        is_whole = name in evidence.survey.watcher.known or (axis and axis.is_word and axis.pixels)
+        if not is_whole and (camera := find_camera(evidence, index)):
+            written = proposals.add(f"camera_{name}", camera.candidate, camera.evidence)
+            proposals.cameras[name] = written, camera
     _add_room(proposals, evidence)
     for counter in find_counters(evidence):
         proposals.counters[proposals.add(counter.name, counter.candidate, counter.evidence)] = (

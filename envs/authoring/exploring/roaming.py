@@ -13,7 +13,7 @@ from .freedom import Freedom
 from .moments import Look, Moment
 from .views import NOWHERE
 from .watching import STRIDE, Watcher
-from .writing import is_a_menu, is_failure
+from .writing import is_failure
 
 RUN = 40  # steps
 TIME_CELL, LONGEST_CUTSCENE = 24, 400  # steps
@@ -114,6 +114,7 @@ class Roamer:
                 self.looks[look.room] += 1
                 self.exits[before.room] += bool(moment.left)
                 is_playing[machine] = not moment.is_over
+        self._watcher.study_windows()
         self._try_rooms(looks)
 
     def _try_rooms(self, looks: dict[int, Look]) -> None:
@@ -122,7 +123,7 @@ class Roamer:
         ends = [
             (look.room, self._crew.batch.snapshot(machine))
             for machine, look in looks.items()
-            if look.room not in settled and not (is_a_menu(look.lines) if is_read else look.lines)
+            if look.room not in settled and not look.is_a_menu and (is_read or not look.lines)
         ]
         for room, snapshot in ends:
             self._visits[room] += 1

@@ -21,8 +21,7 @@ APART = 4  # how many times the best gain must be a lesser one, for both to be t
 
 
 def _goal(counter: Counter, value: int) -> str:
-    label = counter.label.lower()
-    what = f"the number {f'by {counter.label}' if label else counter.whereabouts}"
+    label, what = counter.label.lower(), counter.description
     if counter.kind is Kind.LEFT:
         return f"Bring {what} down to {value:,}."
     if counter.kind is Kind.LEVEL and len(label) > 3:

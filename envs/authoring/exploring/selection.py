@@ -12,7 +12,7 @@ from .trials import RANDOM_RUNS, Ending, Trials
 
 LEEWAY, SCORING_LEEWAY = 3, 1.5  # a task allows so many times its solution's steps
 FEWEST_STEPS = 100  # and at least so many
-SHORTEST_WALK = 3  # steps
+SHORTEST_WALK, SHORTEST_JOURNEY = 3, 12  # steps
 HOLDING = 120  # steps for which one direction is tried
 CLOSE = 0.2  # of a solution. A goal that is met within that of its end is nearly the same goal
 
@@ -56,7 +56,7 @@ class Selection:
 
     def _check_is_new(self, new: Chosen) -> None:
         for old in self.chosen:
-            are_goals = Demand.LASTING not in new.milestone.demands | old.milestone.demands
+            are_goals = not {"menu", "survival"} & {new.milestone.category, old.milestone.category}
             if are_goals and (
                 self._comes_with(new, old.ending) or self._comes_with(old, new.ending)
             ):
@@ -85,7 +85,9 @@ class Selection:
             solution = trials.solved_by(start, _without(solution, START), ending) or solution
         solution = trials.shortened(start, solution, ending)
         if Demand.MOVING in it.demands:
-            is_short = len(solution) < SHORTEST_WALK
+            is_short = len(solution) < (
+                SHORTEST_JOURNEY if Demand.STEERING in it.demands else SHORTEST_WALK
+            )
             if is_short or trials.solved_by(start, _without(solution, D_PAD), ending):
                 raise Unfit("it needs hardly a move")
         if START in solution and it.category != "menu":

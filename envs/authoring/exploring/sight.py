@@ -14,7 +14,7 @@ _MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], np.uint64)
 _XS, _YS = 8 * np.arange(COLUMNS) + 4, 8 * np.arange(ROWS)[:, None] + 4  # the middles of cells
 
 
-def _shapes(tiles: Values) -> Values:
+def shapes_of(tiles: Values) -> Values:
     """A number for each tile's pixels, wherever it is loaded."""
     halves = tiles.view(np.uint64)
     mixed = (halves ^ halves >> np.uint64(29)) * _MIXERS
@@ -36,7 +36,7 @@ class Sight:
         )
         vram = machines.field("ppu.vram").reshape(count, 2, -1)
         self.tiles = np.ascontiguousarray(vram[..., : 16 * TILES_IN_A_BANK]).reshape(count, -1, 16)
-        self.shapes = _shapes(self.tiles)
+        self.shapes = shapes_of(self.tiles)
         self.scroll = np.hstack([scx[:, 0], scy[:, 0]])
         self._is_color = machines.field("color_mode").reshape(count, 1).astype(np.int16)
 

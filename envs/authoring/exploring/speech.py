@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
+from gbcore.parsers.regions import Area, hash_text
+from gbcore.parsers.screen import COLUMNS, ROWS
+from gbcore.parsers.text_search import ALPHABETS
 from gbcore.parsers.video import TILES_IN_A_BANK
 
 from .fonts import BLANK
@@ -16,7 +19,9 @@ from .sight import Sight
 FEWEST_LETTERS, LONGEST_QUOTE = 8, 48
 EARSHOT, SPEECH = 2, 24  # tiles and steps, within which words are taken for the same speaker's
 _NOT_NEWS = re.compile(r"PAUSE|PRESS|READY|CONTINUE|RETRY|RESTART|QUIT|ABCDE|SCORE|\bDEAD|\bDIE")
-_PRAISE = re.compile(r"\b(CLEAR(ED)?|YOU WIN|YOU WON|COMPLETED?|CONGRAT\w*|WELL DONE|VICTORY)\b")
+_PRAISE = re.compile(
+    r"\b(CLEAR(ED)?|YOU WIN|YOU WON|COMPLETED?|CONGRAT\w*|WELL DONE|CORRECT|VICTORY)\b"
+)
 _APOSTROPHE = re.compile(r"(?<=\w) (?=(s|t|m|d|re|ll|ve)\b)", re.IGNORECASE)  # read as a space
 
 
@@ -62,11 +67,31 @@ class Speech:
         self.charmap: dict[str, Any] = {}
         self.charmap_name = found.proposals.unused("found_font")
 
-    def _add_field(self, moment: Moment) -> str:
-        crew = self._survey.crew
-        crew.restore([moment.snapshot])
-        sight = Sight(crew.machines)
-        codes = self._survey.watcher.font.characters(sight)[0].tobytes().decode()
+    def _success(self, moment: Moment, quote: str, name: str) -> str | None:
+        """By a charmap if the font is loaded whole, or else by a picture of the words."""
+        if not self._is_dialogue:
+            crew = self._survey.crew
+            crew.restore([moment.snapshot])
+            sight = Sight(crew.machines)
+            codes = self._survey.watcher.font.characters(sight)[0].tobytes().decode()
+            if ALPHABETS[0] not in codes:
+                shown = "".join(codes[it] for it in sight.slots[0, sight.screen[0]].tolist())
+                return self._add_region(shown, quote, name)
+            self.field = self.field or self._add_field(sight, codes)
+        return f'"{quote}" in {self.field}'
+
+    def _add_region(self, shown: str, quote: str, name: str) -> str | None:
+        pattern, proposals = "[^A-Za-z]+".join(quote.split()), self._found.proposals
+        for row in range(ROWS):
+            if words := re.search(pattern, shown[row * COLUMNS :][:COLUMNS]):
+                area = Area(8 * words.start(), 8 * row, 8 * len(words[0]), 8)
+                captures = {"shown": hash_text(self._survey.crew.machines, area)}
+                name = proposals.unused(name.replace("read", "words", 1))
+                proposals.regions[name] = {"area": list(area), "captures": captures, "about": quote}
+                return name
+        return None
+
+    def _add_field(self, sight: Sight, codes: str) -> str:
         blocks = {
             it // 128 for it in sight.slots[0, sight.screen[0]].tolist() if ord(codes[it]) != BLANK
         }
@@ -78,16 +103,17 @@ class Speech:
         for _, run in groupby(enumerate(sorted(letters)), lambda it: it[1] - it[0]):
             numbers = [number for _, number in run]
             self.charmap[f"0x{numbers[0]:02X}"] = "".join(map(letters.__getitem__, numbers))
-        keys = {"area": [0, 0, 20, 18], "charmap": self.charmap_name}
+        keys = {"area": [0, 0, COLUMNS, ROWS], "charmap": self.charmap_name}
         about = "Letters only, found by their shapes. It is nonsense while other tiles are loaded."
         return self._found.proposals.add("screen_text", keys, about, hidden=True)
 
     def _has_spoken(self, moment: Moment, others: list[Moment]) -> bool:
         earlier = {it for it in moment.lineage() if moment.steps - it.steps <= SPEECH}
+        here = self._found.last_free(moment)
         for other in others:
-            tiles = self._found.tiles(other.look, moment.look).values()
+            tiles = self._found.tiles(there := self._found.last_free(other), here).values()
             is_near = bool(tiles) and max(map(abs, tiles)) < EARSHOT
-            if other in earlier or (is_near and other.look.room == moment.look.room):
+            if other in earlier or (is_near and there.room == here.room):
                 return True
         return False
 
@@ -104,7 +130,9 @@ class Speech:
         return words, _cited(_quote(whole := _APOSTROPHE.sub("'", whole)), whole)
 
     def _goal(self, cited: str, way: str) -> str:
-        if self._is_dialogue or way:
+        if _PRAISE.search(cited.upper()):
+            return f'Play until the game says "{cited}".'
+        if way or (self._is_dialogue and not self._survey.opening.is_a_choice):
             return f'Find who or what says "{cited}"{f", {way}" if way else ""}.'
         return f'Get the game to show the words "{cited}".'
 
@@ -123,12 +151,15 @@ class Speech:
             leg = None if has_spoken else self._found.legs.to(moment)
             if not leg or len(leg.buttons) > LONGEST_LEG:
                 continue
-            self.field = self.field or self._add_field(moment)
+            if not (success := self._success(moment, quote, _name(cited))):
+                continue
             yield Milestone(
                 _name(cited),
                 "interaction",
-                self._goal(cited, self._found.bearing(leg.start.look, moment.look)),
-                f'"{quote}" in {self.field}',
+                self._goal(
+                    cited, self._found.bearing(leg.start.look, self._found.last_free(moment))
+                ),
+                success,
                 leg,
                 "Words that had not been on the screen before, and stayed on it.",
                 Demand.SKILL if _PRAISE.search(quote.upper()) else Demand.MOVING,

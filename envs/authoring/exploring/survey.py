@@ -61,7 +61,9 @@ def survey(
         return Survey(crew, watcher, opening, [], [], set(), {})
     roamer = Roamer(crew, watcher, opening.freedom, masks_of(pack), random)
     roamer.free, roamer.titles = {start.look.room}, opening.titles
-    axes = {} if any(watcher.axes) else find_axes(crew, start.snapshot, budget)
+    axes = (
+        {} if any(watcher.axes) or opening.is_a_choice else find_axes(crew, start.snapshot, budget)
+    )
     _follow(axes, watcher, roamer)
     crew.restore(start.snapshot)
     start.look = start.look._replace(position=watcher.stored_position(0))

@@ -1,14 +1,20 @@
 """Milestones for getting somewhere: to another room, or far across this one."""
 
 from collections.abc import Iterator, Mapping
+from itertools import product
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 
+from gbcore.parsers.search import Candidate
+from gbcore.parsers.terms import Values
+
+from .evidence import Evidence
 from .milestones import LONGEST_LEG, Demand, Findings, Milestone
 from .moments import Moment
 
-LEAST_TILES = 10
+LEAST_TILES, MOST_TILES = 10, 1000  # a position that seems to be farther has gone below 0
 _WAYS = {"x": ("left", "right"), "y": ("up", "down")}
 _WHERE = {"left": "to the left of", "right": "to the right of", "up": "above", "down": "below"}
 _RANKS = np.array([0, 2, 6, 15])  # that are tried, since the very farthest may be a fall
@@ -33,6 +39,8 @@ def rooms(found: Findings) -> Iterator[Milestone]:
         departure = _departure(moment, field.values)
         if not departure.parent or not (leg := found.legs.to(moment, departure.parent)):
             continue
+        if leg.start is found.survey.opening.start and found.survey.opening.is_a_choice:
+            continue
         way = found.bearing(leg.start.look, departure.left or departure.look)
         count = (found.evidence.rooms == moment.look.room).sum()
         yield Milestone(
@@ -48,54 +56,84 @@ def rooms(found: Findings) -> Iterator[Milestone]:
         )
 
 
-def _stored(found: Findings, axis: str, moments: list[Moment]) -> list[int]:
-    if axis not in found.proposals.axes:
-        return [it.look.position["xy".index(axis)] for it in moments]
-    candidate, evidence = found.proposals.axes[axis][1].candidate, found.evidence
-    return list(evidence.values(candidate, evidence.memory_at(moments)).tolist())
+class _Measure(NamedTuple):
+    """A field by which distance along an axis is told."""
+
+    axis: str
+    field: str
+    tiles: float  # to the right or downwards, for each unit
+    candidate: Candidate | None  # unless it is the pack's own
+    is_camera: bool = False
+
+    @property
+    def wraps(self) -> bool:
+        return self.candidate is not None and self.candidate.encoding.size == 1
+
+    def at(self, evidence: Evidence, moments: list[Moment]) -> Values:
+        if not self.candidate:
+            return self.counted(moments)
+        rows = [evidence.rows.get(it, -1) for it in moments]
+        memory = evidence.memory_at(moments) if -1 in rows else evidence.memory[rows]
+        return evidence.values(self.candidate, memory)
+
+    def counted(self, moments: list[Moment]) -> Values:
+        return np.array([it.look.position["xy".index(self.axis)] for it in moments])
 
 
-def _journey(found: Findings, moment: Moment, axis: str, sign: int) -> Milestone | None:
-    if not found.survey.opening.freedom.holds_at(moment.snapshot):
+def _measures(found: Findings) -> Iterator[_Measure]:
+    for axis in "xy":
+        if camera := found.proposals.cameras.get(axis):
+            yield _Measure(axis, camera[0], 1 / 8, camera[1].candidate, is_camera=True)
+        elif axis in found.axes:
+            proposed = found.proposals.axes.get(axis)
+            yield _Measure(axis, *found.axes[axis], proposed[1].candidate if proposed else None)
+
+
+def _journey(found: Findings, moment: Moment, measure: _Measure, sign: int) -> Milestone | None:
+    leg = found.survey.opening.freedom.holds_at(moment.snapshot) and found.legs.to(moment)
+    if not leg:
         return None
-    if not (leg := found.legs.to(moment)):
-        return None
-    (name, scale), tiles = found.axes[axis], found.tiles(leg.start.look, moment.look)[axis]
-    first, last = _stored(found, axis, [leg.start, moment])
-    wanted, has_wrapped = int(sign * tiles) - 1, abs((last - first) * scale - tiles) > 1
+    first, last = measure.at(found.evidence, [leg.start, moment]).tolist()
+    wanted = int(sign * (last - first) * measure.tiles) - 1
+    has_wrapped = measure.wraps and np.diff(measure.counted([leg.start, moment])) != last - first
     if wanted < LEAST_TILES or has_wrapped:
         return None
-    way, units = _WAYS[axis][sign > 0], ceil(wanted / abs(scale))
-    success = f"{name} >= {first + units}" if last > first else f"{name} <= {first - units}"
+    way, units = _WAYS[measure.axis][sign > 0], ceil(wanted / abs(measure.tiles))
+    success = f"{measure.field} {f'>= {first + units}' if last > first else f'<= {first - units}'}"
     if (room := found.proposals.room) and moment.look.room in room.values:
         success += f" and {room.name} == {room.values[moment.look.room]!r}"
+    scrolling = f"Travel {way} until the view has moved by {wanted} tiles."
     return Milestone(
         f"go_{way}",
         "navigation",
-        f"Get at least {wanted} tiles {_WHERE[way]} where you start.",
+        scrolling
+        if measure.is_camera
+        else f"Get at least {wanted} tiles {_WHERE[way]} where you start.",
         success,
         leg,
         f"Nearly the farthest {way} that was reached here, with the player still free.",
         Demand.MOVING | Demand.STEERING | Demand.SKILL,
         found.give_up,
+        group=(moment.look.room, way),
     )
 
 
 def journeys(found: Findings) -> Iterator[Milestone]:
     """The farthest in each direction of each room, the longest first."""
-    by_room: dict[int, list[tuple[Moment, dict[str, float]]]] = {}
-    for moment in found.free if found.axes else ():
-        entry = found.legs.entry(moment)
-        if moment.steps - entry.steps <= LONGEST_LEG:
-            tiles = found.tiles(entry.look, moment.look)
-            by_room.setdefault(moment.look.room, []).append((moment, tiles))
+    by_room: dict[int, list[Moment]] = {}
+    for moment in found.free:
+        is_near = moment.steps - found.legs.entry(moment).steps <= LONGEST_LEG
+        if is_near and moment in found.evidence.rows:
+            by_room.setdefault(moment.look.room, []).append(moment)
     ways = []
-    for there in by_room.values():
-        for axis, sign in ((axis, sign) for axis in found.axes for sign in (1, -1)):
-            reaches = np.array([sign * tiles[axis] for _, tiles in there])
-            ranked = np.argsort(-reaches, kind="stable")[_RANKS[len(there) > _RANKS]]
-            ways.append((reaches.max(), axis, sign, [there[at][0] for at in ranked]))
-    for reach, axis, sign, moments in sorted(ways, key=lambda it: -it[0]):
-        tries = (_journey(found, it, axis, sign) for it in moments if reach > LEAST_TILES)
+    for there, measure, sign in product(by_room.values(), _measures(found), (1, -1)):
+        values = measure.at(found.evidence, there)
+        is_true = ~np.bool_(measure.wraps) | (values == measure.counted(there))
+        reaches = sign * (values - values[0]) * measure.tiles * is_true
+        reaches[reaches > MOST_TILES] = 0
+        ranked = np.argsort(-reaches, kind="stable")[_RANKS[len(there) > _RANKS]]
+        ways.append((reaches.max(), measure, sign, [there[at] for at in ranked]))
+    for reach, measure, sign, moments in sorted(ways, key=lambda it: -it[0]):
+        tries = (_journey(found, it, measure, sign) for it in moments if reach > LEAST_TILES)
         if milestone := next(filter(None, tries), None):
             yield milestone

@@ -28,10 +28,10 @@ class Trials:
         self._pace, self._gb, self._crew, self._parser = pack.pace, gb, crew, pack.parser
         self._machines = Machines(gb)
         self._reading = Reading(pack.parser, self._machines)
-        self._effort = 0
+        self._effort, self._draws = 0, bool(pack.regions)
 
     def _step(self, mask: int) -> None:
-        self._pace.step(self._machines, np.array([mask], np.uint8), False, None)
+        self._pace.step(self._machines, np.array([mask], np.uint8), self._draws, None)
         self._reading.refresh()
         self._effort += 1
 
@@ -85,7 +85,7 @@ class Trials:
         reading.follow(ending)
         is_playing, took = np.arange(crew.count) < count, np.zeros(crew.count, np.int64)
         for steps, masks in enumerate(np.resize(buttons, (crew.count, buttons.shape[1])).T, 1):
-            crew.step(masks, False, is_playing)
+            crew.step(masks, self._draws, is_playing)
             reading.advance()
             has_won, has_lost = (reading.array(it).astype(np.bool_) for it in ending)
             took[is_playing & has_won & ~has_lost] = steps

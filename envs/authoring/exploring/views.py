@@ -17,6 +17,7 @@ from .sight import MAP_SIZE, Sight
 NOWHERE = -1  # between views: the screen is blank, or still being drawn
 SAME_VIEW, SAME_ROOM, STILL = 0.75, 0.6, 0.85  # likenesses
 SLACK = 8  # tiles that count as alike, so that a few do not decide on a nearly empty screen
+COMMON = 4  # a tile that is shown more often than this counts for less
 MOST_VIEWS = 600
 
 
@@ -25,7 +26,7 @@ class Backgrounds(NamedTuple):
 
     numbers: Values
     shapes: Values
-    is_drawn: Values  # not the commonest tile
+    weights: Values  # furniture tells rooms apart better than their floor does
     tile_set: Values
 
     @classmethod
@@ -35,11 +36,12 @@ class Backgrounds(NamedTuple):
         slots, codes = (np.take_along_axis(it, cells, 1) for it in (sight.slots, characters))
         shapes = np.take_along_axis(sight.shapes, slots, 1)
         shown = np.take_along_axis(slots, sight.background - first, 1)
-        commonest = [
-            [row[np.bincount(it).argmax()]] for it, row in zip(shown, sight.shapes, strict=True)
-        ]
-        is_digit = (codes > BLANK) & (codes <= ord("9"))
-        return cls(slots, shapes, (shapes != commonest) & ~is_digit, sight.shapes[:, 128:384:2])
+        counts = np.array([np.bincount(it, minlength=sight.shapes.shape[1]) for it in shown])
+        commonest = np.take_along_axis(sight.shapes, counts.argmax(1)[:, None], 1)
+        is_drawn = (shapes != commonest) & ((codes <= BLANK) | (codes > ord("9")))
+        rarity = np.maximum(counts, COMMON).astype(np.float32) ** -0.5 * COMMON**0.5
+        weights = np.take_along_axis(rarity, slots, 1) * is_drawn
+        return cls(slots, shapes, weights, sight.shapes[:, 128:384:2])
 
     def rows(self, which: Values | slice | list[int]) -> "Backgrounds":
         return Backgrounds(*(it[which] for it in self))
@@ -51,8 +53,8 @@ class Backgrounds(NamedTuple):
         )
         has_same_tiles = (self.tile_set == others.tile_set).mean(1, keepdims=True) > 0.8
         is_same = (ours[1] == theirs[1]) | (has_same_tiles & (ours[0] == theirs[0]))
-        matters = ours[2] | theirs[2]
-        share: Values = ((is_same & matters).sum(1) + SLACK) / (matters.sum(1) + SLACK)
+        matters = np.maximum(ours[2], theirs[2])
+        share: Values = ((is_same * matters).sum(1) + SLACK) / (matters.sum(1) + SLACK)
         return share
 
 

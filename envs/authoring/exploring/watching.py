@@ -14,7 +14,7 @@ from .fonts import Font
 from .moments import Look, Moment
 from .sight import Sight
 from .views import NOWHERE, Backgrounds, Views
-from .writing import Number, Site, Writing
+from .writing import Number, Site, Writing, is_a_menu
 
 STRIDE = 2  # steps from one look to the next
 _KNOWN = {"map": NUMBER, "x": NUMBER, "y": NUMBER, "text": TEXT, "waiting_for": NUMBER}
@@ -81,11 +81,20 @@ class Watcher:
         self._background, self._view, self._stored = background, views, stored
         texts, looks = self._texts() if "text" in self.known else None, {}
         for machine in np.flatnonzero(which).tolist():
-            lines = texts[machine] if texts else writing.lines(machine)
-            steady = self._steady(machine, lines, writing.numbers(machine))
+            written = writing.lines(machine)
+            steady = self._steady(
+                machine, texts[machine] if texts else written, writing.numbers(machine)
+            )
             x, y = self._position[machine].tolist()
-            looks[machine] = Look(int(views[machine]), int(rooms[machine]), *steady, (x, y))
+            looks[machine] = Look(
+                int(views[machine]), int(rooms[machine]), *steady, (x, y), is_a_menu(written)
+            )
         return looks
+
+    def study_windows(self) -> None:
+        sight = Sight(self._crew.machines)
+        for machine in range(self._crew.count) if "text" not in self.known else ():
+            self.font.learn_from_rom(sight, machine, self._crew.batch.cartridge.data)
 
     def _steady(
         self, machine: int, lines: tuple[str, ...], numbers: dict[Site, Number]
