@@ -18,10 +18,13 @@ def explore(
     steps: Annotated[
         int | None, typer.Option(help="How many steps to play. A seed then repeats exactly.")
     ] = None,
-    seed: int = 0,
+    seed: Annotated[int, typer.Option(help="For the random buttons.")] = 0,
     most_tasks: Annotated[int, typer.Option(help="Stop at this many.")] = 12,
     extends: Annotated[
         str | None, typer.Option(help="A pack for this ROM, whose fields are then used.")
+    ] = None,
+    start: Annotated[
+        str | None, typer.Option(help="A state of that pack to explore from. Default: power-on.")
     ] = None,
     threads: Annotated[int | None, typer.Option(help="Default: one for each core.")] = None,
     as_json: Json = False,
@@ -44,6 +47,7 @@ def explore(
             seed=seed,
             most_tasks=most_tasks,
             extends=extends,
+            start=start,
             threads=threads,
             progress=show,
         )

@@ -89,3 +89,35 @@ def test_states_searches_and_captures_work_with_no_window(gbcore):
     pack = load_pack("mine")
     assert pack.read(pack.gameboy(start="village"))["hero"] == "NOVA"
     assert pack.read(pack.gameboy(start="home"))["gold == 30 and floor == 'wooden' and hero_y == y"]
+
+
+def test_tasks_are_audited_listed_evaluated_and_compared(gbcore):
+    gbcore("pack new demo mine")
+    task = (
+        "goal = 'Go out.'\nstart = 'in_town'\nsuccess = 'y == 2'\nmax_steps = 20\nsolution = 'wait'"
+    )
+    Path("mine/game.toml").write_text('extends = "demo"')
+    Path("mine/v1.toml").write_text(f"[tasks.own]\n{task}")
+    chosen = "--game mine --task own"
+    assert gbcore(f"tasks list {chosen} --json")[0]["tier"] == "unaudited"
+    assert "Not as in audit.toml: mine/own" in gbcore(f"tasks audit {chosen} --check", 1)
+    assert "0 of 1 tasks count" in gbcore(f"tasks audit {chosen} --pictures .")
+    (row,) = gbcore(f"tasks list {chosen} --json")
+    assert (row["version"], row["tier"], row["counted"]) == (1, "warm-up", False)
+    assert (row["random_score"] > 0, Path("mine-own.png").is_file()) == (True, True)
+    options = (
+        "--game demo --suite free --task read_sign --task buy_lantern --seeds 2 --jobs 1 --videos 0"
+    )
+    assert gbcore(f"evaluate solutions {options} --json")["normalised"]["iqm"][0] == 1
+    assert "over 2 counted tasks" in gbcore(f"evaluate random {options}")
+    assert "IQM of 2 tasks" in gbcore("compare evaluation-random evaluation-solutions")
+    assert "Did you mean 'free'" in gbcore("tasks list --suite fre", 2)
+
+
+def test_exploring_writes_a_pack_and_never_over_one(gbcore, empty_library):
+    Path("still.gb").write_bytes(make_rom())
+    assert "Verified tasks: 0" in gbcore("pack explore still.gb --steps 200")
+    assert gbcore("pack check still --json") == {"problems": [], "notes": []}
+    assert "not empty" in gbcore("pack explore still.gb --steps 200", 2)
+    assert "no state 'cave'" in gbcore("pack explore still.gb other --start cave", 2)
+    assert gbcore("pack explore still.gb other --steps 200 --json")["found_play"] is False

@@ -251,3 +251,12 @@ def test_a_rom_opens_its_pack_nearby_or_a_new_one_that_extends_ours(
     assert [
         open_bench(it, None, None, None).folder.name for it in ("new.gb", "elsewhere", "demo")
     ] == ["elsewhere", "elsewhere", "my-demo"]
+
+
+def test_text_that_is_typed_is_found_and_becomes_a_field(hands):
+    hands.studio.session.load("home")
+    hands.click("Find")
+    hands.fill("some text", "NOVA", enter=True)
+    hands.fill("name for", "hero")
+    hands.click(row_of(hands.studio.panel.views[0], 0))
+    assert written()["fields"]["hero"]["at"] == GameBoy("demo").symbols["hero_name"].address

@@ -97,6 +97,35 @@ def test_a_packs_own_map_and_text_are_used_and_its_tasks_kept(tmp_path):
     assert tasks["open_bag"].spec == DEMO.tasks["open_bag"].spec
 
 
+@pytest.fixture(scope="module")
+def arcade(tmp_path_factory):
+    text = (
+        'rom.library = "demo"\ncontrols.frame_skip = 8\nstates.arcade = ["wait 60", "press start"]'
+    )
+    bare, folder = write_pack(tmp_path_factory.mktemp("bare"), text), tmp_path_factory.mktemp("new")
+    return explore("demo", folder, steps=22_000, extends=str(bare), start="arcade", threads=1)
+
+
+def test_from_a_state_it_finds_the_score_and_the_lives_that_are_drawn_as_hearts(arcade):
+    fields = load_pack(arcade.folder).spec.fields
+    truth = {"score": "score", "lives": "lives", "x": "catcher_x"}
+    assert {it: fields[it].at for it in truth} == {
+        name: SYMBOLS[symbol].address for name, symbol in truth.items()
+    }
+    assert any(it.goal.startswith("Reach a score of") and it.chance < 0.5 for it in arcade.tasks)
+
+
+def test_game_over_is_true_when_the_game_is_and_not_before(arcade):
+    pack = load_pack(arcade.folder)
+    gb, seen = pack.gameboy(start="arcade"), set()
+    gb.run(60)
+    gb.hold("left")
+    for _ in range(2000):
+        gb.run(10)
+        seen.add((DEMO.read(gb)["mode"], pack.read(gb)["game_over"]))
+    assert seen == {("playing", False), ("game_over", True)}
+
+
 def test_a_game_that_ignores_its_buttons_gets_no_fields_and_no_tasks(tmp_path, empty_library):
     found = explore(make_rom(), tmp_path / "pack", steps=300)
     assert (found.found_play, found.fields, found.tasks, found.sheet) == (False, {}, [], None)

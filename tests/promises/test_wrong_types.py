@@ -99,7 +99,7 @@ class Good:
         self._count += 1
         return self._folder / f"new{self._count}"
 
-    out = path = folder
+    out = path = explore_folder = folder
 
     gb = gameboy = target = property(lambda self: self.GameBoy)
     taken = property(lambda self: self.GameBoy.snapshot())

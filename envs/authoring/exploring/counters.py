@@ -24,12 +24,12 @@ MOST_LIVES = 9
 
 
 class Kind(Enum):
-    SCORE = "only rises"
-    LEVEL = "only rises, and is named as a level"
+    SCORE = "rises, until a game begins again"
+    LEVEL = "rises, and is named as a level"
     LEFT = "counts what is left to do"
-    LIVES = "falls by one at a time"
-    CLOCK = "goes with time or with moves, whatever is done"
-    OTHER = "rises and falls"
+    LIVES = "is named as lives, or falls as they do"
+    CLOCK = "goes with time or with moves"
+    OTHER = "is taken for neither a score nor lives"
 
 
 _LABELS = {
@@ -81,7 +81,9 @@ def _runs_out(evidence: Evidence, values: Values) -> float:
 
 
 def _kind(evidence: Evidence, it: Candidate, values: Values, rows: Mask, label: str) -> Kind | None:
-    named = next((kind for kind, it in _LABELS.items() if re.fullmatch(it, label.upper())), None)
+    named = next(
+        (kind for kind, words in _LABELS.items() if re.fullmatch(words, label.upper())), None
+    )
     changes, first = _changes(evidence, values, rows), values[rows][evidence.steps[rows].argmin()]
     if not len(changes):
         return None

@@ -15,15 +15,18 @@ from .trials import RANDOM_RUNS
 HEADING = "# Drafted by `gbcore pack explore`. Review it by {sheet}, and reword the goals.\n"
 
 
-def _states(pack: Pack, chosen: Sequence[Chosen]) -> dict[bytes, tuple[str, dict[str, Any]]]:
-    """By the buttons from power-on. Each goes on from the latest that lies on its way."""
+def _states(
+    pack: Pack, origin: str | None, chosen: Sequence[Chosen]
+) -> dict[bytes, tuple[str, dict[str, Any]]]:
+    """By the buttons from the origin. Each goes on from the latest that lies on its way."""
     states: dict[bytes, tuple[str, dict[str, Any]]] = {}
     for way in sorted(
         {it.milestone.leg.start.since() for it in chosen} - {b""}, key=lambda it: (len(it), it)
     ):
         before = max((it for it in states if way.startswith(it)), key=len, default=b"")
         taken = [*pack.recipes, *(name for name, _ in states.values())]
-        keys = {"from": states[before][0]} if before else {}
+        parent = states[before][0] if before else origin
+        keys = {"from": parent} if parent else {}
         states[way] = unused("start", taken), keys | {"steps": press_lines(way[len(before) :])}
     return states
 
@@ -44,13 +47,13 @@ def _task(pack: Pack, it: Chosen, start: str | None) -> dict[str, Any]:
     return {key: value for key, value in keys.items() if value}
 
 
-def with_tasks(pack: Pack, chosen: Sequence[Chosen]) -> str:
+def with_tasks(pack: Pack, origin: str | None, chosen: Sequence[Chosen]) -> str:
     """The text of its file, with each task's evidence as a comment."""
-    states, changes = _states(pack, chosen), dict[tuple[str, ...], Any]()
+    states, changes = _states(pack, origin, chosen), dict[tuple[str, ...], Any]()
     for name, keys in states.values():
         changes |= {("states", name, key): value for key, value in keys.items()}
     for it in chosen:
-        start, _ = states.get(it.milestone.leg.start.since(), (None, None))
+        start, _ = states.get(it.milestone.leg.start.since(), (origin, None))
         keys = _task(pack, it, start)
         changes |= {("tasks", it.milestone.name, key): value for key, value in keys.items()}
     text = editing.edited(pack.folder, changes)

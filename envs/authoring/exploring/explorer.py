@@ -1,5 +1,6 @@
 """`explore`: from a ROM to a pack with verified tasks."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 
 from gbcore.cartridges.cartridge import Cartridge, load_cartridge
 from gbcore.cartridges.rom_file import RomSource
-from gbcore.errors import PackError, UsageError
+from gbcore.errors import PackError, UsageError, check_choice
 from gbcore.support.arguments import checked, of_type, positive, real
 from gbcore.support.files import PathLike, as_path, blaming, write_atomically
 from gbcore.support.public import public
@@ -16,6 +17,7 @@ from gbcore.support.public import public
 from ...packs import catalog
 from ...packs.new import default_folder, write_pack
 from ...packs.pack import Pack
+from ...tasks.task import POWER_ON
 from ..starting import start_pack
 from ..verify import verify
 from ..workbench import Workbench
@@ -54,13 +56,17 @@ class Exploration:
 
 
 def _check_is_free(folder: Path) -> None:
+    """Before the long work, as well as after it."""
     with blaming(folder, "read", PackError):
         if folder.exists() and any(folder.iterdir()):
             raise PackError(f"{folder}: not empty. Choose another folder.")
+        nearest = next(it for it in (folder, *folder.resolve().parents) if it.exists())
+        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+            raise PackError(f"{folder}: cannot be written. Choose another folder.")
 
 
-def _drop_unverified(pack: Pack, cartridge: Cartridge, planned: Plan) -> None:
-    drafted = Pack.draft(pack.folder, with_tasks(pack, planned.chosen))
+def _drop_unverified(pack: Pack, cartridge: Cartridge, start: str | None, planned: Plan) -> None:
+    drafted = Pack.draft(pack.folder, with_tasks(pack, start, planned.chosen))
     for it in list(planned.chosen):
         name = it.milestone.name
         if problems := drafted.mistakes or verify(drafted.tasks[name], cartridge).problems:
@@ -83,6 +89,7 @@ def explore(
     seed: int = 0,
     most_tasks: int = 12,
     extends: str | None = None,
+    start: str | None = None,
     threads: int | None = None,
     progress: Callable[[float], Any] | None = None,
 ) -> Exploration:
@@ -94,14 +101,14 @@ def explore(
         steps: How many to play, on all machines together. With no `seconds`, a seed then always
             gives the same pack.
         extends: A pack for this ROM, whose fields and pace are then used.
+        start: A state of that pack, to explore from in place of power-on.
         progress: Is told what share of the play is done.
     """
     cartridge = rom if isinstance(rom, Cartridge) else load_cartridge(rom)
     _check_is_free(path := default_folder(cartridge) if folder is None else as_path(folder))
-    seconds = (
-        (None if steps else SECONDS) if seconds is None else real(seconds, 0.001, 1e9, "seconds")
-    )
     steps = None if steps is None else positive(steps, "steps")
+    if seconds is not None or steps is None:
+        seconds = real(SECONDS if seconds is None else seconds, 0.001, 1e9, "seconds")
     seed, most_tasks = checked(seed, 1 << 62, "The seed"), positive(most_tasks, "most_tasks", 1000)
     if progress is not None and not callable(progress):
         raise UsageError(f"progress must be a function, not {progress!r:.60}.")
@@ -113,12 +120,14 @@ def explore(
         bench = Workbench(draft, cartridge)
         if not extends:
             bench.edit({("controls", key): value for key, value in PACE.items()})
+        check_choice("state", POWER_ON if start is None else start, bench.pack.recipes)
+        origin = bench.snapshot(start or POWER_ON)
         cartridge, budget = bench.pack.cartridge(cartridge), Budget(seconds, steps, progress)
-        surveyed = survey(bench.pack, cartridge, budget, seed, threads)
+        surveyed = survey(bench.pack, cartridge, origin, budget, seed, threads)
         played = budget.steps_taken
         planned = plan(bench, surveyed, most_tasks) if surveyed.moments else Plan()
-        _drop_unverified(bench.pack, cartridge, planned)
-        text = with_tasks(bench.pack, chosen := planned.chosen)
+        _drop_unverified(bench.pack, cartridge, start, planned)
+        text = with_tasks(bench.pack, start, chosen := planned.chosen)
         sheet = contact_sheet(bench.gameboy(), bench.pack.pace, chosen) if chosen else None
     _check_is_free(path)
     write_pack(cartridge, path, HEADING.format(sheet=SHEET) + text if sheet else text)

@@ -59,6 +59,7 @@ def _habits(random: np.random.Generator) -> list[Iterator[int]]:
 class _Opener:
     def __init__(self, crew: Crew, watcher: Watcher, budget: Budget) -> None:
         self._crew, self._watcher, self._budget = crew, watcher, budget
+        self._has_run = bool(crew.batch.frame[0])  # so it may be in play already
         self.played: list[list[Moment]] = []  # by turn and habit
 
     def _turn(self, moments: list[Moment], presses: list[int]) -> list[Moment]:
@@ -89,7 +90,7 @@ class _Opener:
         """What has a menu's words, or comes with no button, serves only if nothing else does."""
         doubtful, patience, tried, unasked = None, MOST_TURNS, set[object](), set[int]()
         for turn, moments in enumerate(turns):
-            unasked |= {moments[0].look.room} if turn < IDLE_TURNS else set()
+            unasked |= {moments[0].look.room} if turn < IDLE_TURNS and not self._has_run else set()
             for moment in moments:
                 look = moment.look
                 # The same screen is tried again only now and then. START may have paused it.
@@ -118,6 +119,7 @@ class _Opener:
 
 
 def open_game(crew: Crew, watcher: Watcher, random: np.random.Generator, budget: Budget) -> Opening:
+    """From where the crew is, which serves as power-on even if it is a state of the user's."""
     power_on = Moment(None, b"", Look(), Moment.pack(crew.batch.snapshot(0)))
     opener = _Opener(crew, watcher, budget)
     turns: Iterable[list[Moment]] = opener.turns(power_on, _habits(random))

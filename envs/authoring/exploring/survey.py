@@ -8,6 +8,7 @@ import numpy as np
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.parsers.fields import Place
 from gbcore.parsers.layouts import Number
+from gbcore.state.snapshot import Snapshot
 
 from ...packs.pack import Pack
 from .budget import Budget
@@ -52,9 +53,15 @@ def _follow(axes: dict[str, Axis], watcher: Watcher, roamer: Roamer) -> None:
 
 
 def survey(
-    pack: Pack, cartridge: Cartridge, budget: Budget, seed: int, threads: int | None
+    pack: Pack,
+    cartridge: Cartridge,
+    origin: Snapshot,
+    budget: Budget,
+    seed: int,
+    threads: int | None,
 ) -> Survey:
     crew, random = Crew(pack, cartridge, MACHINES, threads, budget), np.random.default_rng(seed)
+    crew.restore(origin)
     watcher = Watcher(pack, crew)
     opening = open_game(crew, watcher, random, budget)
     if not (start := opening.start):
