@@ -11,8 +11,10 @@ from gbcore.errors import CartridgeWarning, Error, PackWarning
 
 from .commands import (
     agents,
+    audit,
     authoring,
     bench,
+    compare,
     compile,
     dataset,
     evaluate,
@@ -36,12 +38,14 @@ app.command("test-roms")(test_roms.run_test_roms)
 app.command()(bench.bench)
 app.command("compile")(compile.compile_ahead)
 app.command()(evaluate.evaluate)
+app.command()(compare.compare)
 app.command()(train.train)
 app.command()(dataset.dataset)
 app.command()(match.match)
 for command in (agents.agent, agents.serve, agents.mcp):
     app.command()(command)
 app.add_typer(roms.app, name="roms")
+tasks.app.command()(audit.audit)
 app.add_typer(tasks.app, name="tasks")
 for command in (authoring.states, authoring.capture, authoring.search, authoring.find):
     pack.app.command()(command)

@@ -48,22 +48,27 @@ def __getattr__(name: str) -> Any:
 
 
 def _register(name: str, single: str, vector: str, **options: Any) -> str:
-    gymnasium.registry.pop(env_id := f"gbcore/{name}-v0", None)
+    gymnasium.registry.pop(env_id := f"gbcore/{name}-v{options.get('version', 0)}", None)
     places = {"entry_point": f"{__name__}.{single}", "vector_entry_point": f"{__name__}.{vector}"}
     gymnasium.register(env_id, **places, kwargs=options)  # type: ignore[arg-type]
     return env_id
 
 
+def _register_pack(name: str, **options: Any) -> str:
+    _register(name, *_OF_A_PACK, **options, version=1)
+    return _register(name, *_OF_A_PACK, **options)
+
+
 def register_pack(path: PathLike) -> str:
-    """Registers the pack in a folder under the folder's name, and returns the environment's id."""
+    """Registers the pack in a folder under the folder's name, and returns the id of its `-v0`."""
     folder = catalog.find(path)
     if not catalog.is_id(folder.name) or folder.name in ("GameBoy", "Pack", "Versus"):
         raise PackError(f"{folder}: its name cannot be an id. Use gbcore/Pack-v0 with pack=.")
-    return _register(folder.name, *_OF_A_PACK, pack=folder)
+    return _register_pack(folder.name, pack=folder)
 
 
 for _name in catalog.ids():
-    _register(_name, *_OF_A_PACK, pack=_name)
-_register("Pack", *_OF_A_PACK)
+    _register_pack(_name, pack=_name)
+_register_pack("Pack")
 _register("Versus", "matches.versus:VersusEnv", "matches.versus:VersusVectorEnv")
 _register("GameBoy", "adapters.single:GameBoyEnv", "adapters.vector:GameBoyVectorEnv")

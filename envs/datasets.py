@@ -75,7 +75,11 @@ def _environment(
     elif "rom" not in options:
         known = {sha256: name for name, sha256 in library.hashes().items()}
         options["rom"] = known.get(identity.sha256, library.DEMO)
-    env_id = "gbcore/Pack-v0" if task else "gbcore/GameBoy-v0"
+    version = _noted(movies, "env_version")
+    # By its entry, since Gymnasium calls an id out of date once there is a later one.
+    env_id = gymnasium.registry[
+        f"gbcore/Pack-v{int(version == '1')}" if task else "gbcore/GameBoy-v0"
+    ]
     env: Any = gymnasium.make(env_id, **options)
     if any(_actions(movie, env.unwrapped.settings) is None for movie in movies):
         masks = sorted({0, *(mask & 0xFF for movie in movies for mask, _ in movie.inputs)})

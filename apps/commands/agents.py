@@ -51,6 +51,9 @@ class RunChoice:
         bool | None,
         option(_RUN, "Recognise the screen's text. Default: if nothing else gives any."),
     ] = None
+    env_version: Annotated[
+        int | None, option(_RUN, "That of the environments: 0 for -v0, or 1.", min=0, max=1)
+    ] = None
 
     def open(self, briefing: Briefing, agent: dict[str, Any] | None) -> Run:
         from gbcore.envs.agents import Run
@@ -61,6 +64,8 @@ class RunChoice:
         }
         settings["scored"] = False if self.unscored else None
         settings["options"] = named_values("--option", self.option) or None
+        if self.env_version is not None:
+            settings["options"] = {**(settings["options"] or {}), "version": self.env_version}
         folder = self.out or user_data_path("gbcore") / "runs" / name
         return Run(folder, self.rom, self.game, agent, **settings, **briefing.settings())
 

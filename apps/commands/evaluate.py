@@ -15,11 +15,13 @@ from .models import Briefing, ModelChoice
 from .option_groups import with_groups
 from .shared import (
     Category,
+    EnvVersion,
     Games,
     Json,
     Options,
     PackRom,
     Ray,
+    Suite,
     TaskList,
     Tasks,
     named_values,
@@ -36,7 +38,7 @@ if TYPE_CHECKING:
     from gbcore.envs.benchmark.statistics import Estimate
 
 
-def _shown(estimate: Estimate | None, form: str) -> str:
+def shown(estimate: Estimate | None, form: str) -> str:
     if not estimate:
         return ""
     mean, low, high = (each if each is None else format(each, form) for each in estimate)
@@ -66,9 +68,13 @@ def evaluate(
     actions: Annotated[str | None, typer.Option(help="minimal, buttons or skills.")] = None,
     option: Options = None,
     jobs: Annotated[int | None, typer.Option(min=1, help="Processes. Default: one a core.")] = None,
-    videos: Annotated[int, typer.Option(min=0, help="Episodes of each task to film.")] = 1,
+    videos: Annotated[
+        int, typer.Option(min=0, help="Episodes, and failures, of each task to film.")
+    ] = 1,
     ray: Ray = None,
     as_json: Json = False,
+    env_version: EnvVersion = None,
+    suite: Suite = None,
 ) -> None:
     """Score an agent over tasks and seeds. Run it again to go on after a stop."""
     from gbcore.envs import benchmark
@@ -86,11 +92,15 @@ def evaluate(
     options = named_values("--option", option)
     options |= {"actions": actions} if actions else {}
     out = out or Path("-".join(["evaluation", *re.findall(r"\w+", name)]))
-    if agent and not (category or task_list):
-        own = find_agent(agent)
-        if isinstance(own_task := getattr(own, "task", None), str):
-            game, task = game or [*filter(None, [game_of(own)])], task or [own_task]
-    entries = playable(chosen(game, task, category, task_list), rom, bool(game or task_list))
+    own = find_agent(agent) if agent else None
+    if isinstance(own_task := getattr(own, "task", None), str) and not (
+        category or task_list or suite
+    ):
+        game, task = game or [*filter(None, [game_of(own)])], task or [own_task]
+    if env_version is None and not suite:
+        env_version = options.pop("version", getattr(own, "options", {}).get("version"))
+    asked = chosen(game, task, category, task_list, env_version, suite)
+    entries = playable(asked, rom, bool(game or task_list or suite))
     with progress_bar() as bar:
         progress = progress_line(bar, name)
         records = benchmark.evaluate(
@@ -100,16 +110,34 @@ def evaluate(
     if as_json:
         by = {name: {key: asdict(it) for key, it in group.items()} for name, group in found.items()}
         counts = {"played": records.played, "reused": records.reused, "errors": len(errors)}
-        print_json({"folder": str(out), **counts, **by, "all": by["all"]["all"]})
+        overall = {
+            "all": by["all"]["all"],
+            "normalised": records.normalised and asdict(records.normalised),
+        }
+        print_json({"folder": str(out), **counts, **by, **overall})
     else:
         for grouping in ("game", "category"):
-            listing = table(grouping.title(), numbers=("Episodes", "Success", "Subgoals", "Steps"))
+            listing = table(
+                grouping.title(), numbers=("Episodes", "Success", "Subgoals", "Steps", "Return")
+            )
             for name, it in found[grouping].items():
-                shares = (_shown(each, ".0%") for each in (it.success, it.subgoals))
-                listing.add_row(name, str(it.episodes), *shares, _shown(it.steps, ",.0f"))
+                forms = {
+                    ".0%": (it.success, it.subgoals),
+                    ",.0f": (it.steps,),
+                    "z,.2f": (it.reward,),
+                }
+                cells = (shown(each, form) for form, figures in forms.items() for each in figures)
+                listing.add_row(name, str(it.episodes), *(c.replace(" (", "\n(") for c in cells))
             terminal().print(listing, "")
         say(records.tally)
-        say(f"Success: {_shown(found['all']['all'].success, '.0%')}. The report is {out / PAGE}.")
+        if (overall_summary := found["all"]["all"]).distinct < overall_summary.episodes:
+            say(f"Only {overall_summary.distinct:,} of them differ, and the intervals go by those.")
+        if scores := records.normalised:
+            say(
+                f"From random play (0) to the solution (1), over {scores.tasks} counted tasks: "
+                f"IQM {shown(scores.iqm, 'z.2f')}, mean {shown(scores.mean, 'z.2f')}."
+            )
+        say(f"Success: {shown(found['all']['all'].success, '.0%')}. The report is {out / PAGE}.")
     if errors:
         first = errors[0]
         terminal(stderr=True).print(

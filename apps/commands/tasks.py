@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -14,9 +14,11 @@ from gbcore.errors import RomError
 
 from .shared import (
     Category,
+    EnvVersion,
     Games,
     Json,
     PackRom,
+    Suite,
     TaskList,
     Tasks,
     print_json,
@@ -28,16 +30,27 @@ from .shared import (
 
 if TYPE_CHECKING:
     from gbcore.envs.benchmark import Entry
+    from gbcore.envs.packs.listing import Listed
 
-app = typer.Typer(no_args_is_help=True, help="List, verify and export the packs' tasks.")
+app = typer.Typer(no_args_is_help=True, help="List, verify, audit and export the packs' tasks.")
 
 
 def chosen(
-    games: list[str] | None, tasks: list[str] | None, category: str | None, task_list: Path | None
+    games: list[str] | None,
+    tasks: list[str] | None,
+    category: str | None,
+    task_list: Path | None,
+    version: int | None = None,
+    suite: str | None = None,
 ) -> list[Entry]:
     from gbcore.envs.benchmark import select
 
-    return select(games or (), tasks or (), category, task_list)
+    return select(games or (), tasks or (), category, task_list, version, suite)
+
+
+def _latest(version: int | None, task_list: Path | None) -> int | None:
+    """Unless there is a list, which names the starts of the version that it was made from."""
+    return 1 if version is None and not task_list else version
 
 
 def playable(entries: list[Entry], rom: str | None, were_named: bool) -> list[Entry]:
@@ -58,6 +71,39 @@ def playable(entries: list[Entry], rom: str | None, were_named: bool) -> list[En
     return [entry for entry in entries if entry.task.pack in kept]
 
 
+def _as_listed(entry: Entry) -> Listed:
+    from gbcore.envs.packs.listing import Listed
+
+    words = {"goal": entry.goal, "category": entry.category.split(", "), "transfer": entry.transfer}
+    starts = {"start": entry.starts, "train_starts": entry.train_starts}
+    return Listed(
+        entry.game, entry.name, entry.task.spec.model_copy(update=words | starts), entry.audit
+    )
+
+
+def _row(task: Listed) -> dict[str, Any]:
+    from gbcore.envs.packs.audits import UNAUDITED
+
+    spec, audit = task.spec, task.audit
+    return {
+        "game": task.game,
+        "task": task.name,
+        "category": task.category,
+        "goal": spec.goal,
+        "kind": "score" if spec.game_over else "goal",
+        "subgoals": [subgoal.name for subgoal in spec.subgoals],
+        "max_steps": spec.max_steps,
+        "starts": task.starts,
+        "train_starts": task.train_starts,
+        "transfer": spec.transfer,
+        "version": spec.version,
+        "tier": audit.tier if audit else UNAUDITED,
+        "counted": bool(audit and audit.counted),
+        "random_score": audit and audit.random_score,
+        "solution_score": audit and audit.solution_score,
+    }
+
+
 @app.command("list")
 def list_tasks(
     game: Games = None,
@@ -66,36 +112,34 @@ def list_tasks(
     task_list: TaskList = None,
     rom: PackRom = None,
     as_json: Json = False,
+    env_version: EnvVersion = None,
+    suite: Suite = None,
 ) -> None:
-    """List tasks, with their goals."""
-    entries = chosen(game, task, category, task_list)
-    if rom:
-        entries = playable(entries, rom, bool(game))
+    """List tasks, with their goals: by default, those of the -v1 environments."""
+    from gbcore.envs.packs.listing import listed_tasks, narrowed
+
+    version = _latest(env_version, task_list)
+    if rom or task_list:
+        entries = chosen(game, task, category, task_list, version, suite)
+        tasks = [*map(_as_listed, playable(entries, rom, bool(game)) if rom else entries)]
+    else:
+        tasks = narrowed(listed_tasks(game or (), version or 0), task or (), category, suite)
+    rows = [*map(_row, tasks)]
     if as_json:
-        print_json(
-            [
-                {
-                    "game": it.game,
-                    "task": it.task.name,
-                    "category": it.category,
-                    "goal": it.goal,
-                    "kind": "score" if it.task.game_over else "goal",
-                    "subgoals": [subgoal.name for subgoal in it.task.spec.subgoals],
-                    "max_steps": it.task.spec.max_steps,
-                    "starts": it.starts,
-                    "train_starts": it.train_starts,
-                    "transfer": it.transfer,
-                }
-                for it in entries
-            ]
-        )
-        return
-    listing = table("Game", "Task", "Category", "Goal")
-    for column in listing.columns[:2]:
-        column.no_wrap = True
-    for it in entries:
-        listing.add_row(it.game, it.task.name, it.category, it.goal)
-    terminal().print(listing)
+        print_json(rows)
+    else:
+        _print_columns(rows, "game", "task", "tier", "category", "goal")
+
+
+def _print_columns(rows: list[dict[str, Any]], *names: str) -> None:
+    """A line each, since rich takes seconds to lay out a table of hundreds."""
+    lines = [
+        [it.title() for it in names],
+        *([" ".join(row[it].split()) for it in names] for row in rows),
+    ]
+    widths = [max(len(line[at]) for line in lines) for at in range(len(names) - 1)]
+    padded = ("  ".join([*map(str.ljust, line, widths), line[-1]]) for line in lines)
+    print("\n".join("".join(filter(str.isprintable, it)) for it in padded))
 
 
 @app.command()
@@ -106,11 +150,13 @@ def verify(
     task_list: TaskList = None,
     rom: PackRom = None,
     as_json: Json = False,
+    env_version: EnvVersion = None,
+    suite: Suite = None,
 ) -> None:
     """Check that each task's solution succeeds, and that doing nothing does not."""
     from gbcore.envs.authoring.verify import verify as verify_task
 
-    asked = chosen(game, task, category, task_list)
+    asked = chosen(game, task, category, task_list, _latest(env_version, task_list), suite)
     entries, results = playable(asked, rom, bool(game)), []
     with progress_bar() as bar:
         for it in bar.track(entries, description="verifying"):
@@ -144,10 +190,12 @@ def export(
     task: Tasks = None,
     category: Category = None,
     task_list: TaskList = None,
+    env_version: EnvVersion = None,
+    suite: Suite = None,
 ) -> None:
     """Write a task list as CSV. `--list` reads one back, here and in `evaluate`."""
     from gbcore.envs.benchmark.task_lists import as_list
 
-    entries = chosen(game, task, category, task_list)
+    entries = chosen(game, task, category, task_list, env_version, suite)
     outputs.TASK_LIST.write(file, as_list(entries))
     say(f"Wrote {len(entries)} tasks to {file}.")

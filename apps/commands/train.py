@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from .shared import (
+    EnvVersion,
     Json,
     Options,
     PackRom,
@@ -60,15 +61,17 @@ def train(
         float | None,
         typer.Option(min=0, help="A bonus for rare sights. Default: 0.02, or 0 in a score task."),
     ] = None,
+    env_version: EnvVersion = None,
 ) -> None:
     """Train an agent with PPO, from pixels by default. Run it again to go on after a stop."""
     from gbcore.envs import load_pack, training
     from gbcore.envs.packs import catalog
 
-    pack = load_pack(game)
+    options = named_values("--option", option)
+    pack = load_pack(game, options.get("version") if env_version is None else env_version)
     out = out or Path(f"training-{pack.id}-{pack.task(task).name}")
     given: dict[str, Any] = {
-        "options": named_values("--option", option),
+        "options": options,
         "curiosity": curiosity,
         "ppo": named_values("--ppo", ppo),
     }

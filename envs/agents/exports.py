@@ -86,6 +86,7 @@ def write(folder: Folder, game: Playthrough) -> None:
     rows = ([*map(line.get, _COLUMNS), " ".join(line["said"])] for line in actions)
     write_atomically(folder.path / TABLE, as_csv([*_COLUMNS, "said"], rows), RunError)
     editor, notes = _Editor(folder, game), {"game": game.pack.id, "task": game.task.name}
+    notes |= {"env_version": game.pack.version} if getattr(game.pack, "version", 0) else {}
     for part in editor.parts():
         path = folder.path / part.name
         if part.is_whole or not path.exists():  # the release that played it could write it all

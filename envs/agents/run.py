@@ -79,7 +79,9 @@ class Run:
         path = as_path(folder).absolute()
         stored = stored_settings(path)
         given = RunSettings.of(settings, stored, path)
-        pack, cartridge = find_game(rom, game, stored, path)
+        pack, cartridge = find_game(rom, game, stored, path, given.options.get("version"))
+        if pack and pack.version:  # so that the folder alone can go on
+            given = given.model_copy(update={"options": given.options | {"version": pack.version}})
         task = find_task(pack, cartridge, given.task)
         is_unknown = pack is None and task.game.engine is None
         self.settings = given = decided(given, is_unknown, is_new=not stored)

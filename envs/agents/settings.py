@@ -26,7 +26,15 @@ from .folder import SETTINGS, VERSION, RunError
 from .history import SMALLEST_BUDGET
 from .messages import Level
 
-ENVIRONMENT_OPTIONS = ("max_steps", "random_wait", "frame_skip", "hold", "model")
+ENVIRONMENT_OPTIONS = (
+    "max_steps",
+    "random_wait",
+    "frame_skip",
+    "hold",
+    "model",
+    "version",
+    "split",
+)
 NO_PACK = "none"
 
 
@@ -57,6 +65,9 @@ class RunSettings(BaseModel):
             return settings
         old = cls._checked(stored.get("settings"), f"{folder / SETTINGS}: the setting", RunError)
         old = old.model_copy(update={"screen_text": bool(old.screen_text)})
+        if "version" in old.options:  # which a pack that is given may imply
+            options = {"version": old.options["version"], **settings.options}
+            settings = settings.model_copy(update={"options": options})
         if changed := [name for name in given if getattr(old, name) != getattr(settings, name)]:
             raise RunError(f"{folder}: holds a run with another {changed[0]}. Choose a new folder.")
         return old
@@ -74,6 +85,7 @@ def find_game(
     game: PathLike | Pack | None,
     stored: dict[str, Any] | None,
     folder: Path,
+    version: Any = None,
 ) -> tuple[Pack | None, Cartridge]:
     """A folder may come from a stranger, so it names a pack only by id, and a ROM by hash."""
     if stored and game is None:
@@ -88,7 +100,7 @@ def find_game(
     cartridge = rom if rom is None or isinstance(rom, Cartridge) else load_cartridge(rom)
     if game is None:
         game = next(iter(packs_for(cartridge.sha256)), NO_PACK) if cartridge else library.DEMO
-    pack = None if game == NO_PACK else load_pack(game)
+    pack = None if game == NO_PACK else load_pack(game, version)
     cartridge = pack.cartridge(cartridge) if pack else cartridge or load_cartridge(library.DEMO)
     if stored and stored.get("sha256") != cartridge.sha256:
         raise RomError(f"{folder}: a run of {stored.get('title')!r}. Give the ROM that it played.")

@@ -1,5 +1,6 @@
 """Plays one episode for the benchmark, and keeps its movie."""
 
+import hashlib
 import random
 import time
 import traceback
@@ -19,6 +20,7 @@ from gbcore.support.files import write_atomically
 from ..adapters.single import PackEnv
 from ..agents import LanguageAgent, Run
 from ..agents.exports import movie_name
+from ..agents.folder import stored_settings
 from ..packs.pack import Pack
 from .agents import Agent, begin_episode, make_agent
 from .identity import Identity, identity_of
@@ -57,6 +59,11 @@ class Outcome(NamedTuple):
 
 def stem_of(job: Job) -> str:
     return f"episodes/{job.game}/{job.label}-{job.seed}"
+
+
+def _fingerprint(movie: Movie) -> str:
+    """The same for two episodes if memory was, at each frame."""
+    return hashlib.sha256(movie.checks + movie.digest.encode()).hexdigest()[:16]
 
 
 def _explained(cause: Exception) -> str:
@@ -124,7 +131,7 @@ class Evaluator:
             "task": label,
             "category": job.category,
             "goal": job.goal,
-            "start": job.start,
+            "start": outcome.info.get("start", job.start),
             "seed": seed,
             "success": outcome.info["success"] and not outcome.error,
             "reason": ERROR if outcome.error else outcome.info["reason"],
@@ -133,6 +140,7 @@ class Evaluator:
             "subgoals_in_all": len(self._games[game][0].tasks[job.task].subgoals),
             "steps": outcome.info["steps"],
             "frames": outcome.movie.frames if outcome.movie else None,
+            "play": outcome.movie and _fingerprint(outcome.movie),
             "return": outcome.total,
             "metrics": {name: it for name, it in outcome.metrics.items() if name != "return"},
             "seconds": round(time.perf_counter() - began, 3),
@@ -146,17 +154,18 @@ class Evaluator:
         random.seed(job.seed)
         np.random.seed(job.seed % (1 << 32))
         observation, info = env.reset(seed=job.seed, options={"start_state": job.start})
-        recorder, total = Recorder(env.gameboy), 0.0
+        recorder, total, start = Recorder(env.gameboy), 0.0, {"start": info["start"]}
         context = {"goal": job.goal, "actions": env.action_names}
         try:
             begin_episode(agent, env, job.seed)
             while "reason" not in info:
                 observation, reward, _, _, info = env.step(agent(observation, info | context))
                 total += reward
-            movie = recorder.finish(game=env.pack.id, task=job.task, seed=job.seed)
+            version = {"env_version": env.pack.version} if env.pack.version else {}
+            movie = recorder.finish(game=env.pack.id, task=job.task, seed=job.seed, **version)
         except Exception as cause:  # one bad episode must not cost the run
             error, movie = _explained(cause), None
-        return Outcome(info, total, info.get("summary", {}), env.gameboy, movie, error)
+        return Outcome(info | start, total, info.get("summary", {}), env.gameboy, movie, error)
 
     def _converse(self, job: Job) -> Outcome:
         """Each episode is a run of its own, so a stop loses none of the model's answers."""
@@ -171,6 +180,7 @@ class Evaluator:
                 error = _explained(cause)
         figures = run.metrics
         info = figures | {"reason": stop, "steps": figures["task_steps"]}
+        info["start"] = (stored_settings(folder) or {}).get("start") or job.start
         movie = None if error else Movie.load(folder / movie_name(1))
         metrics = {name: figures[name] for name in _FIGURES_OF_A_RUN} | {
             "actions": figures["steps"]

@@ -32,7 +32,9 @@ from . import report
 from .agents import find_agent
 from .episode import Evaluator, Job, Record, run_settings
 from .results import Results
+from .scores import Aggregate
 from .task_lists import Entry
+from .videos import add_videos
 
 _evaluator: Evaluator  # of a worker process
 
@@ -41,6 +43,7 @@ class Records(list[Record]):
     """Every episode in the folder. `played` of them are new, and `reused` were there before."""
 
     played = reused = 0
+    normalised: Aggregate | None = None  # of the tasks that count
 
     @property
     def tally(self) -> str:
@@ -118,6 +121,17 @@ def _jobs(entries: Sequence[Entry], seeds: Sequence[int], videos: int) -> Iterat
             yield Job(it.game, name, label, it.goal, it.category, start, seed, index < videos)
 
 
+def _baseline(entry: Entry) -> dict[str, Any] | None:
+    if not (audit := entry.audit):
+        return None
+    scores = {"random": audit.random_score, "solution": audit.solution_score}
+    return {
+        "of": "return" if entry.task.game_over else "success",
+        **scores,
+        "counted": audit.counted,
+    }
+
+
 def _quiet(done: int, total: int) -> None:
     pass
 
@@ -149,7 +163,7 @@ def evaluate(
         entries: From `select`.
         seeds: The seeds, or how many from 0.
         options: For the environment. They replace the agent's own.
-        videos: How many of each task's episodes get one.
+        videos: How many of each task's episodes get one, and how many of its failures.
         progress: Is told how many episodes are done, and of how many. Without it, a line at the
             end says how many were played and how many reused.
         ray: The address of a Ray cluster to play them on, in place of `processes`.
@@ -165,29 +179,30 @@ def evaluate(
     if isinstance(agent, LanguageAgent):
         name = str(agent)
         RunSettings.of(run_settings(agent, options), None, as_path(out))
-    options = {**getattr(found, "options", {}), **options}
-    for option in options.keys() & {"pack", "task", "rom", "start_state"}:
+    own = {name: it for name, it in getattr(found, "options", {}).items() if name != "version"}
+    options = {**own, **options}
+    for option in options.keys() & {"pack", "task", "rom", "start_state", "version"}:
         raise UsageError(f"The option {option!r} is the evaluation's to set.")
     jobs = list(_jobs(entries, _seeds(seeds), videos))
     if not jobs:
         raise UsageError("There is nothing to evaluate: no task, or no seed.")
-    games = {}
+    games, consoles = {}, {}
     for entry in entries:  # a mistake shows before any work, and each start is built just once
         env = PackEnv(pack=entry.task.pack, task=entry.task.name, rom=rom, **options)
         games[entry.game] = env.pack, env.gameboy.cartridge
+        consoles[entry.game] = env.gameboy
         for start in entry.starts:
             env.reset(options={"start_state": start})
-    per_entry = len(jobs) // len(entries)
+    firsts = jobs[:: len(jobs) // len(entries)]
+    labelled = {f"{it.game}/{job.label}": it for it, job in zip(entries, firsts, strict=True)}
     settings = {
         "agent": name,
         "agent_details": details,
         "options": options,
         "packs": {entry.game: entry.task.pack.digest for entry in entries},
         "roms": {game: cartridge.sha256 for game, (_, cartridge) in games.items()},
-        "tasks": {
-            f"{entry.game}/{job.label}": {"goal": entry.goal, "starts": entry.starts}
-            for entry, job in zip(entries, jobs[::per_entry], strict=True)
-        },
+        "tasks": {name: {"goal": it.goal, "starts": it.starts} for name, it in labelled.items()},
+        "baselines": {name: found for name, it in labelled.items() if (found := _baseline(it))},
     }
     # Another process can load an agent by its name, but another computer cannot.
     evaluator = Evaluator(found if ray else agent, games, options, as_path(out).absolute())
@@ -204,6 +219,9 @@ def evaluate(
                 results.note_identity(evaluator.identity())
         records = Records(results.records[key] for key in sorted(results.records))
         records.played, records.reused = len(left), len(records) - len(left)
+        records.normalised = Aggregate.of(records, results.settings["baselines"])
+        if add_videos(results.folder, records, videos, consoles):
+            results.rewrite()
         report.write(Path(results.folder), results.settings, records, records.tally)
     if progress is _quiet:
         print(records.tally, file=sys.stderr)

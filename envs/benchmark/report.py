@@ -11,36 +11,55 @@ from gbcore.support.pages import page
 from gbcore.support.spreadsheets import as_csv
 
 from .episode import ERROR, Record
-from .statistics import Summary, grouped, summaries
+from .scores import Aggregate, Baselines, normalised
+from .statistics import Summary, by_task, grouped, summaries
 
 TABLE, PAGE = "episodes.csv", "report.html"
 
 
 def _table(records: Sequence[Record]) -> bytes:
-    columns = [name for name in records[0] if name != "metrics"]
+    columns = [*dict.fromkeys(name for it in records for name in it if name != "metrics")]
     metrics = sorted({name for record in records for name in record["metrics"]})
     rows = ([*map(it.get, columns), *map(it["metrics"].get, metrics)] for it in records)
     return as_csv([*columns, *(f"metrics.{name}" for name in metrics)], rows)
 
 
-def _task(records: Sequence[Record]) -> dict[str, Any]:
-    endings = Counter((it["gave_up"] or it["reason"]).replace("_", " ") for it in records)
+def _task(records: Sequence[Record], baselines: Baselines) -> dict[str, Any]:
+    endings = Counter(map(_ending, records))
+    baseline = baselines.get(f"{records[0]['game']}/{records[0]['task']}")
+    scores, filmed = normalised(records, baseline), [it for it in records if it["video"]]
     return {
         **records[0],
         "summary": Summary.of(records),
+        "score": None if scores is None else scores.mean(),
+        "is_warm_up": bool(baseline and not baseline["counted"]),
         "endings": endings.most_common(),
-        "videos": [record for record in records if record["video"]],
+        "episodes": records,
+        # A failure says more than a success.
+        "shown": min(filmed, key=lambda it: bool(it["success"]), default=None),
     }
+
+
+def _ending(record: Record) -> str:
+    return str(record["gave_up"] or record["reason"]).replace("_", " ")
 
 
 def _page(settings: dict[str, Any], records: Sequence[Record], tally: str) -> bytes:
+    baselines = settings.get("baselines", {})
     games = {
-        game: [_task(task) for task in grouped(played, lambda it: [it["task"]]).values()]
+        game: [_task(it, baselines) for it in by_task(played).values()]
         for game, played in grouped(records, lambda it: [it["game"]]).items()
     }
-    errors = [record for record in records if record["reason"] == ERROR]
-    template, by = Path(__file__).with_name("report.html.jinja"), summaries(records)
-    return page(template, settings=settings, by=by, games=games, errors=errors, tally=tally)
+    return page(
+        Path(__file__).with_name("report.html.jinja"),
+        settings=settings,
+        by=summaries(records),
+        aggregate=Aggregate.of(records, baselines),
+        games=games,
+        errors=[record for record in records if record["reason"] == ERROR],
+        tally=tally,
+        ending=_ending,
+    )
 
 
 def write(folder: Path, settings: dict[str, Any], records: Sequence[Record], tally: str) -> None:

@@ -42,6 +42,39 @@ def _in_json(option: Any) -> Any:
     return "-".join(identity_of(option)) if " at 0x" in repr(option) else repr(option)
 
 
+def _episodes_in(folder: Path) -> list[Record]:
+    """Without a last line that a kill cut short."""
+    path, records = folder / EPISODES, {}
+    data = read_limited(path, RESULTS_LIMIT, "results", ResultsError) if path.exists() else b""
+    lines = data.split(b"\n")
+    for number, line in enumerate(lines, 1):
+        try:
+            if line.strip() and (record := json.loads(line))["reason"]:
+                records[key_of(record)] = record
+        except (ValueError, KeyError, TypeError):
+            if number < len(lines):
+                raise ResultsError(f"{path}, line {number}: not an episode.") from None
+    return list(records.values())
+
+
+def _settings_in(folder: Path) -> dict[str, Any]:
+    path = folder / SETTINGS
+    try:
+        settings = json.loads(read_limited(path, RESULTS_LIMIT, "settings", ResultsError))
+        if settings.get("version", VERSION) > VERSION:
+            raise ResultsError(f"{path}: written by a newer release. Upgrade gbcore.")
+    except (ValueError, TypeError, AttributeError, RecursionError) as cause:
+        raise ResultsError(f"{path}: damaged ({cause!r}).") from None
+    return settings  # type: ignore[no-any-return]
+
+
+def read_results(folder: Path) -> tuple[dict[str, Any], list[Record]]:
+    """Its settings and its episodes so far. It may still be running."""
+    if not (folder / SETTINGS).is_file():
+        raise ResultsError(f"{folder}: not an evaluation, since it has no {SETTINGS}.")
+    return _settings_in(folder), _episodes_in(folder)
+
+
 class Results:
     """Holds the folder against other evaluations until it is closed."""
 
@@ -56,7 +89,7 @@ class Results:
             self.records = self._finished()
             self.settings = self._agreed(json.loads(json.dumps(settings, default=_in_json)))
             self._write_settings()
-            write_atomically(folder / EPISODES, b"".join(map(_line, self.records.values())), Error)
+            self.rewrite()
             self._holding = holding.pop_all()
 
     def _write_settings(self) -> None:
@@ -87,12 +120,9 @@ class Results:
 
     def _agreed(self, new: dict[str, Any]) -> dict[str, Any]:
         """More seeds, tasks and games may be added. Nothing that was played may change."""
-        path, old = self.folder / SETTINGS, new
+        path = self.folder / SETTINGS
+        old = _settings_in(self.folder) if path.exists() else new
         try:
-            if path.exists():
-                old = json.loads(read_limited(path, RESULTS_LIMIT, "settings", ResultsError))
-            if old.get("version", VERSION) > VERSION:
-                raise ResultsError(f"{path}: written by a newer release. Upgrade gbcore.")
             changed = [key for key in ("agent", "options") if old[key] != new[key]]
             changed += ["agent_details"] * (old.get("agent_details") != new["agent_details"])
             identities = self._identities(old.get("identities", []))
@@ -104,6 +134,7 @@ class Results:
                 changed += (f"the ROM of {name}" if key == "roms" else name for name in names)
                 new = new | {key: before | new[key]}
             new["identities"] = identities
+            new["baselines"] = old.get("baselines", {}) | new.get("baselines", {})
         except (ValueError, KeyError, TypeError, AttributeError) as cause:
             raise ResultsError(f"{path}: damaged ({cause!r}).") from None
         if changed:
@@ -114,20 +145,13 @@ class Results:
         return {"version": VERSION, "written_by": f"gbcore {__version__}", **new}
 
     def _finished(self) -> dict[tuple[str, str, int], Record]:
-        """A line that a kill cut short is dropped, and so are errors, to be tried again."""
-        path, records = self.folder / EPISODES, {}
-        data = read_limited(path, RESULTS_LIMIT, "results", ResultsError) if path.exists() else b""
-        lines = data.split(b"\n")
-        for number, line in enumerate(lines, 1):
-            try:
-                if line.strip() and (record := json.loads(line))["reason"] != ERROR:
-                    records[key_of(record)] = record
-                elif line.strip():
-                    self._has_errors = True
-            except (ValueError, KeyError, TypeError):
-                if number < len(lines):
-                    raise ResultsError(f"{path}, line {number}: not an episode.") from None
-        return records
+        """Errors are dropped, to be tried again."""
+        records = _episodes_in(self.folder)
+        self._has_errors = any(it["reason"] == ERROR for it in records)
+        return {key_of(it): it for it in records if it["reason"] != ERROR}
+
+    def rewrite(self) -> None:
+        write_atomically(self.folder / EPISODES, b"".join(map(_line, self.records.values())), Error)
 
     def add(self, record: Record) -> None:
         path = self.folder / EPISODES

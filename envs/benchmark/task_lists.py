@@ -3,19 +3,22 @@
 import csv
 import io
 import re
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 
-from gbcore.errors import Error, PackWarning, UsageError, suggestion
+from gbcore.errors import Error, UsageError, suggestion
 from gbcore.support.files import MIB
 from gbcore.support.public import public
 from gbcore.support.spreadsheets import as_csv, from_cell
 from gbcore.support.text import read_text
 
 from ..packs import catalog
+from ..packs.audits import Audit
+from ..packs.document import LATEST_VERSION
+from ..packs.listing import narrowed, of_every_pack
 from ..packs.pack import Pack, load_pack
 from ..tasks.task import Task
 
@@ -61,6 +64,16 @@ class Entry:
     def game(self) -> str:
         return self.task.game.id
 
+    @property
+    def name(self) -> str:
+        return self.task.name
+
+    @property
+    def audit(self) -> Audit | None:
+        """None unless it is of the task as this starts it."""
+        pack, is_own = self.task.game.pack, list(self.starts) == self.task.starts
+        return pack.audits.get(self.name) if pack and is_own else None
+
 
 def _items(cell: str) -> tuple[str, ...]:
     return tuple(filter(None, (each.strip() for each in re.split("[,;]", cell))))
@@ -72,36 +85,26 @@ def select(
     tasks: Sequence[str] = (),
     category: str | None = None,
     task_list: Path | None = None,
+    version: int | None = None,
+    suite: str | None = None,
 ) -> list[Entry]:
-    """Those of the given packs, or of all; or those in a list, which may name the given packs."""
-    packs = {pack.id: pack for pack in map(load_pack, games)}
+    """Those of the given packs, or of all; or those in a list, which may name the given packs.
+
+    Args:
+        version: Of the environments. By default 0, but 1 for a suite or for a task that 0 lacks.
+        suite: "free" or "full", for only the tasks that count in it.
+    """
+    version = LATEST_VERSION if suite and version is None else version
+    packs = {pack.id: pack for pack in (load_pack(it, version) for it in games)}
     if task_list:
-        entries = [it for it in read_list(task_list, packs) if it.game in packs or not games]
+        listed = read_list(task_list, packs, version)
+        entries = [it for it in listed if it.game in packs or not games]
     else:
-        chosen = packs.values() or _loadable_packs()
+        chosen = packs.values() or of_every_pack(partial(load_pack, version=version))
         entries = [Entry.of(task) for pack in chosen for task in pack.tasks.values()]
-    names = list(dict.fromkeys(entry.task.name for entry in entries))
-    for name in set(tasks) - set(names):
-        raise UsageError(f"There is no task {name!r}. {suggestion(name, names)}")
-    categories = sorted({each for entry in entries for each in _items(entry.category)})
-    if category and category not in categories:
-        raise UsageError(f"There is no category {category!r}. {suggestion(category, categories)}")
-    return [
-        entry
-        for entry in entries
-        if (not tasks or entry.task.name in tasks) and category in (None, *_items(entry.category))
-    ]
-
-
-def _loadable_packs() -> list[Pack]:
-    """One pack that is broken, or waits for consent, does not hide the rest."""
-    packs = []
-    for name in catalog.ids():
-        try:
-            packs.append(load_pack(name))
-        except Error as cause:
-            warnings.warn(f"leaving out the pack {name}: {cause}", PackWarning, stacklevel=2)
-    return packs
+    if version is None and set(tasks) - {it.name for it in entries}:
+        return select(games, tasks, category, task_list, LATEST_VERSION)
+    return narrowed(entries, tasks, category, suite)
 
 
 def as_list(entries: Iterable[Entry]) -> bytes:
@@ -173,9 +176,9 @@ def _match(name: str, known: Iterable[str], what: str) -> str:
     raise UsageError(f"there is no {what} {name!r}. {suggestion(name, names)}")
 
 
-def _entry(row: Mapping[str, str], packs: dict[str, Pack]) -> Entry:
+def _entry(row: Mapping[str, str], packs: dict[str, Pack], version: int | None) -> Entry:
     game = _match(row.get("game", ""), [*packs, *catalog.ids()], "pack")
-    pack = packs.get(game) or packs.setdefault(game, load_pack(game))
+    pack = packs.get(game) or packs.setdefault(game, load_pack(game, version))
     name = _match(row.get("state_tracker_class", ""), pack.tasks, f"task in {game} called")
     own = Entry.of(pack.tasks[name])
     starts = own.starts
@@ -197,7 +200,9 @@ def _entry(row: Mapping[str, str], packs: dict[str, Pack]) -> Entry:
     )
 
 
-def read_list(path: Path, packs: Mapping[str, Pack] | None = None) -> list[Entry]:
+def read_list(
+    path: Path, packs: Mapping[str, Pack] | None = None, version: int | None = None
+) -> list[Entry]:
     """Rows for one task in the same words become one entry, with all their starts."""
     try:
         rows = _table(read_text(path, LIST_LIMIT, "a task list", TaskListError), path)
@@ -206,7 +211,7 @@ def read_list(path: Path, packs: Mapping[str, Pack] | None = None) -> list[Entry
     loaded, entries, problems = dict(packs or {}), dict[tuple[Task, str], Entry](), []
     for line, row in rows:
         try:
-            entry = _entry(row, loaded)
+            entry = _entry(row, loaded, version)
         except UsageError as cause:
             problems.append(f"{path}, line {line}: {cause}")
             continue

@@ -10,6 +10,8 @@ from gbcore.parsers.specs import Expression, Mistake, OneOrMore, ParserSpec, Spe
 
 from .observations import PartSpec
 
+POWER_ON = "power_on"  # the state that every pack has
+
 Model = TypeVar("Model", bound=BaseModel)
 Sha256 = Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")]
 Steps = OneOrMore[Annotated[Any, expects("a step, as a string or a table", str, dict)]]
@@ -65,6 +67,7 @@ class StateSpec(Spec):
     file: str | None = None
     save: str | None = None
     steps: Steps = []
+    differs_by: OneOrMore[Expression] = []
     about: str = ""
 
     @classmethod
@@ -112,6 +115,7 @@ class RewardSpec(Spec):
 
 class TaskSpec(StepSpec):
     goal: str
+    version: int = Field(0, ge=0)
     category: Annotated[OneOrMore[str], Field(min_length=1)] = ["other"]
     start: OneOrMore[str] = []
     train_starts: OneOrMore[str] | None = None

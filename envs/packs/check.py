@@ -10,6 +10,7 @@ from gbcore.parsers.specs import Keys
 
 from ..tasks.starts import Starts
 from . import catalog
+from .document import LATEST_VERSION, VERSION_FILE
 from .pack import MistakesError, Pack
 from .roms import MissingRomError
 
@@ -58,8 +59,15 @@ def _on_the_console(pack: Pack, rom: RomSource | None) -> Iterator[str]:
 
 def check_pack(folder: Path, rom: RomSource | None = None) -> Findings:
     """With the ROM, it also reads each field and builds each state."""
+    found = _check(folder, rom, 0)
+    if not found.problems and (folder / VERSION_FILE).is_file():
+        found.problems = _check(folder, rom, LATEST_VERSION).problems
+    return found
+
+
+def _check(folder: Path, rom: RomSource | None, version: int) -> Findings:
     try:
-        pack = Pack.draft(folder)
+        pack = Pack.draft(folder, version=version)
     except MistakesError as error:
         return Findings(error.lines)
     except PackError as error:

@@ -13,7 +13,7 @@ _PLAYS_AS = {
     # demo/engine.py
     "869505f8d6df4bc8": "081f4f9bab8dc6e7c3e688b420901dc95c532b358ff61fa826ceb30b77f4bb74",
     # gb-wordyl/words.py
-    "a5f808087f3b6230": "d94813a1c3ce65ff44a776941c6b2deb6cac2ba6313d795a1cc49f1de7deae3a",
+    "7dda208edc3288d1": "d94813a1c3ce65ff44a776941c6b2deb6cac2ba6313d795a1cc49f1de7deae3a",
     # pokemon-crystal/engine.py
     "e89766043e450dc3": "50868c8159323aec3b9b0e87e3f8bd22c4f370d15e0d3907eb311abebcacb3c1",
     # pokemon-red/engine.py

@@ -17,6 +17,7 @@ from gbcore.support.text import read_text
 from . import catalog, consent
 
 FORMAT = 1
+LATEST_VERSION, VERSION_FILE = 1, "v1.toml"  # of environments; what a pack changes for that one
 PACK_LIMIT = 4 * MIB
 LONGEST_ANCESTRY = 16
 
@@ -149,16 +150,38 @@ class Document:
         folder: Path,
         unsaved: str | None = None,
         leaves_out: Callable[[Layer], bool] = lambda part: False,
+        version: int = 0,
     ) -> None:
         """`unsaved` stands in for the text of the folder's own file."""
         self.layers = [Layer.read(folder, unsaved)]  # the oldest ancestor first
         while parent := self._parent(self.layers[0]):
             self.layers.insert(0, Layer.read(parent))
-        self.parts = [part for layer in self.layers for part in self._with_included(layer)]
+        # A pack with no such file of its own was written against its parent's first version.
+        self.version = version if (folder / VERSION_FILE).is_file() else 0
+        self.parts = [
+            part
+            for layer in self.layers
+            for part in (*self._with_included(layer), *self._changes_to(layer))
+        ]
         self.parts = [it for it in self.parts if not leaves_out(it)]
         self.data = merged(self.parts)
         self.included = {it.path for it in self.parts} - {it.path for it in self.layers}
         self.files = set(self.included)  # and those that have been asked for
+
+    def _changes_to(self, layer: Layer) -> list[Layer]:
+        if not self.version or not (path := layer.path.with_name(VERSION_FILE)).is_file():
+            return []
+        changes = Layer.of_file(path)
+        for table in changes.data.keys() - {"format", "python", "controls", *_INCLUDED_TABLES}:
+            raise PackError(
+                f"{self.place((table,), changes)}: {VERSION_FILE} has only these keys: "
+                f"python, controls, {', '.join(_INCLUDED_TABLES)}."
+            )
+        tasks = changes.data.get("tasks")
+        for task in tasks.values() if isinstance(tasks, dict) else ():
+            if isinstance(task, dict):
+                task.setdefault("version", self.version)
+        return [changes]
 
     def _with_included(self, layer: Layer) -> list[Layer]:
         names, parts = layer.data.get("include", []), [layer]

@@ -18,9 +18,9 @@ from gbcore.errors import Error, PackError
 from gbcore.support.extras import extra
 from gbcore.support.files import MIB, blaming, read_limited
 
-from . import catalog, consent
-from .document import Document
-from .pack import Pack
+from . import audits, catalog, consent
+from .document import LATEST_VERSION, VERSION_FILE, Document
+from .pack import Pack, load_pack
 
 SHARED_LIMIT = 64 * MIB
 MOST_FILES = 2000
@@ -50,7 +50,12 @@ def _holds_a_rom(data: bytes, hashes: tuple[str, ...]) -> bool:
 def files_to_share(pack: Pack) -> dict[str, bytes]:
     """The files that the pack names, its Python and its papers; never whatever else lies there."""
     document, folder = pack.document, pack.folder
-    paths = {*document.files, *(folder / name for name in _PAPERS if (folder / name).is_file())}
+    beside = (folder / name for name in (*_PAPERS, VERSION_FILE, audits.FILE))
+    paths = {
+        *document.files,
+        *load_pack(pack, LATEST_VERSION).document.files,
+        *filter(Path.is_file, beside),
+    }
     for layer in reversed(document.layers):
         paths |= {layer.path, *pack.python_files(layer.path)}
         if not layer.path.is_relative_to(folder):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast, overload
 
@@ -20,6 +20,7 @@ from gbcore.parsers.regions import Region
 from gbcore.parsers.scenes import Engine
 from gbcore.parsers.specs import Keys
 from gbcore.parsers.terms import Term
+from gbcore.support.arguments import checked, of_type
 from gbcore.support.files import PathLike
 from gbcore.support.public import public
 
@@ -31,9 +32,11 @@ from ..tasks.match import Match
 from ..tasks.starts import Origins, Starts
 from ..tasks.task import FREE_PLAY, Task
 from ..tasks.trackers import Tracker
+from ..tasks.variants import parts_of
 from . import catalog, code
+from .audits import Audit, audits_of
 from .digests import as_released, digest_of, is_added
-from .document import Document
+from .document import LATEST_VERSION, VERSION_FILE, Document
 from .loading import Loader
 from .loading import MistakesError as MistakesError
 
@@ -42,13 +45,18 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @public
-def load_pack(pack: PathLike | Pack) -> Pack:
-    """A pack by id, or by the path of its folder."""
+def load_pack(pack: PathLike | Pack, version: int | None = None) -> Pack:
+    """A pack by id, or by the path of its folder.
+
+    Args:
+        version: 1 for that of its `-v1` environment. By default 0, or what a `Pack` has already.
+    """
+    version = None if version is None else checked(version, LATEST_VERSION, "version")
     if isinstance(pack, Pack):
-        return pack
-    return Pack(
-        catalog.find(pack), pack if isinstance(pack, str) and pack in catalog.ids() else None
-    )
+        is_same = version in (None, pack.version) or not (pack.folder / VERSION_FILE).is_file()
+        return pack if is_same else reload_pack(pack.folder, pack.id, pack._additions, version or 0)
+    name = pack if isinstance(pack, str) and pack in catalog.ids() else None
+    return Pack(catalog.find(pack), name, version or 0)
 
 
 class _OfGame(Generic[Value]):
@@ -72,7 +80,8 @@ class Pack:
     skills, engine = _OfGame[dict[str, Skill]](), _OfGame[Engine | None]()
     pace, ready, set_aside = _OfGame[Pace](), _OfGame[Term](), _OfGame[set[Keys]]()
 
-    def __init__(self, folder: Path, pack_id: str | None = None) -> None:
+    def __init__(self, folder: Path, pack_id: str | None = None, version: int = 0) -> None:
+        self.version = version
         self._load(folder, pack_id or folder.name)
         if mistakes := self.mistakes:
             # A pack that extends one of ours must load as it did before ours grew.
@@ -84,24 +93,27 @@ class Pack:
             warnings.warn(message, PackWarning, stacklevel=2)
 
     @classmethod
-    def draft(cls, folder: Path, unsaved: str | None = None) -> Pack:
+    def draft(cls, folder: Path, unsaved: str | None = None, version: int = 0) -> Pack:
         """As much of a pack as is sound. `mistakes` lists the rest."""
         pack = cls.__new__(cls)
+        pack.version = version
         pack._load(folder, folder.name, unsaved)
         return pack
 
     def _load(
         self, folder: Path, name: str, unsaved: str | None = None, is_as_released: bool = False
     ) -> None:
-        document = Document(folder, unsaved, lambda part: is_as_released and is_added(part))
-        self.folder, self.document = folder, document
+        document = Document(
+            folder, unsaved, lambda it: is_as_released and is_added(it), self.version
+        )
+        self.folder, self.document, self.version = folder, document, document.version
         self.game = game = (loader := Loader(document, name)).game
         self.tasks: dict[str, Task] = {}
         self.matches: dict[str, Match] = {}
         self.rom, self.symbols_file = loader.rom, loader.symbols_file
         self.trackers: list[Callable[[], Tracker]] = []
         self._additions: list[tuple[str, tuple[Any, ...]]] = []
-        for layer in document.layers:
+        for layer in document.parts:
             if isinstance(file := layer.data.get("python"), str):
                 code.extend_with(self, document.file(("python",), file, layer))
         self._additions.clear()  # the pack's own Python makes its additions again at each load
@@ -122,6 +134,11 @@ class Pack:
     def python_files(self, pack_file: Path) -> list[Path]:
         has_any = any(it.path == pack_file and it.data.get("python") for it in self.document.layers)
         return sorted(pack_file.parent.glob("*.py")) if has_any else []
+
+    @cached_property
+    def audits(self) -> dict[str, Audit]:
+        """Of the tasks that have not changed since `gbcore tasks audit` tried them."""
+        return audits_of(self.document)
 
     @property
     def regions(self) -> Mapping[str, Region]:
@@ -145,7 +162,7 @@ class Pack:
         """A console with the pack's ROM, at power-on or in one of the pack's states."""
         gb = GameBoy(self.cartridge(rom), **self.console_options() | options)
         if start is not None:
-            check_choice("state", start, self.recipes)
+            check_choice("state", parts_of(of_type(start, str, "The start"))[0], self.recipes)
             gb.restore(Starts(self, gb).snapshot(start))
         return gb
 
@@ -244,16 +261,16 @@ class Pack:
         self._additions.append(("use_engine", (engine,)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return reload_pack, (self.folder, self.id, self._additions)
+        return reload_pack, (self.folder, self.id, self._additions, self.version)
 
     def __repr__(self) -> str:
         return f"<Pack {self.id} with {len(self.tasks)} tasks>"
 
 
 def reload_pack(
-    folder: Path, pack_id: str, additions: Sequence[tuple[str, tuple[Any, ...]]]
+    folder: Path, pack_id: str, additions: Sequence[tuple[str, tuple[Any, ...]]], version: int = 0
 ) -> Pack:
-    pack = Pack(folder, pack_id)
+    pack = Pack(folder, pack_id, version)
     for method, arguments in additions:
         getattr(pack, method)(*arguments)
     return pack

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
+from random import Random
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from gbcore.errors import UsageError
@@ -49,6 +50,7 @@ class Control:
     """Presses buttons, runs frames, and keeps `facts` up to date with them."""
 
     keeps_transcript = False  # from one skill to the next
+    draws: Random  # for the recipe of a start that varies
 
     def __init__(
         self, pack: Game | HasGame, gameboy: GameBoy, pace: Pace, link: Link | None = None

@@ -1,52 +1,40 @@
-"""Scripts: the steps of a start recipe, a solution, a macro or a skill written in TOML.
+"""Scripts: the steps of a start recipe, a solution, a macro or a skill, compiled from TOML."""
 
-A script is run as a generator. It yields each call for its runner to make, and is sent the report.
-"""
-
-import inspect
 import re
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, TypeVar, cast
+from typing import Any
 
-from gbcore.errors import Error, PackError, UsageError, suggestion
-from gbcore.parsers.fields import Place
-from gbcore.parsers.reading import Facts, Reading
-from gbcore.parsers.scenes import STEP
+from gbcore.errors import suggestion
+from gbcore.parsers.conversions import number, single
+from gbcore.parsers.nodes import RECALL
 from gbcore.parsers.specs import Keys, Mistake, under
-from gbcore.parsers.terms import Term
+from gbcore.parsers.terms import Term, within
 
 from ..format.buttons import presses
-from .control import ILLEGAL, TIMED_OUT, Control, Report, Stopped
+from .chance import RANGE, one_of, wander, with_draws
 from .game import Game
+from .searching import Search
 from .skill import Call, Free, Parameter, Skill, split_call
+from .steps import MOST_TURNS as MOST_TURNS
+from .steps import Run as Run
+from .steps import ScriptError as ScriptError
+from .steps import Step as Step
+from .steps import Steps as Steps
+from .steps import branch, check, loop, make_call, run_macro, set_field, steer
+from .steps import play as play
+from .steps import python_macro as python_macro
+from .steps import sequence as sequence
+from .steps import watching as watching
 
-Run = Generator[Call, Report, None]
-Step = Callable[[Control], Run]
-Result = TypeVar("Result")
-Steps = Generator[str, Report, Result]  # of a macro in Python
-
-MOST_TURNS = 20_000  # of one loop
-MOST_REPEATS = 1000  # of prompts that it has met before
+MOST_TRIES, USUAL_TRIES = 50_000, 5000  # moves of a search, each of which keeps a snapshot
 MOST_STEPS = 100_000  # in a script, with its macros and repeats written out
 DEEPEST = 16
 
 _UNTIL = re.compile(r"""((?:"[^"]*"|'[^']*'|[^"'])*?)\s+until\s+(.*)""", re.DOTALL | re.IGNORECASE)
 _BLOCKS = {"while": {"do"}, "until": {"do"}, "if": {"do", "else"}, "repeat": {"do"}}
-
-
-class ScriptError(PackError):
-    """A step that could not be carried out."""
-
-
-def play(script: Step, control: Control, use: Callable[[Call], Report]) -> None:
-    run, report = script(control), None
-    try:
-        while True:
-            report = use(run.send(report))  # type: ignore[arg-type]
-    except StopIteration:
-        pass
+_BLOCKS |= {"search": {"until", "avoid", "moves", "differs_by", "tries"}, "one_of": set()}
 
 
 def filled(value: Any, arguments: Mapping[str, object]) -> Any:
@@ -58,123 +46,6 @@ def filled(value: Any, arguments: Mapping[str, object]) -> Any:
     return [filled(each, arguments) for each in value] if isinstance(value, list) else value
 
 
-def watching(control: Control, *terms: Term) -> Facts:
-    """Facts whose past begins now."""
-    reading = Reading(control.game.parser, control.machines)
-    reading.follow(terms)
-    return reading.of(0)
-
-
-def sequence(steps: Sequence[Step], control: Control) -> Run:
-    for step in steps:
-        yield from step(control)
-
-
-def _make(call: Call, where: Callable[[], str], control: Control) -> Run:
-    report = yield call
-    if report.status in (ILLEGAL, TIMED_OUT):
-        raise ScriptError(f"{where()}: {report}.")
-
-
-def python_macro(function: Callable[..., Steps[Any]]) -> Skill:
-    if not inspect.isgeneratorfunction(function):
-        raise UsageError(f"A macro is a generator function, and {function!r:.60} is not.")
-    return replace(Skill.of(function), run=cast(Any, function))
-
-
-def _from_python(macro: Call, where: Callable[[], str], control: Control) -> Run:
-    control.reading.refresh()
-    steps, report = cast(Steps[Any], macro.skill.run(control, *macro.arguments)), None
-    for _ in range(MOST_TURNS):
-        try:
-            call = Call.parse(steps.send(cast(Report, report)), control.game.skills)
-        except StopIteration:
-            return
-        except (Error, Stopped) as cause:
-            raise ScriptError(f"{where()}: {macro}: {str(cause).rstrip('.')}.") from None
-        if (report := (yield call)).status in (ILLEGAL, TIMED_OUT):
-            raise ScriptError(f"{where()}: {macro}: {report}.")
-        control.reading.refresh()
-    raise ScriptError(f"{where()}: {macro} is still going after {MOST_TURNS:,} calls: {report}.")
-
-
-class _Prompts:
-    """Notices a loop that only meets the same texts and menus, and never gets back to walking."""
-
-    def __init__(self, control: Control) -> None:
-        self._control, self._seen, self._repeats = control, set[str](), 0
-
-    def stuck_at(self) -> str | None:
-        control = self._control
-        scene = control.game.engine and control.game.engine.scene(control.facts)
-        if not scene or not scene.waiting:
-            return None
-        is_news = scene.waiting == STEP or repr(scene) not in self._seen
-        self._repeats = 0 if is_news else self._repeats + 1
-        self._seen.add(repr(scene))
-        if self._repeats < MOST_REPEATS:
-            return None
-        return repr(
-            " / ".join(filter(None, [scene.text, *(scene.menu.options if scene.menu else ())]))
-        )
-
-
-def _loop(
-    steps: Sequence[Step],
-    condition: Term,
-    ends_on: bool,
-    where: Callable[[], str],
-    control: Control,
-) -> Run:
-    """Goes round the steps, and tests the condition before each."""
-    facts, prompts = watching(control, condition), _Prompts(control)
-    for turn in range(MOST_TURNS):
-        if facts.value(condition) == ends_on:
-            return
-        if prompt := prompts.stuck_at():
-            raise ScriptError(f"{where()}: stuck at a prompt that keeps coming back: {prompt}.")
-        yield from steps[turn % len(steps)](control)
-        facts.reading.advance()
-    raise ScriptError(f"{where()}: still waiting after {MOST_TURNS:,} turns.")
-
-
-def _branch(condition: Term, yes: Step, no: Step, control: Control) -> Run:
-    yield from (yes if watching(control, condition).value(condition) else no)(control)
-
-
-def _steer(choice: Term, until: Term, where: Callable[[], str], control: Control) -> Run:
-    facts = watching(control, choice, until)
-    for _ in range(MOST_TURNS):
-        if facts.value(until):
-            return
-        try:
-            call = control.game.skills["press"].call(facts.value(choice))
-        except Error as cause:
-            raise ScriptError(f"{where()}: {cause}") from None
-        yield call
-        facts.reading.advance()
-    raise ScriptError(f"{where()}: still steering after {MOST_TURNS:,} steps.")
-
-
-def _check(condition: Term, text: str, where: Callable[[], str], control: Control) -> Run:
-    facts = watching(control, condition)
-    if not facts.value(condition):
-        names = [name for name in re.findall(r"(?<![.'\"])\b\w+", text) if name in facts]
-        found = ", ".join(f"{name} is {facts[name]!r}" for name in dict.fromkeys(names))
-        raise ScriptError(f"{where()}: `{text}` is false{f': {found}' if found else ''}.")
-    yield from ()
-
-
-def _set(place: Place, value: Term, where: Callable[[], str], control: Control) -> Run:
-    memory, facts = control.gameboy.memory, watching(control, value)
-    try:
-        memory[place.key] = place.layout.encode(facts.value(value), memory[place.key])
-    except Error as cause:
-        raise ScriptError(f"{where()}: {cause}") from None
-    control.reading.refresh()
-    yield from ()
-
-
 @dataclass(frozen=True)
 class ScriptCompiler:
     game: Game
@@ -183,6 +54,7 @@ class ScriptCompiler:
     depth: int = 0
     budget: list[int] | None = None  # of steps, shared with the compilers of its parts
     writes: list[str] = field(default_factory=list)  # what its steps set, shared likewise
+    may_draw: bool = False
 
     def compile(self, steps: Any) -> Step:
         if self.depth > DEEPEST:
@@ -211,12 +83,18 @@ class ScriptCompiler:
             return replace(self, keys=(*self.keys, key)).compile(block.get(key, []))
 
     def _block(self, block: Mapping[str, Any]) -> Step:
-        kind = next((key for key in block if key in _BLOCKS), None)
+        kind = "search" if "search" in block else next((it for it in block if it in _BLOCKS), None)
         allowed = {kind, *_BLOCKS[kind]} if kind else {*_BLOCKS, "do", "else"}
         for key in block.keys() - allowed:
             raise Mistake(f"unknown key. {suggestion(key, sorted(map(str, allowed)))}", key)
+        if kind == "search":
+            return self._search(block)
+        if kind == "one_of":
+            with under(kind):
+                self._check_may_draw()
+                return partial(one_of, self._each(block, kind))
         if not kind or "do" not in block:
-            raise Mistake(f"a block needs `do`, and one of: {', '.join(_BLOCKS)}.")
+            raise Mistake("a block needs `do`, and one of: while, until, if, repeat.")
         body = self._part(block, "do")
         with under(kind):
             if kind == "repeat":
@@ -226,31 +104,77 @@ class ScriptCompiler:
                 return partial(sequence, [body] * block[kind])
             condition = self.game.parser.condition(block[kind])
         if kind == "if":
-            return partial(_branch, condition, body, self._part(block, "else"))
-        return partial(_loop, [body], condition, kind == "until", self._where)
+            return partial(branch, condition, body, self._part(block, "else"))
+        return partial(loop, [body], condition, kind == "until", self._where)
+
+    def _check_may_draw(self) -> None:
+        if not self.may_draw:
+            raise Mistake("this draws by chance, which is for a state with `differs_by`.")
+
+    def _each(self, block: Mapping[str, Any], key: str) -> list[Step]:
+        if not (isinstance(block[key], list) and block[key]):
+            raise Mistake("expected a list of steps.")
+        return [replace(self, keys=(*self.keys, key)).compile(it) for it in block[key]]
+
+    def _search(self, block: Mapping[str, Any]) -> Step:
+        def term(key: str, text: Any, convert: Callable[[str], Term]) -> Term:
+            with under(key):
+                found = convert(text)
+                if any(it.operation == RECALL for it in within([found])):
+                    raise Mistake("a search knows nothing of the past.")
+                return found
+
+        parser, tries = self.game.parser, block.get("tries", USUAL_TRIES)
+        if "until" not in block:
+            raise Mistake("a search needs `until`.")
+        if type(tries) is not int or not 0 < tries <= MOST_TRIES:
+            raise Mistake(f"expected a number from 1 to {MOST_TRIES:,}.", "tries")
+        listed = it if isinstance(it := block.get("differs_by", []), list) else [it]
+        search = Search(
+            term("search", block["search"], lambda it: single(number(parser.compile(it)))),
+            term("until", block["until"], parser.condition),
+            term("avoid", block.get("avoid", "false"), parser.condition),
+            [term("differs_by", it, parser.compile) for it in listed],
+            tries,
+        )
+        with under("moves"):
+            moves = self._each(block, "moves") if "moves" in block else []
+        return partial(search.run, moves, self._where)
 
     def _line(self, line: str) -> Step:
         parser = self.game.parser
+        if self.may_draw and (ranges := RANGE.findall(line)):
+            if any(int(low) > int(high) for low, high in ranges):
+                raise Mistake("a range is the lowest number and then a higher one.")
+            self._line(RANGE.sub(r"\2", line))  # for its mistakes
+            return partial(
+                with_draws, line, lambda it: replace(self, budget=[MOST_STEPS])._line(it)
+            )
         text, until = match.groups() if (match := _UNTIL.fullmatch(line)) else (line, None)
         word, rest = (*text.split(maxsplit=1), "", "")[:2]
         if word.lower() == "steer":
             choice = parser.text_of(rest, "the names of buttons")
-            return partial(_steer, choice, parser.condition(until or "false"), self._where)
+            return partial(steer, choice, parser.condition(until or "false"), self._where)
         steps = self._simple(text, word.lower(), rest)
         if until is None:
             return partial(sequence, steps)
-        return partial(_loop, steps, parser.condition(until), True, self._where)
+        return partial(loop, steps, parser.condition(until), True, self._where)
 
     def _simple(self, text: str, word: str, rest: str) -> list[Step]:
         parser, skills = self.game.parser, self.game.skills
         if word == "check":
-            return [partial(_check, parser.condition(rest), rest, self._where)]
+            return [partial(check, parser.condition(rest), rest, self._where)]
         if word == "set":
             target, equals, value = rest.partition("=")
             if not equals or not self.may_set:
                 raise Mistake("`set FIELD = VALUE` is for start states only.")
             self.writes.append(target)
-            return [partial(_set, parser.place_of(target), parser.compile(value), self._where)]
+            return [partial(set_field, parser.place_of(target), parser.compile(value), self._where)]
+        if word == "wander" and not any(word in it for it in (skills, *self._macros)):
+            self._check_may_draw()
+            if not ("walk_to" in skills and (rest or "0").isdecimal()):
+                raise Mistake("`wander` is for a game with a map, and may take a number of steps.")
+            return [partial(wander, int(rest or MOST_STEPS), self._where)]
         if word == "press" and rest:
             return self._presses(rest)
         name, arguments = split_call(text)
@@ -259,17 +183,23 @@ class ScriptCompiler:
         if {("macros", name), ("skills", name)} & self.game.set_aside:
             raise Mistake("")  # its own mistake is already listed
         if name in self.game.macros and name not in skills:
-            return [partial(_from_python, self.game.macros[name].call(arguments), self._where)]
+            return [partial(run_macro, self.game.macros[name].call(arguments), self._where)]
         if name.lower() not in skills and name not in skills:
             known = [*skills, *self.game.spec.macros, *self.game.macros, "check", "set", "steer"]
             raise Mistake(f"there is no skill, macro or step {name!r}. {suggestion(name, known)}")
-        return [partial(_make, Call.parse(text, skills), self._where)]
+        return [partial(make_call, Call.parse(text, skills), self._where)]
+
+    @property
+    def _macros(self) -> tuple[Mapping[str, object], ...]:
+        return self.game.spec.macros, self.game.macros
 
     def _presses(self, text: str) -> list[Step]:
         steps: list[Step] = []
         for buttons, times in presses(text):
             self._spend(times)
-            steps += [partial(_make, self.game.skills["press"].call(buttons), self._where)] * times
+            steps += [
+                partial(make_call, self.game.skills["press"].call(buttons), self._where)
+            ] * times
         if not steps:
             raise Mistake("press needs some buttons.")
         return steps

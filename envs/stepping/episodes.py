@@ -30,6 +30,7 @@ from ..tasks.referee import GAVE_UP, Referee, Rewards, Verdict
 from ..tasks.starts import Origins, Recipe, Starts
 from ..tasks.task import POWER_ON, Task
 from ..tasks.trackers import Tracker
+from ..tasks.variants import COUNTS, variant_name
 from .base import NOT_YET, BaseEpisodes, Start
 from .infos import Infos, add_infos
 from .lineup import Lineup, calls_of, own_actions
@@ -148,7 +149,7 @@ class Episodes(BaseEpisodes):
         return Starts(self.pack or Origins(self.task.game, {POWER_ON: Recipe(None)}), self._origin)
 
     def _find(self, state: Any) -> Start:
-        if isinstance(state, str) and state in self._starts.recipes:
+        if isinstance(state, str) and state in self._starts:
             return state
         if isinstance(state, str) and not os.path.lexists(as_path(state)):
             hint = suggestion(state, self._starts.recipes)
@@ -165,12 +166,28 @@ class Episodes(BaseEpisodes):
         counts[which] = [len(it) * waits if isinstance(it[0], str) else 1 for it, waits in ways]
         rolls = self.rng.roll(counts > 1) if counts.max() > 1 else 0.0
         draws = (rolls * counts).astype(np.int64)[which].tolist()
-        for (names, waits), draw in zip(ways, draws, strict=True):
-            name = names[draw // waits]
-            is_named = isinstance(name, str)
-            yield (
-                (name, self._starts.snapshot(name, draw % waits)) if is_named else ("custom", name)
-            )
+        names = [names[draw // waits] for (names, waits), draw in zip(ways, draws, strict=True)]
+        for name, (_, waits), draw in zip(self._varied(which, names), ways, draws, strict=True):
+            if isinstance(name, str):
+                yield name, self._starts.snapshot(name, draw % waits)
+            else:
+                yield "custom", name
+
+    def _varied(self, which: Mask, names: list[Any]) -> list[Start]:
+        """Seeds in a row get variants in a row, so that they differ. Later episodes draw theirs."""
+        rows, split, varies = np.flatnonzero(which), self.options.split, np.zeros(len(self), bool)
+        varies[rows] = [isinstance(it, str) and self._starts.varies(it) for it in names]
+        seeds = [self.rng.unused_seeds.pop(index, None) for index in rows.tolist()]
+        if not varies.any():
+            return names
+        drawn = (self.rng.roll(varies)[rows] * COUNTS[split]).astype(np.int64).tolist()
+        numbers = (
+            number if seed is None else seed for seed, number in zip(seeds, drawn, strict=True)
+        )
+        return [
+            variant_name(name, split, number) if is_varied else name
+            for name, number, is_varied in zip(names, numbers, varies[rows], strict=True)
+        ]
 
     def _begin(self, which: Mask, starts: list[Start | None], tasks: Any) -> None:
         if not starts:

@@ -39,13 +39,13 @@ def action_names_of(each: Sequence[PackOptions]) -> list[str]:
 def options_for_each_task(given: Mapping[str, Any]) -> list[PackOptions]:
     """Of an environment with a list as `task`, in which `game/task` is of another pack."""
     shared = {name: it for name, it in given.items() if name != "task_weights"}
-    own = load_pack(given.get("pack", "demo"))
+    own = load_pack(given.get("pack", "demo"), given.get("version"))
     packs, each = {own.id: own}, list[PackOptions]()
     for task in given["task"]:
         pack = (task.game.pack if isinstance(task, Task) else None) or own
         if isinstance(task, str) and "/" in task:
             game, _, task = task.rpartition("/")
-            pack = packs[game] = packs.get(game) or load_pack(game)
+            pack = packs[game] = packs.get(game) or load_pack(game, given.get("version"))
         rom = given.get("rom")
         rom = rom.get(pack.id) if isinstance(rom, Mapping) else rom if pack is own else None
         each.append(PackOptions.of({**shared, "pack": pack, "task": task, "rom": rom}))

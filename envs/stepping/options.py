@@ -17,6 +17,7 @@ from gbcore.support.arguments import checked, listed
 from ..format.buttons import Pace, action_masks, action_name, mask_of
 from ..format.observations import KINDS
 from ..format.specs import validate
+from ..packs.document import LATEST_VERSION
 from ..packs.pack import load_pack
 from ..tasks.task import Task
 from ..tasks.trackers import Tracker
@@ -169,6 +170,7 @@ class PackOptions(Options):
     obs_types: ClassVar[tuple[str, ...]] = (*KINDS, "dict", "own")
 
     pack: Any = "demo"
+    version: int | None = Field(None, ge=0, le=LATEST_VERSION)
     task: Any = None
     task_weights: Any = None
     rom: Any = None
@@ -192,7 +194,8 @@ class PackOptions(Options):
             self.actions = listed(self.actions, "actions")
         if self.actions == "skills" and self.sticky_actions:
             raise UsageError("sticky_actions is for buttons, not for skills.")
-        self.pack = self.task.game.pack if isinstance(self.task, Task) else load_pack(self.pack)
+        is_given = isinstance(self.task, Task)
+        self.pack = self.task.game.pack if is_given else load_pack(self.pack, self.version)
         self.console = (self.pack.console_options() if self.pack else {}) | self.console
         if self.obs_type is None or (isinstance(self.obs_type, str) and self.obs_type == "own"):
             if not (own := self.find_task().spec.observation) and self.obs_type:

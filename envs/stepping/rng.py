@@ -37,10 +37,11 @@ class EpisodeRng:
         """Different streams draw differently from the same seed."""
         self._stream = stream
         self.states = np.random.default_rng().integers(1 << 64, size=count, dtype=np.uint64)
+        self.unused_seeds: dict[int, int] = {}  # by environment, until its next episode begins
 
     def seed(self, index: int, seed: int) -> None:
         keys = np.random.SeedSequence(seed_of(seed)).generate_state(self._stream + 1, np.uint64)
-        self.states[index] = keys[-1]
+        self.states[index], self.unused_seeds[index] = keys[-1], seed
 
     def roll(self, which: Mask | bool = True) -> NDArray[np.float64]:
         """From 0 up to 1, and new for the chosen environments."""

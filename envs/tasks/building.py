@@ -3,12 +3,14 @@
 import sys
 import time
 from contextlib import suppress
+from random import Random
 
 from rich.progress import Progress
 
 from gbcore.errors import Error
 from gbcore.gameboy import GameBoy
 from gbcore.media.recording import save_picture
+from gbcore.parsers.reading import Facts
 from gbcore.parsers.scenes import CHOICE, STEP, Menu
 from gbcore.support.files import home
 from gbcore.support.progress import progress_bar
@@ -46,6 +48,15 @@ class Builder:
             self._bar.start()
         label = f"building the start state {name}, just this once"
         self._bar.update(self._bar.task_ids[0], completed=self._begun - 1, description=label)
+
+    def draw(self, script: Step, seed: str) -> Facts:
+        """Plays a recipe that varies. It may well fail, so nothing is told or kept."""
+        control = Control(self._game, self._gb, self._game.pace)
+        control.draws = Random(seed)
+        play(script, control, control.use)
+        self._gb.release()
+        control.reading.refresh()
+        return control.facts
 
     def play(self, script: Step, state: str) -> None:
         control = Control(self._game, self._gb, self._game.pace)

@@ -3,10 +3,10 @@
 import copy
 import hashlib
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -18,6 +18,7 @@ from gbcore.gameboy import GameBoy
 from gbcore.jit.folders import source_key
 from gbcore.machines import Machines
 from gbcore.parsers.specs import Keys, Mistake, under
+from gbcore.parsers.terms import Term
 from gbcore.state.snapshot import Snapshot
 from gbcore.support.files import home
 
@@ -26,6 +27,9 @@ from ..skills.game import Game
 from ..skills.script import ScriptCompiler, Step
 from .building import CONTINUE_MACRO, Builder
 from .task import POWER_ON
+from .variants import Variants, parts_of
+
+KEPT_VARIANTS = 8  # states, each with up to 300 snapshots
 
 FindFile = Callable[[Keys, str], Path]
 
@@ -37,6 +41,7 @@ class Recipe:
     file: Path | None = None
     save: Path | None = None
     text: str = ""  # changes whenever the recipe does
+    differs_by: Sequence[Term] = ()  # if it varies
 
 
 class Origins(NamedTuple):
@@ -66,6 +71,8 @@ def _recipe(game: Game, name: str, spec: StateSpec, find_file: FindFile) -> Reci
             )
         if parent not in states and len(ancestors) == 1:
             raise Mistake(f"there is no state {parent!r}. {suggestion(parent, states)}", "from")
+        if parent in states and states[parent].differs_by:
+            raise Mistake(f"{parent} varies, so no state can go on from it.", "from")
         ancestors.append(parent)
         parent = states[parent].parent if parent in states else None
     files: dict[str, Path] = {}
@@ -77,10 +84,13 @@ def _recipe(game: Game, name: str, spec: StateSpec, find_file: FindFile) -> Reci
                     raise Mistake(f"there is no file {files[key]}.")
     with under("steps"):
         compiler = ScriptCompiler(game, ("states", name, "steps"), may_set=True)
-        script = compiler.compile(spec.steps)
-    if not (compiler.writes or files):
+        script = replace(compiler, may_draw=bool(spec.differs_by)).compile(spec.steps)
+    with under("differs_by"):
+        differs_by = [game.parser.compile(it) for it in spec.differs_by]
+    if not (compiler.writes or files or differs_by):
         game.scripts[name] = script
-    return Recipe(spec.parent or POWER_ON, script, files.get("file"), files.get("save"), repr(spec))
+    origin = spec.parent or POWER_ON, script, files.get("file"), files.get("save")
+    return Recipe(*origin, repr(spec), differs_by)
 
 
 def recipes_of(game: Game, find_file: FindFile) -> dict[str, Recipe]:
@@ -98,6 +108,12 @@ def _code_key() -> str:
     return source_key([*below, Path(__file__).parents[1]])
 
 
+@lru_cache(KEPT_VARIANTS)
+def _variants(state: str, key: Path) -> Variants:
+    """Shared by all the environments of a process."""
+    return Variants(state)
+
+
 class Starts:
     """Snapshots that fit a console, which must be at power-on and is left as it is."""
 
@@ -106,6 +122,28 @@ class Starts:
         self._gb = copy.copy(gameboy)
         self._snapshots = {(POWER_ON, 0): gameboy.snapshot()}
         self._last_save: tuple[Snapshot, Snapshot] | None = None
+        self._variants: dict[str, Variants] = {}
+
+    def varies(self, name: str) -> bool:
+        return name in self.recipes and bool(self.recipes[name].differs_by)
+
+    def __contains__(self, name: str) -> bool:
+        """A state, or one of its variants."""
+        return name in self.recipes or self.varies(parts_of(name)[0])
+
+    def _variant(self, state: str, split: str, number: int) -> Snapshot:
+        recipe = self.recipes[state]
+
+        def draw(count: int) -> tuple[Snapshot, object]:
+            facts = Builder(self._game, self._gb).draw(
+                self._load_origin(recipe), f"{state} {count}"
+            )
+            return self._gb.snapshot(), [facts.value(it) for it in recipe.differs_by]
+
+        if state not in self._variants:
+            self.snapshot(str(recipe.parent))
+            self._variants[state] = _variants(state, self._path(state))
+        return self._variants[state].snapshot(split, number, draw)
 
     def snapshot(self, name: str, wait: int = 0) -> Snapshot:
         """A state, after `wait` more frames with no buttons."""
@@ -114,13 +152,15 @@ class Starts:
                 self._gb.restore(self.snapshot(name))
                 self._gb.run(wait)
                 self._snapshots[name, wait] = self._gb.snapshot()
+            elif name not in self.recipes or self.varies(name):
+                return self._variant(*parts_of(name))
             else:
                 self._make(name)
         return self._snapshots[name, wait]
 
     def next_to_build(self, name: str) -> str | None:
         """The earliest recipe that must still be played to get to a state."""
-        lineage = self._lineage(name)
+        lineage = [it for it in self._lineage(name) if not self.varies(it)]
         is_built = ((it, 0) in self._snapshots or self._path(it).exists() for it in lineage)
         unbuilt = list(is_built).index(True)
         return lineage[unbuilt - 1] if unbuilt else None

@@ -12,11 +12,11 @@ from gbcore.parsers.terms import NUMBER, Term, constant, lift, or_else
 from gbcore.vm import operations as op
 
 from ..format import is_id
+from ..format.specs import POWER_ON as POWER_ON
 from ..format.specs import MetricSpec, TaskSpec
 from ..skills.game import Game
 from ..skills.script import ScriptCompiler, Step, sequence
 
-POWER_ON = "power_on"  # the state that every pack has
 FREE_PLAY = {"goal": "Play.", "success": False, "game_over": False, "max_steps": 1 << 62}
 
 _SUMMARIES = {
@@ -81,6 +81,7 @@ class Task(Rules):
             game, name, ("tasks", name) if spec is game.spec.tasks.get(name) else (), []
         )
         self.spec, self.solution = spec, None
+        self.version = spec.version
         self.goal, self.category = spec.goal, ", ".join(spec.category).lower()
         with self._noting():
             self.pace = game.pace.changed_by(spec)
@@ -126,8 +127,10 @@ class Task(Rules):
         check_state(game, state)
         if len({*self.starts, *self.train_starts}) > 1:
             raise Mistake("this is for a task with one start.")
-        name = state
-        while name != self.starts[0]:
+        name, first = state, self.starts[0]
+        if (start := game.spec.states.get(first)) and start.differs_by:
+            first = start.parent or POWER_ON
+        while name != first:
             if name == POWER_ON:
                 raise Mistake(f"{state} does not come from the start, {self.starts[0]}.")
             if name not in game.scripts:

@@ -16,7 +16,7 @@ PICTURES = {"image": "grey", "downscale": 4, "frame_stack": 4}
 OBSERVATIONS = ("grey", "rgb", "features", "dict", "ram", "flat", "tiles", "visited", "own")
 # Those that a trained agent needs wherever it plays. The rest shape only its training.
 AGENTS_OPTIONS: tuple[str, ...] = ("obs_type", *PICTURES, "size", "max_pool", "channels")
-AGENTS_OPTIONS += ("preprocessing", "actions", "frame_skip", "hold", "model")
+AGENTS_OPTIONS += ("preprocessing", "actions", "frame_skip", "hold", "model", "version")
 
 
 class Ppo(Spec):

@@ -43,6 +43,9 @@ def _settings(
         given = json.loads(json.dumps(given | {"game": pack.id}))
     except TypeError as cause:
         raise UsageError(f"A training's settings must be plain values: {cause}.") from None
+    options = it if isinstance(it := given.get("options"), dict) else {}
+    pack = load_pack(pack, options.get("version", kept and kept.settings.options.get("version")))
+    given |= {"options": options | {"version": pack.version}} if pack.version else {}
     settings = TrainSettings.of({"task": pack.task(given.get("task")).name} | given)
     if kept and (changed := kept.settings.differences(given)):
         raise UsageError(f"{out}: holds a training with other {changed[0]}. Choose a new folder.")
@@ -59,7 +62,8 @@ def _environments(
     settings: TrainSettings, pack: Pack, rom: RomSource | None, ray: str | None, workers: int | None
 ) -> BatchVecEnv:
     options = {"pack": pack, "task": settings.task, "rom": rom, **settings.env_options}
-    return BatchVecEnv("gbcore/Pack-v0", settings.envs, ray=ray, workers=workers, **options)
+    options["version"] = pack.version
+    return BatchVecEnv("gbcore/Pack-v1", settings.envs, ray=ray, workers=workers, **options)
 
 
 def _keep(learner: Learner, heat: HeatMap | None, out: Path, also_apart: bool = False) -> None:
@@ -111,6 +115,7 @@ def train(
 
     with ExitStack() as stack:
         settings = _settings(given, pack, read_folder(), folder)
+        pack = load_pack(pack, settings.options.get("version"))
         envs = stack.enter_context(closing(_environments(settings, pack, rom, ray, workers)))
         stack.enter_context(held(folder, LATEST, "training", UsageError))
         learner = Learner(settings, envs, configure(None, []))

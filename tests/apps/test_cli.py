@@ -16,7 +16,12 @@ from tests.support.roms import make_rom
 
 @pytest.mark.parametrize(
     ("command", "unwanted"),
-    [("--help", "numba"), ("info demo", "numba"), ("run --frames 1", "pygame")],
+    [
+        ("--help", "numba"),
+        ("info demo", "numba"),
+        ("tasks list", "numba"),
+        ("run --frames 1", "pygame"),
+    ],
 )
 def test_commands_load_only_what_they_need(command, unwanted):
     arguments = [sys.executable, "-X", "importtime", "-m", "gbcore", *command.split()]

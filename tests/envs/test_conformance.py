@@ -104,6 +104,20 @@ def test_every_kind_of_observation_and_action_conforms(pack):
         assert data_equivalence(twin.step(action), env.step(action), exact=True)
 
 
+@pytest.mark.parametrize(
+    "name",
+    [it for it in PACKS if it not in OWN_CARTRIDGE and (PACKS[it].folder / "v1.toml").exists()],
+)
+@pytest.mark.slow
+def test_version_1s_solutions_pass_in_each_split(name):
+    """On one seed of each. `gbcore tasks verify` plays ten."""
+    pack = load_pack(name, 1)
+    rom = rom_of(pack)
+    for task in filter(lambda it: it.version, pack.tasks.values()):
+        starts = [f"{task.starts[0]}/{split}-1" for split in ("test", "train")]
+        assert verify(task, rom, starts).problems == []
+
+
 @pytest.mark.parametrize("pack", PACKS.values(), ids=PACKS)
 def test_a_pack_is_finished_and_credits_its_game(pack):
     assert list(unfinished(pack)) == []

@@ -313,7 +313,7 @@ def test_a_recipe_that_sticks_shows_progress_and_then_the_step_and_the_screen(
     tmp_path, monkeypatch, capsys, empty_library
 ):
     monkeypatch.setattr("gbcore.envs.tasks.building.QUIET_SECONDS", 0)
-    monkeypatch.setattr("gbcore.envs.skills.script.MOST_REPEATS", 20)
+    monkeypatch.setattr("gbcore.envs.skills.steps.MOST_REPEATS", 20)
     pack = demo_with(tmp_path, 'states.s = ["wait until logo", "press b until map == 5"]')
     with pytest.raises(Error, match=r"states\.s.*\[1\]: stuck at a prompt.*ARCADE") as caught:
         pack.gameboy(start="s")

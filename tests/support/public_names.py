@@ -112,6 +112,9 @@ def environments():
                 *([*pack.tasks, *pack.matches] if pack else ()),
             ]
         )
+    for name in ours:
+        added = (it for it in load_pack(name, 1).tasks.values() if it.version)
+        yield " ".join([gymnasium.spec(f"gbcore/{name}-v1").id, *(it.name for it in added)])
     for what, settings in (("any ROM", EnvOptions), ("a pack", PackOptions)):
         yield f"options of {what}: {' '.join(settings.names())}"
     yield f"settings of a run: {' '.join(RunSettings.model_fields)}"

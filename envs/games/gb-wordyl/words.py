@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from gbcore.envs import Blocked, Control, Pack
+from gbcore.envs.skills.script import Steps
 from gbcore.parsers.reading import Reading
 
 KEYBOARD = ("QWERTYUIOP", "ASDFGHJKL", "ZXCVBNM")
@@ -68,7 +69,13 @@ def guess(control: Control, word: str) -> str:
     return "right" if control.facts["won"] else str(control.facts["hints"])
 
 
+def guess_the_answer(control: Control) -> Steps[None]:
+    """It reads the answer, and so shows only that any word can be entered in time."""
+    yield f"guess {control.facts['answer']}"
+
+
 def extend(pack: Pack) -> None:
     pack.add_field("hints", hints, type="text")
+    pack.add_macro(guess_the_answer)
     pack.skill(_fits)(type)
     pack.skill(_is_guess)(guess)

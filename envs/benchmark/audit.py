@@ -1,0 +1,195 @@
+"""Tries the cheap ways to pass a task, and says whether it should count."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import repeat
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gbcore.batch import Batch
+from gbcore.cartridges.cartridge import Cartridge
+from gbcore.errors import PackError
+from gbcore.media.movie import Inputs
+from gbcore.parsers.terms import Values
+
+from ..adapters.single import PackEnv
+from ..authoring.verify import Solving, starts_to_verify
+from ..format.buttons import NOTHING, action_name
+from ..packs.audits import WARM_UP, Audit, Tier, digest_of_task
+from ..packs.pack import Pack
+from ..stepping.episodes import Episodes
+from ..stepping.options import PackOptions
+from ..tasks.task import Task
+
+SEEDS = 20  # of the test split, for each cheap way
+REPLAYED = 3  # solutions, each on all the other seeds
+MOST_PASSED = 0.2  # by any cheap way, as a share of seeds or of the way from random to the solution
+# One button is taken to lead nowhere after so many frames, and so many times the solution's steps.
+CONSTANT_FRAMES, CONSTANT_TIMES = 4000, 5
+MOST_ALIKE = 5  # tasks of one template in a game
+TIERS: dict[Tier, float] = {"short": 40, "medium": 200, "long": np.inf}  # by button steps
+
+IDLE, RANDOM, REPLAY = "nothing", "random", "replay"
+
+_LITERAL = re.compile(r"""'[^']*'|"[^"]*"|\b\d\w*""")
+
+
+class Tried(NamedTuple):
+    passed: Values  # for each seed
+    returns: Values
+
+
+@dataclass
+class Solutions:
+    failed_from: list[str] = field(default_factory=list)
+    presses: int = 0
+    # Of the test split.
+    scores: list[float] = field(default_factory=list)
+    inputs: list[Inputs] = field(default_factory=list)
+    pictures: list[tuple[Values, Values]] = field(default_factory=list)  # the first and the last
+
+
+def _solutions(task: Task, rom: Cartridge) -> Solutions:
+    env = PackEnv(pack=task.pack, task=task.name, rom=rom, obs_type="ram", actions="skills")
+    found = Solutions()
+    for start, seed, is_for_testing in starts_to_verify(task):
+        try:
+            solving = Solving(env, start, seed)
+            first = env.gameboy.screen.copy()
+            problem = solving.solve()
+            if is_for_testing:
+                found.pictures.append((first, env.gameboy.screen.copy()))
+                found.inputs.append(solving.inputs)
+                found.scores.append(solving.play_out() if task.game_over else float(not problem))
+            found.presses = max(found.presses, solving.button_steps)
+        except PackError:  # which `gbcore tasks verify` explains
+            problem = "a step could not be taken"
+            found.scores += [0.0] * is_for_testing
+        if problem:
+            found.failed_from.append(start)
+    return found
+
+
+class _Trials:
+    """The task on a machine for each seed, from the starts that an evaluation would take."""
+
+    def __init__(self, task: Task, rom: Cartridge) -> None:
+        self._task = task
+        self._batch = Batch(rom, SEEDS, **task.pack.console_options())
+        self._origin = task.pack.gameboy(rom)
+        self._starts = [task.starts[seed % len(task.starts)] for seed in range(SEEDS)]
+
+    def _begin(self, **options: Any) -> Episodes:
+        given = PackOptions.of({"task": self._task, "obs_type": "ram", **options})
+        episodes = Episodes(given, self._batch, self._origin)
+        episodes.seed(0)
+        episodes.reset(start=self._starts)
+        return episodes
+
+    def _play(self, episodes: Episodes, actions: Iterator[Any]) -> Tried:
+        for action in actions:
+            if episodes.ended.all():
+                break
+            episodes.step(action, ~episodes.ended)
+        progress = episodes.referee.progress
+        return Tried(progress.succeeded.copy(), progress.returns.copy())
+
+    def constant(self, buttons: str, presses: int) -> Tried:
+        steps = max(CONSTANT_FRAMES // self._task.pace.frame_skip, CONSTANT_TIMES * presses)
+        steps = self._task.spec.max_steps if self._task.game_over else steps
+        return self._play(self._begin(actions=[buttons]), repeat(np.zeros(SEEDS, int), steps))
+
+    def random(self) -> Tried:
+        """As the agent `random` plays each seed."""
+        count, draws = len(self._task.pace.buttons), [*map(np.random.default_rng, range(SEEDS))]
+        steps = range(self._task.spec.max_steps)
+        return self._play(self._begin(), ([it.choice(count) for it in draws] for _ in steps))
+
+    def replay(self, inputs: Inputs) -> Tried:
+        """Frame for frame, and judged about once a step."""
+        step, calls = self._task.pace.frame_skip, []
+        for buttons, frames in [*inputs, (0, 4 * step)]:
+            lengths = (min(frames - at, step) for at in range(0, frames, step))
+            calls += [f"hold({action_name(buttons)}, {it})" for it in lengths]
+        episodes = self._begin(actions="skills", max_steps=len(calls))
+        return self._play(episodes, ([call] * SEEDS for call in calls))
+
+
+def _replayed(trials: _Trials, task: Task, solutions: Solutions) -> float:
+    """The best share of other seeds that any of a few solutions' own presses pass."""
+    shares = [0.0]
+    for number, inputs in enumerate(solutions.inputs[:REPLAYED]):
+        passed = trials.replay(inputs).passed
+        shares.append((max(int(passed.sum()), 1) - 1) / (SEEDS - 1))
+        if len(task.starts) == 1 and not task.spec.random_wait and not passed[number]:
+            return 1.0  # presses that do not pass on their own seed show nothing of the others
+    return max(shares)
+
+
+def _faults(task: Task, passes: dict[str, float], solutions: Solutions) -> Iterator[str]:
+    document = task.pack.document
+    home = document.layer_of(("tasks", task.name, "goal")).path.parent
+    if home != task.pack.folder:
+        yield f"it is shared with {home.name}"
+    if not re.fullmatch(r"[^.!?]+[.!?]", re.sub(r'"[^"]*"|\.(?=\w)', "", task.goal)):
+        yield "its goal is not one sentence"
+    if not task.has_success:
+        yield "it has no `success`, by which to judge the cheap ways"
+    yield from (f"the solution fails from {it}" for it in solutions.failed_from[:1])
+    way, share = max(passes.items(), key=lambda it: it[1])
+    if share > MOST_PASSED:
+        yield f"{way} passes {share:.0%} of seeds"
+
+
+class Finding(NamedTuple):
+    audit: Audit
+    pictures: Sequence[tuple[Values, Values]]
+
+
+def audit(task: Task, rom: Cartridge) -> Finding:
+    solutions, trials = _solutions(task, rom), _Trials(task, rom)
+    ways = {IDLE if it == NOTHING else it: it for it in (NOTHING, *task.pace.buttons)}
+    unplayed = {way: trials.constant(buttons, solutions.presses) for way, buttons in ways.items()}
+    by_chance = trials.random()
+    passes = {way: float(it.passed.mean()) for way, it in (unplayed | {RANDOM: by_chance}).items()}
+    passes[REPLAY] = _replayed(trials, task, solutions)
+    faults = list(_faults(task, passes, solutions))
+    lowest = float((by_chance.returns if task.game_over else by_chance.passed).mean())
+    highest = fmean(solutions.scores)
+    if task.game_over:
+        way, farmed = max(unplayed.items(), key=lambda it: it[1].returns.mean())
+        if highest <= lowest:
+            faults.append("the solution scores no more than random play")
+        elif farmed.returns.mean() - lowest > MOST_PASSED * (highest - lowest):
+            faults.append(f"{way} alone earns a return of {farmed.returns.mean():.4g}")
+    tier = next(name for name, most in TIERS.items() if solutions.presses <= most)
+    found = Audit(
+        digest=digest_of_task(task.pack.document, task.name),
+        tier=WARM_UP if faults else tier,
+        why="; ".join(faults),
+        random_score=round(lowest, 4),
+        solution_score=round(highest, 4),
+        presses=solutions.presses,
+        passes={way: round(share, 2) for way, share in passes.items() if share},
+    )
+    return Finding(found, solutions.pictures)
+
+
+def without_near_copies(pack: Pack, audits: dict[str, Audit]) -> dict[str, Audit]:
+    """Tasks are of one template if what ends them differs only in its names and numbers."""
+    alike, kept = Counter[str](), dict(audits)
+    for name, task in pack.tasks.items():
+        if (found := audits.get(name)) and found.counted:
+            endings = (
+                [task.spec.success] if task.spec.success else [it.when for it in task.spec.subgoals]
+            )
+            template = "".join(_LITERAL.sub("_", " and ".join(endings)).split())
+            alike[template] += 1
+            if alike[template] > MOST_ALIKE:
+                why = f"{MOST_ALIKE} earlier tasks have its template"
+                kept[name] = found.model_copy(update={"tier": WARM_UP, "why": why})
+    return kept

@@ -1,0 +1,107 @@
+"""Tasks as a list shows them. It takes only the packs' files, so nothing is compiled."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+from gbcore.cartridges import library
+from gbcore.errors import Error, PackError, PackWarning, UsageError, check_choice, suggestion
+
+from ..format.specs import POWER_ON, TaskSpec, validate
+from . import catalog
+from .audits import Audit, audits_of
+from .document import Document
+
+SUITES = ("free", "full")
+
+
+class Listable(Protocol):
+    @property
+    def game(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def category(self) -> str: ...
+    @property
+    def audit(self) -> Audit | None: ...
+
+
+Item = TypeVar("Item", bound=Listable)
+Found = TypeVar("Found")
+
+
+@dataclass(frozen=True)
+class Listed:
+    game: str
+    name: str
+    spec: TaskSpec
+    audit: Audit | None
+
+    @property
+    def category(self) -> str:
+        return ", ".join(self.spec.category).lower()
+
+    @property
+    def starts(self) -> list[str]:
+        return self.spec.start or [POWER_ON]
+
+    @property
+    def train_starts(self) -> list[str]:
+        return self.starts if self.spec.train_starts is None else self.spec.train_starts
+
+
+def of_every_pack(read: Callable[[str], Found]) -> list[Found]:
+    """One pack that is broken, or waits for consent, does not hide the rest."""
+    found = []
+    for name in catalog.ids():
+        try:
+            found.append(read(name))
+        except Error as cause:
+            warnings.warn(f"leaving out the pack {name}: {cause}", PackWarning, stacklevel=2)
+    return found
+
+
+def _tasks_of(game: str, version: int) -> list[Listed]:
+    folder = catalog.find(game)
+    document = Document(folder, version=version)
+    if not isinstance(tasks := document.data.get("tasks", {}), dict):
+        raise PackError(f"{document.place(('tasks',))}: expected a table.")
+    specs = {
+        name: validate(TaskSpec, it, f"{folder}: tasks.{name}", PackError)
+        for name, it in tasks.items()
+    }
+    audits, pack_id = audits_of(document), game if game in catalog.ids() else folder.name
+    return [Listed(pack_id, name, spec, audits.get(name)) for name, spec in specs.items()]
+
+
+def listed_tasks(games: Sequence[str], version: int) -> list[Listed]:
+    """Those of the given packs, or of all."""
+    each = [_tasks_of(it, version) for it in dict.fromkeys(games)]
+    return [task for it in each or of_every_pack(lambda it: _tasks_of(it, version)) for task in it]
+
+
+def _is_in(suite: str, item: Listable) -> bool:
+    is_ours = (catalog.BUILT_IN / item.game).is_dir()
+    is_free = item.game in (library.DEMO, *library.games())
+    return bool(item.audit and item.audit.counted) and is_ours and (is_free or suite == "full")
+
+
+def narrowed(
+    items: Sequence[Item], tasks: Sequence[str], category: str | None, suite: str | None
+) -> list[Item]:
+    names = list(dict.fromkeys(it.name for it in items))
+    for name in set(tasks) - set(names):
+        raise UsageError(f"There is no task {name!r}. {suggestion(name, names)}")
+    categories = sorted({each for it in items for each in it.category.split(", ")})
+    if category and category not in categories:
+        raise UsageError(f"There is no category {category!r}. {suggestion(category, categories)}")
+    if suite is not None:
+        check_choice("suite", suite, SUITES)
+    return [
+        it
+        for it in items
+        if (not tasks or it.name in tasks)
+        and category in (None, *it.category.split(", "))
+        and (not suite or _is_in(suite, it))
+    ]

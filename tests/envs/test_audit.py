@@ -1,0 +1,187 @@
+"""Audits of tasks, and the scores and reports that rest on them."""
+
+import json
+import shutil
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+
+from gbcore import Error
+from gbcore.envs import load_pack
+from gbcore.envs.benchmark import compare, evaluate, select
+from gbcore.envs.benchmark.audit import audit, without_near_copies
+from gbcore.envs.benchmark.scores import Aggregate, interquartile_mean
+from gbcore.envs.benchmark.statistics import Summary, share
+from gbcore.envs.packs import catalog
+from gbcore.envs.packs.audits import store_audits, stored_audits
+from gbcore.envs.packs.listing import listed_tasks
+from tests.support.packs import ON_THE_DEMO, write_pack
+
+DEMO = load_pack("demo", 1)
+AUDITED = [it.parent.name for it in sorted(catalog.BUILT_IN.glob("*/audit.toml"))]
+OWN_TASK = """
+[tasks.own]
+goal = "{goal}"
+start = "{start}"
+max_steps = 60
+{rest}
+"""
+SIGN = "success = \"'DUSKDALE' in text\"\nsolution = ['travel village', 'talk sign']"
+
+
+def pack_with(folder, rest, start="in_town", goal="Do it."):
+    text = OWN_TASK.format(goal=goal, start=start, rest=rest)
+    return load_pack(write_pack(folder, ON_THE_DEMO, v1_toml=text), 1)
+
+
+def audited(*arguments, **keywords):
+    pack = pack_with(*arguments, **keywords)
+    return audit(pack.tasks["own"], pack.cartridge()).audit
+
+
+def test_a_task_counts_only_if_its_start_varies(tmp_path):
+    varied, fixed = audited(tmp_path / "a", SIGN), audited(tmp_path / "b", SIGN, "village")
+    assert (varied.tier, varied.counted, varied.solution_score) == ("short", True, 1)
+    assert (fixed.tier, fixed.why) == ("warm-up", "replay passes 100% of seeds")
+
+
+@pytest.mark.parametrize(
+    ("rest", "way"),
+    [
+        ("success = 'frame > start(frame) + 100'\nsolution = 'wait 200'", "nothing"),
+        ("success = 'lasted(facing == \"left\") > 30'\nsolution = 'press left*40'", "left"),
+        ("success = 'total(novel(x, y)) > 2'\nsolution = 'press up*4 left*4 down*4'", "random"),
+    ],
+)
+def test_each_cheap_way_is_tried(tmp_path, rest, way):
+    found = audited(tmp_path, rest)
+    assert (found.counted, found.passes[way] > 0.8) == (False, True)
+
+
+def test_a_reward_that_comes_without_playing_is_noticed(tmp_path):
+    farmed = "\ngame_over = false\nreward = { extra = 'action == \"up\"', success = 30 }"
+    assert "up alone earns a return of 60" in audited(tmp_path, SIGN + farmed).why
+
+
+def test_a_goal_is_one_sentence_and_a_solution_must_hold(tmp_path):
+    found = audited(tmp_path, SIGN.replace("'travel village', ", ""), goal="Read it. Quickly.")
+    assert found.why.startswith("its goal is not one sentence; the solution fails from in_town/")
+    assert 0 < found.solution_score < 1
+
+
+def test_only_five_tasks_of_one_template_count_and_none_that_is_inherited(tmp_path):
+    alike = (f"tasks.t{it} = {{ goal = 'Go.', success = 'x == {it}' }}\n" for it in range(7))
+    text = "".join(alike) + "tasks.other = { goal = 'Go.', success = 'y == 1' }"
+    pack = load_pack(write_pack(tmp_path, ON_THE_DEMO, v1_toml=text), 1)
+    sound = DEMO.audits["read_sign"]
+    found = without_near_copies(
+        pack, dict.fromkeys([*(f"t{it}" for it in range(7)), "other"], sound)
+    )
+    assert [name for name, it in found.items() if not it.counted] == ["t5", "t6"]
+    assert audit(pack.tasks["read_sign"], pack.cartridge()).audit.why == "it is shared with demo"
+
+
+def test_an_audit_is_void_once_its_task_changes(tmp_path):
+    pack = pack_with(tmp_path, SIGN)
+    store_audits(pack.document, {"own": audit(pack.tasks["own"], pack.cartridge()).audit})
+    assert load_pack(tmp_path, 1).audits["own"].counted
+    assert pack_with(tmp_path, SIGN, "in_home").audits == {}
+
+
+@pytest.mark.parametrize("game", AUDITED)
+def test_each_stored_audit_is_of_the_task_as_it_is(game):
+    current = {it.name: it.audit for it in listed_tasks([game], 1) if it.audit}
+    assert current == stored_audits(catalog.BUILT_IN / game)
+
+
+@pytest.mark.parametrize("task", ["choose_ripple", "open_bag"])
+def test_the_demos_stored_audit_is_found_again(task):
+    assert audit(DEMO.tasks[task], DEMO.cartridge()).audit == DEMO.audits[task]
+
+
+def test_random_play_scores_0_and_the_solution_1(tmp_path):
+    entries = select(["demo"], ["read_sign", "choose_ripple", "open_bag"], version=1)
+    scores = {
+        agent: evaluate(agent, entries, tmp_path / agent, 20, processes=1, videos=0).normalised
+        for agent in ("random", "solutions")
+    }
+    assert [(it.tasks, round(it.iqm.mean, 9)) for it in scores.values()] == [(2, 0), (2, 1)]
+    evaluate("random", entries[:2], tmp_path / "fewer", 2, {"max_steps": 5}, processes=1, videos=0)
+    found = compare([tmp_path / "solutions", tmp_path / "fewer"])
+    assert [it.all.success.mean for it in found.evaluations] == [1, 0]
+    assert found.left_out == ["demo/open_bag"]
+    assert "The option max_steps differs: its default, 5." in found.cautions
+    with pytest.raises(Error, match="not an evaluation"):
+        compare([tmp_path])
+    shutil.copy(tmp_path / "fewer/evaluation.json", tmp_path)
+    (tmp_path / "episodes.jsonl").write_text(
+        '{"game": "demo", "task": "read_sign", "seed": 0, "reason": "x"}\n'
+    )
+    with pytest.raises(Error, match="damaged"):
+        compare([tmp_path, tmp_path / "fewer"])
+
+
+def test_a_suite_has_only_the_tasks_that_count():
+    entries = select(["demo"], suite="free")
+    assert {it.name for it in entries} == {name for name, it in DEMO.audits.items() if it.counted}
+    assert select(["demo"], ["rest_at_home"])[0].task.version == 1
+    assert select(["demo"], ["read_sign"])[0].audit is None
+
+
+def test_the_interquartile_mean_is_the_trimmed_mean_that_rliable_uses():
+    # scipy.stats.trim_mean(scores, 0.25)
+    assert interquartile_mean(np.array([9.0, 0, 1, 2, 100, 3, 4, -50])) == 2.5
+    assert interquartile_mean(np.array([9.0, 0, 1, 2, 100, 3, 4])) == 3.8
+
+
+def episodes(task, successes, play=None):
+    shared = {"game": "g", "task": task, "subgoals_in_all": 0, "steps": 3, "return": 0}
+    return [shared | {"success": it, "play": play or str(at)} for at, it in enumerate(successes)]
+
+
+def test_the_interval_of_a_suite_allows_for_which_tasks_were_drawn():
+    records = [it for number in range(100) for it in episodes(str(number), [number % 2] * 5)]
+    baseline = {"of": "success", "random": 0.2, "solution": 1.0, "counted": True}
+    found = Aggregate.of(records, {f"g/{number}": baseline for number in range(100)})
+    # Scores of -0.25 and 1 have a standard error of 0.0625 over 100 tasks.
+    assert found.mean == pytest.approx((0.375, 0.375 - 0.1225, 0.375 + 0.1225), abs=0.015)
+
+
+def test_identical_episodes_do_not_narrow_an_interval():
+    same, different = (Summary.of(episodes("t", [True] * 30, play)) for play in ("once", None))
+    assert (same.episodes, same.distinct, same.success) == (30, 1, share(1, 1))
+    assert (same.steps, different.success) == ((3, None, None), share(30, 30))
+
+
+class Links(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.found = {"a": [], "img": []}
+        self.feed(path.read_text())
+
+    def handle_starttag(self, tag, attributes):
+        self.found.get(tag, []).extend(it for name, it in attributes if name in ("href", "src"))
+
+
+def test_the_report_links_every_episode_shows_a_failure_and_gains_videos(tmp_path):
+    class FailsOnce:
+        options = {"actions": "skills", "max_steps": 2}  # noqa: RUF012
+
+        def reset(self, env, seed):
+            self.action = "wait" if seed == 2 else "open_menu(bag)"
+
+        def __call__(self, observation, info):
+            return self.action
+
+    def run(videos):
+        entries = select(["demo"], ["open_bag"])
+        records = evaluate(FailsOnce, entries, tmp_path, 4, processes=1, videos=videos)
+        return records, Links(tmp_path / "report.html").found
+
+    records, links = run(1)
+    assert (Summary.of(records).distinct, links["img"]) == (2, ["episodes/demo/open_bag-2.gif"])
+    assert (len(links["a"]), all((tmp_path / it).is_file() for it in links["a"])) == (6, True)
+    records, links = run(4)
+    stored = map(json.loads, (tmp_path / "episodes.jsonl").read_text().splitlines())
+    assert (records.played, len(links["a"]), all(it["video"] for it in stored)) == (0, 8, True)
