@@ -28,8 +28,8 @@ from ..tasks.task import Task
 SEEDS = 20  # of the test split, for each cheap way
 REPLAYED = 3  # solutions, each on all the other seeds
 MOST_PASSED = 0.2  # by any cheap way, as a share of seeds or of the way from random to the solution
-# One button is taken to lead nowhere after so many frames, and so many times the solution's steps.
-CONSTANT_FRAMES, CONSTANT_TIMES = 4000, 5
+# One button is taken to lead nowhere after so many times the solution's steps, within these frames.
+CONSTANT_TIMES, CONSTANT_FRAMES = 5, (4000, 15_000)
 MOST_ALIKE = 5  # tasks of one template in a game
 TIERS: dict[Tier, float] = {"short": 40, "medium": 200, "long": np.inf}  # by button steps
 
@@ -99,7 +99,8 @@ class _Trials:
         return Tried(progress.succeeded.copy(), progress.returns.copy())
 
     def constant(self, buttons: str, presses: int) -> Tried:
-        steps = max(CONSTANT_FRAMES // self._task.pace.frame_skip, CONSTANT_TIMES * presses)
+        fewest, most = (it // self._task.pace.frame_skip for it in CONSTANT_FRAMES)
+        steps = min(max(fewest, CONSTANT_TIMES * presses), most)
         steps = self._task.spec.max_steps if self._task.game_over else steps
         return self._play(self._begin(actions=[buttons]), repeat(np.zeros(SEEDS, int), steps))
 
