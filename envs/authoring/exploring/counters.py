@@ -35,7 +35,7 @@ class Kind(Enum):
 _LABELS = {
     Kind.CLOCK: r"TIME.*|SEC.*|CLOCK|MOVES?|STEPS?|TURNS?|PUSH.*|GUESS.*|TRIES|FPS",
     Kind.LIVES: r"LIV.*|LIFE|SHIPS?|BALLS?|MEN",
-    Kind.LEVEL: r"LEVEL|LE?VL?|STAGE|ROUND|FLOOR|WAVE|ROOM",
+    Kind.LEVEL: r"LEVEL|LE?VL?|STAGE|PHASE|ROUND|FLOOR|WAVE|ROOM",
     Kind.LEFT: r"TO GO|LEFT|REMAIN.*",
     Kind.OTHER: r"HI.*|BEST|TOP|RECORD|CPU|COM|ENEMY|DEATHS?|MISS.*|FAIL.*|ERRORS?|MISTAKES?|X|Y",
 }
@@ -69,6 +69,7 @@ def _is_a_clock(evidence: Evidence, values: Values, rows: Mask) -> bool:
     rises, falls = int((changes > 0).sum()), int((changes < 0).sum())
     return (
         max(rises, falls) >= 3
+        and len({*values[rows].tolist()}) > 3
         and min(rises, falls) <= max(0.02 * len(changes), 1)
         and rises != falls
     )

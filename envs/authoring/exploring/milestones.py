@@ -37,6 +37,7 @@ class Milestone:
     give_up: dict[str, str] = field(default_factory=dict)
     keys: dict[str, Any] = field(default_factory=dict)  # more of the task's
     group: object = None  # those that share one are second choices for each other
+    headings: list[str] = field(default_factory=list)  # buttons that aim for it, and must fail
 
 
 class Findings:

@@ -14,6 +14,7 @@ from .proposals import Proposals, propose, unused
 from .scoring import scores, survival
 from .selection import Chosen, Selection, Unfit
 from .speech import Speech
+from .spots import spots
 from .survey import Survey
 from .travel import journeys, rooms
 from .trials import Trials
@@ -63,6 +64,7 @@ def plan(bench: Workbench, survey: Survey, most: int) -> Plan:
     proposals = propose(evidence, {*parser.names, *parser.charmaps, *_BUILT_IN})
     speech = Speech(found := Findings(evidence, proposals))
     kinds = [rooms(found), scores(found), speech.milestones(), survival(found), journeys(found)]
+    kinds.append(spots(found))
     milestones = [*beginning(found), *_in_turn(kinds, 2 * most)]
 
     pack = Pack.draft(

@@ -1,6 +1,8 @@
 """Proposes the player's position, if an object on the screen is seen to follow it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -15,7 +17,7 @@ from .scratch import Scratch
 
 SURE, LIKELY = 0.85, 0.45  # agreements that are enough alone, and with an object that follows
 LEAST_CORRELATION, KEPT = 0.94, 0.75
-TRIED = 6
+TRIED, NEIGHBOURS = 6, (1, -1, 2, -2, 3, -3, 4, -4)
 BEATS, BEAT = 12, 6  # frames
 
 
@@ -84,31 +86,51 @@ def _rounded(pixels: float) -> float:
     return float(power if abs(pixels / power - 1) < 0.2 else round(pixels, 1))
 
 
+def _followed(
+    crew: Crew, start: Snapshot, found: list[Coordinate], index: int
+) -> Iterator[tuple[Coordinate, float, str]]:
+    """Those that an object follows, each with its pixels for a unit and that in words."""
+    if not found:
+        return
+    gone, objects = _walk(crew, start, found)
+    for at, it in enumerate(found):
+        correlation, pixels = _fit(gone[:, at], objects[:, index])
+        if correlation >= LEAST_CORRELATION and np.sign(pixels) == it.sign:
+            pixels = _rounded(pixels)
+            yield (
+                it,
+                pixels,
+                f"an object goes {pixels:g} pixels for each unit (r = {correlation:.2f}).",
+            )
+
+
 def find_axes(crew: Crew, start: Snapshot, budget: Budget) -> dict[str, Axis]:
     crew.restore(start)
-    scratch = Scratch.of(crew.batch[0])
-    axes, ranked = {}, coordinates(crew.batch[0], crew.batch.threads)
+    scratch, axes = Scratch.of(crew.batch[0]), {}
+    ranked = coordinates(crew.batch[0], crew.batch.threads)
     budget.spend(FRAMES_OF_TRIALS // crew.pace.frame_skip)
     for index, (name, everything) in enumerate(ranked.items()):
-        in_ram = (
-            it
-            for it in everything
-            if it.candidate.address >= 0xA000 and not scratch.holds(it.candidate.address)
-        )
-        found = [it for it in in_ram if it.agreement >= LIKELY][:TRIED]
-        if not found:
-            continue
-        gone, objects = _walk(crew, start, found)
-        for at, it in enumerate(found):
-            correlation, pixels = _fit(gone[:, at], objects[:, index])
-            evidence = f"Follows trial moves with an agreement of {it.agreement:.0%}"
-            if correlation >= LEAST_CORRELATION and np.sign(pixels) == it.sign:
-                pixels = _rounded(pixels)
-                follows = f"an object goes {pixels:g} pixels for each unit (r = {correlation:.2f})"
-                axes[name] = Axis(it.candidate, pixels, f"{evidence}, and {follows}.")
-                break
-            if at == 0 and it.agreement >= SURE:
-                axes[name] = Axis(
-                    it.candidate, None, f"{evidence}. No object was seen to follow it."
-                )
-    return axes
+        places = ((it, it.candidate.address) for it in everything if it.agreement >= LIKELY)
+        found = [it for it, at in places if at >= 0xA000 and not scratch.holds(at)][:TRIED]
+        moves = "Follows trial moves with an agreement of {:.0%}"
+        for it, pixels, words in islice(_followed(crew, start, found, index), 1):
+            axes[name] = Axis(it.candidate, pixels, f"{moves.format(it.agreement)}, and {words}")
+        if name not in axes and found and found[0].agreement >= SURE:
+            evidence = f"{moves.format(found[0].agreement)}. No object was seen to follow it."
+            axes[name] = Axis(found[0].candidate, None, evidence)
+    # A player who falls or sinks ignores the pad on one axis, which is mostly kept by the other.
+    for index, (name, other) in enumerate(("xy", "yx")):
+        if name not in axes and (known := axes.get(other)) and known.pixels:
+            first = known.candidate.address
+            near = (replace(known.candidate, address=first + it) for it in NEIGHBOURS)
+            found = [
+                Coordinate(it, 0, 1, False)
+                for it in near
+                if it.address >> 7 == first >> 7 and it.address < 0xFFFF
+            ]
+            for it, pixels, words in _followed(crew, start, found, index):
+                if pixels == abs(known.pixels):
+                    axes.setdefault(
+                        name, Axis(it.candidate, pixels, f"Lies by {other}, and {words}")
+                    )
+    return dict(sorted(axes.items()))

@@ -77,6 +77,9 @@ class Selection:
             raise Unfit("it holds at the start")
         if not (solution := trials.solved_by(start, it.leg.buttons, ending)):
             raise Unfit("its buttons do not meet its condition")
+        for heading in map(self._pack.parser.compile, it.headings):
+            if trials.by_heading(start, heading, HOLDING, ending):
+                raise Unfit("heading straight for it does it")
         if Demand.MOVING in it.demands and (held := trials.by_holding(start, HOLDING, ending)):
             if Demand.STEERING in it.demands:
                 raise Unfit("holding one direction does it")

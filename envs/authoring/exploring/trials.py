@@ -103,6 +103,15 @@ class Trials:
             default=None,
         )
 
+    def by_heading(self, start: Snapshot, buttons: Term, steps: int, ending: Ending) -> bool:
+        """Whether pressing what an expression gives, at each step, succeeds."""
+        self.holds(start, ending.success)
+        for _ in range(steps):
+            self._step(int(self._reading.array(buttons)[0]))
+            if self._reading.array(ending.success)[0]:
+                return True
+        return False
+
     def by_chance(self, start: Snapshot, masks: Sequence[int], steps: int, ending: Ending) -> int:
         """How many of `RANDOM_RUNS` succeed."""
         random = np.random.default_rng(0)

@@ -24,7 +24,7 @@ MOST_LINES_IN_PLAY = 5
 
 
 class Site(NamedTuple):
-    """Where a number ends: a cell of the tile maps, or a tile of the screen if it is of objects."""
+    """Where a number or its word ends: a cell of the maps, or for objects, of the screen."""
 
     is_objects: bool
     cell: int
@@ -69,7 +69,11 @@ def _each_number(cells: str, is_objects: bool) -> Iterator[tuple[Site, Number]]:
             )
             label = (it[1] or next(over, "")).split("  ")[-1].strip()
             if end - start <= LONGEST_NUMBER:
-                yield Site(is_objects, at + end - 1), Number(int(it[2]), end - start, label)
+                # After a word, a number may grow to the right.
+                yield (
+                    Site(is_objects, at + (it.end(1) if it[1] else end) - 1),
+                    Number(int(it[2]), end - start, label),
+                )
 
 
 class Writing:
