@@ -35,6 +35,7 @@ TIERS: dict[Tier, float] = {"short": 40, "medium": 200, "long": np.inf}  # by bu
 
 IDLE, RANDOM, REPLAY = "nothing", "random", "replay"
 
+_NO_FULL_STOP = re.compile(r'"[^"]*"|\.(?=\w)|\b(?:[A-Z]|[A-Z][rt]|Mrs|Prof)\.(?= )')
 _LITERAL = re.compile(r"""'[^']*'|"[^"]*"|\b\d\w*""")
 
 
@@ -136,7 +137,7 @@ def _faults(task: Task, passes: dict[str, float], solutions: Solutions) -> Itera
     home = document.layer_of(("tasks", task.name, "goal")).path.parent
     if home != task.pack.folder:
         yield f"it is shared with {home.name}"
-    if not re.fullmatch(r"[^.!?]+[.!?]", re.sub(r'"[^"]*"|\.(?=\w)', "", task.goal)):
+    if not re.fullmatch(r"[^.!?]+[.!?]", _NO_FULL_STOP.sub("", task.goal)):
         yield "its goal is not one sentence"
     if not task.has_success:
         yield "it has no `success`, by which to judge the cheap ways"

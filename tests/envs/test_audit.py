@@ -27,6 +27,7 @@ start = "{start}"
 max_steps = 60
 {rest}
 """
+TITLES = "Show Lt. Surge the S.S. Anne at Mt. Moon."
 SIGN = "success = \"'DUSKDALE' in text\"\nsolution = ['travel village', 'talk sign']"
 
 
@@ -41,7 +42,10 @@ def audited(*arguments, **keywords):
 
 
 def test_a_task_counts_only_if_its_start_varies(tmp_path):
-    varied, fixed = audited(tmp_path / "a", SIGN), audited(tmp_path / "b", SIGN, "village")
+    varied, fixed = (
+        audited(tmp_path / "a", SIGN, goal=TITLES),
+        audited(tmp_path / "b", SIGN, "village"),
+    )
     assert (varied.tier, varied.counted, varied.solution_score) == ("short", True, 1)
     assert (fixed.tier, fixed.why) == ("warm-up", "replay passes 100% of seeds")
 
