@@ -148,15 +148,20 @@ class Starts:
     def snapshot(self, name: str, wait: int = 0) -> Snapshot:
         """A state, after `wait` more frames with no buttons."""
         if (name, wait) not in self._snapshots:
+            if name not in self.recipes or self.varies(name):  # too many to keep with each wait
+                return self._after(self._variant(*parts_of(name)), wait)
             if wait:
-                self._gb.restore(self.snapshot(name))
-                self._gb.run(wait)
-                self._snapshots[name, wait] = self._gb.snapshot()
-            elif name not in self.recipes or self.varies(name):
-                return self._variant(*parts_of(name))
+                self._snapshots[name, wait] = self._after(self.snapshot(name), wait)
             else:
                 self._make(name)
         return self._snapshots[name, wait]
+
+    def _after(self, snapshot: Snapshot, frames: int) -> Snapshot:
+        if not frames:
+            return snapshot
+        self._gb.restore(snapshot)
+        self._gb.run(frames)
+        return self._gb.snapshot()
 
     def next_to_build(self, name: str) -> str | None:
         """The earliest recipe that must still be played to get to a state."""

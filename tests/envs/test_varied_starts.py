@@ -38,6 +38,14 @@ def test_a_start_follows_from_its_seed_alone():
     assert places([7, 3, 107]) == [places(range(8))[it] for it in (7, 3, 7)]
 
 
+def test_a_random_wait_comes_after_the_variant():
+    waited = places(range(4), random_wait=600)
+    env = gymnasium.make("gbcore/demo-v1", **OPTIONS, random_wait=600)
+    plain = gymnasium.make("gbcore/demo-v1", **OPTIONS)
+    assert waited == places(range(4))
+    assert env.reset(seed=1)[1]["frame"] > plain.reset(seed=1)[1]["frame"]
+
+
 def test_version_0_starts_as_it_did():
     env = gymnasium.make("gbcore/demo-v0", **OPTIONS)
     starts = {(env.reset(seed=seed)[1]["start"], place_of(env)) for seed in range(5)}
