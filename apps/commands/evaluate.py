@@ -134,7 +134,8 @@ def evaluate(
             say(f"Only {overall_summary.distinct:,} of them differ, and the intervals go by those.")
         if scores := records.normalised:
             say(
-                f"From random play (0) to the solution (1), over {scores.tasks} counted tasks: "
+                f"From random play (0) to the solution (1), over {scores.tasks} counted "
+                f"task{'s' * (scores.tasks > 1)}: "
                 f"IQM {shown(scores.iqm, 'z.2f')}, mean {shown(scores.mean, 'z.2f')}."
             )
         say(f"Success: {shown(found['all']['all'].success, '.0%')}. The report is {out / PAGE}.")
