@@ -39,7 +39,7 @@ def crew():
 @pytest.fixture(scope="module")
 def unknown(tmp_path_factory):
     return explore(
-        "demo", tmp_path_factory.mktemp("unknown"), steps=24_000, most_tasks=4, threads=1
+        "demo", tmp_path_factory.mktemp("unknown"), steps=24_000, most_tasks=6, threads=1
     )
 
 
@@ -81,7 +81,7 @@ def test_a_task_to_reach_an_area_ends_on_another_map(unknown):
 
 @pytest.mark.slow
 def test_a_seed_and_steps_give_the_same_pack_on_any_number_of_threads(unknown, tmp_path):
-    again = explore("demo", tmp_path, steps=24_000, most_tasks=4, threads=2)
+    again = explore("demo", tmp_path, steps=24_000, most_tasks=6, threads=2)
     assert (tmp_path / "game.toml").read_text() == (unknown.folder / "game.toml").read_text()
     assert again.steps == unknown.steps
 
@@ -112,6 +112,7 @@ def test_from_a_state_it_finds_the_score_and_the_lives_that_are_drawn_as_hearts(
     assert {it: fields[it].at for it in truth} == {
         name: SYMBOLS[symbol].address for name, symbol in truth.items()
     }
+    assert "y" not in fields, "only the stars fall"
     assert any(it.goal.startswith("Reach a score of") and it.chance < 0.5 for it in arcade.tasks)
 
 

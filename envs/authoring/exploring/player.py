@@ -104,6 +104,28 @@ def _followed(
             )
 
 
+def _beside(crew: Crew, start: Snapshot, known: Axis, index: int) -> Axis | None:
+    """A player who falls or sinks ignores the pad on one axis, which is mostly kept by the other.
+
+    The object that follows it must be the player's, and not something else that falls.
+    """
+    first = known.candidate.address
+    near = [first + it for it in NEIGHBOURS if (first + it) >> 7 == first >> 7]
+    found = [Coordinate(replace(known.candidate, address=it), 0, 1, False) for it in (first, *near)]
+    gone, objects = _walk(crew, start, found)
+    others = objects[:, 1 - index]
+    fits = (_fit(gone[:, 0], others[..., [it]])[0] for it in range(others.shape[-1]))
+    own = [slot for slot, it in enumerate(fits) if it >= LEAST_CORRELATION]
+    for at in range(1, len(found)) if own else ():
+        correlation, pixels = _fit(gone[:, at], objects[:, index][..., own])
+        if correlation >= LEAST_CORRELATION and _rounded(pixels) == abs(known.pixels or 0):
+            evidence = (
+                f"Lies by the other axis, and the same object follows it (r = {correlation:.2f})."
+            )
+            return Axis(found[at].candidate, _rounded(pixels), evidence)
+    return None
+
+
 def find_axes(crew: Crew, start: Snapshot, budget: Budget) -> dict[str, Axis]:
     crew.restore(start)
     scratch, axes = Scratch.of(crew.batch[0]), {}
@@ -118,19 +140,13 @@ def find_axes(crew: Crew, start: Snapshot, budget: Budget) -> dict[str, Axis]:
         if name not in axes and found and found[0].agreement >= SURE:
             evidence = f"{moves.format(found[0].agreement)}. No object was seen to follow it."
             axes[name] = Axis(found[0].candidate, None, evidence)
-    # A player who falls or sinks ignores the pad on one axis, which is mostly kept by the other.
-    for index, (name, other) in enumerate(("xy", "yx")):
-        if name not in axes and (known := axes.get(other)) and known.pixels:
-            first = known.candidate.address
-            near = (replace(known.candidate, address=first + it) for it in NEIGHBOURS)
-            found = [
-                Coordinate(it, 0, 1, False)
-                for it in near
-                if it.address >> 7 == first >> 7 and it.address < 0xFFFF
-            ]
-            for it, pixels, words in _followed(crew, start, found, index):
-                if pixels == abs(known.pixels):
-                    axes.setdefault(
-                        name, Axis(it.candidate, pixels, f"Lies by {other}, and {words}")
-                    )
+    for index, (name, other) in enumerate(zip("xy", "yx", strict=True)):
+        known = axes.get(other)
+        if (
+            name not in axes
+            and known
+            and known.pixels
+            and (axis := _beside(crew, start, known, index))
+        ):
+            axes[name] = axis
     return dict(sorted(axes.items()))
