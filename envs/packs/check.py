@@ -24,7 +24,7 @@ class Findings:
 
 def unfinished(pack: Pack) -> Iterator[tuple[Keys, str]]:
     for name, region in pack.spec.regions.items():
-        if not region.captures:
+        if not region.captures and name not in pack.parser.pictured:
             yield ("regions", name), "this region has no captures."
         for capture, forms in region.captures.items():
             if not any(form.hash or form.picture for form in forms):

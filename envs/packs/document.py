@@ -1,10 +1,11 @@
 """A pack's TOML, merged with that of the packs that it extends, and the place of each key in it."""
 
+import pickle
 import re
 import tomllib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,13 @@ _KEYS = rf"{_KEY}(?:\s*\.\s*{_KEY})*"
 _HEADER_OR_KEY = re.compile(rf"\s*(?:\[\[?\s*({_KEYS})\s*\]\]?\s*(?:#.*)?$|({_KEYS})\s*=)")
 
 
+@lru_cache(64)
+def _parsed(text: str) -> tuple[str, bytes]:
+    """Several packs extend one file. Each gets its own copy, which unpickling makes quickest."""
+    text = with_plain_hex(text)
+    return text, pickle.dumps(tomllib.loads(text))
+
+
 @dataclass(frozen=True)
 class Layer:
     """One `game.toml`, or a file that it includes."""
@@ -48,9 +56,9 @@ class Layer:
 
     @classmethod
     def of_file(cls, path: Path, unsaved: str | None = None) -> "Layer":
-        text = with_plain_hex(unsaved or read_text(path, PACK_LIMIT, "a pack", PackError))
         try:
-            data = tomllib.loads(text)
+            text, pickled = _parsed(unsaved or read_text(path, PACK_LIMIT, "a pack", PackError))
+            data = pickle.loads(pickled)
         except (ValueError, RecursionError) as cause:
             raise PackError(f"{path}: not valid TOML: {cause}.") from None
         written_in = data.get("format", FORMAT)

@@ -68,6 +68,7 @@ def import_retro(integration: Path, cartridge: Cartridge, folder: Path) -> list[
     head = {
         "format": FORMAT,
         "title": cartridge.title or folder.name,
+        "hide_regions": True,
         "rom": {"sha256": cartridge.sha256},
         "controls": {"frame_skip": 1},
     }

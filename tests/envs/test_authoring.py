@@ -6,6 +6,7 @@ from gbcore.envs import load_pack
 from gbcore.envs.adapters.single import PackEnv
 from gbcore.envs.authoring import Workbench, find_position, find_text
 from gbcore.envs.authoring.starting import start_pack
+from gbcore.envs.packs.check import unfinished
 from tests.support.packs import write_pack
 from tests.support.roms import boot
 
@@ -146,6 +147,7 @@ def test_a_goal_can_be_that_a_region_has_changed_since_the_start(tmp_path):
     for _ in range(2):
         env.reset()
         assert [env.step(it)[2] for it in ("wait", "wait", "talk(gran)")] == [False, False, True]
+    assert [keys for keys, _ in unfinished(pack)] == [("tasks", "hear")]  # the box needs no capture
     with pytest.raises(Error, match="no region 'coins'"):
         pack.parser.condition("altered(coins)")
 
