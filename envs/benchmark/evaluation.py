@@ -28,6 +28,7 @@ from gbcore.support.workers import available_cores
 from ..adapters.single import PackEnv
 from ..agents import LanguageAgent
 from ..agents.settings import RunSettings
+from ..packs.audits import Audit
 from . import report
 from .agents import find_agent
 from .episode import Evaluator, Job, Record, run_settings
@@ -121,9 +122,7 @@ def _jobs(entries: Sequence[Entry], seeds: Sequence[int], videos: int) -> Iterat
             yield Job(it.game, name, label, it.goal, it.category, start, seed, index < videos)
 
 
-def _baseline(entry: Entry) -> dict[str, Any] | None:
-    if not (audit := entry.audit):
-        return None
+def _baseline(entry: Entry, audit: Audit) -> dict[str, Any]:
     scores = {"random": audit.random_score, "solution": audit.solution_score}
     return {
         "of": "return" if entry.task.game_over else "success",
@@ -202,7 +201,7 @@ def evaluate(
         "packs": {entry.game: entry.task.pack.digest for entry in entries},
         "roms": {game: cartridge.sha256 for game, (_, cartridge) in games.items()},
         "tasks": {name: {"goal": it.goal, "starts": it.starts} for name, it in labelled.items()},
-        "baselines": {name: found for name, it in labelled.items() if (found := _baseline(it))},
+        "baselines": {name: _baseline(it, it.audit) for name, it in labelled.items() if it.audit},
     }
     # Another process can load an agent by its name, but another computer cannot.
     evaluator = Evaluator(found if ray else agent, games, options, as_path(out).absolute())

@@ -104,6 +104,7 @@ def test_the_demos_stored_audit_is_found_again(task):
     assert audit(DEMO.tasks[task], DEMO.cartridge()).audit == DEMO.audits[task]
 
 
+@pytest.mark.slow
 def test_random_play_scores_0_and_the_solution_1(tmp_path):
     entries = select(["demo"], ["read_sign", "choose_ripple", "open_bag"], version=1)
     scores = {
