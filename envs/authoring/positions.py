@@ -97,9 +97,15 @@ def _is_on_the_screen(gb: GameBoy, memory: Values) -> Values:
     return is_kept
 
 
-def _difference(after: Values, before: Values, span: int) -> Values:
-    wrapped: Values = (after - before + span // 2) % span - span // 2
-    return wrapped
+def wrapped(change: Values, span: Values | int) -> Values:
+    """The shorter way round, for a value that wraps at `span`."""
+    shorter: Values = (change + span // 2) % span - span // 2
+    return shorter
+
+
+def span_of(encoding: Encoding) -> int:
+    """Of a byte, or of half of one."""
+    return 16 if encoding.bits else 256
 
 
 def _purity(along: Values, across: Values) -> Values:
@@ -120,7 +126,7 @@ def _variety(values: Values) -> Values:
 
 def _against_a_twin(values: Values, span: int, ways: tuple[str, str]) -> tuple[Values, Values]:
     """From 0 to 1: it should rise one way, fall the other, and ignore the other axis."""
-    change = _difference(values[:, 1:], values[:, :1], span)
+    change = wrapped(values[:, 1:] - values[:, :1], span)
     signs = np.array([(way == ways[1]) - (way == ways[0]) for way, _ in _MOVES[1:]])
     along, across = change[:, signs != 0] * signs[signs != 0, None], change[:, signs == 0]
     sign = np.sign(np.sign(along).sum((0, 1)))  # a camera's or an upward axis runs backwards
@@ -134,7 +140,7 @@ def _against_a_twin(values: Values, span: int, ways: tuple[str, str]) -> tuple[V
 def _along_a_walk(
     pressed: Values, values: Values, span: int, ways: tuple[str, str]
 ) -> tuple[Values, Values]:
-    change = _difference(values[:, 1:], values[:, :-1], span)
+    change = wrapped(values[:, 1:] - values[:, :-1], span)
     extent = np.ptp(values, (0, 1))
     change[(extent >= 12) & (4 * abs(change) > 3 * extent)] = 0  # out by one edge, in by the other
     back, forth = -change[pressed == ways[0]], change[pressed == ways[1]]
@@ -150,7 +156,7 @@ def _agreeing(trial: Trial, axis: str) -> Iterator[tuple[int, Encoding, float, i
     varying = np.flatnonzero((trial.memory != trial.memory[0, 0]).any((0, 1)))
     for encoding in _ENCODINGS if len(varying) else ():
         values = encoding.decode(trial.memory[:, :, varying, None]).astype(np.int16)
-        scores, signs = trial.score(values, 16 if encoding.bits else 256, AXES[axis])
+        scores, signs = trial.score(values, span_of(encoding), AXES[axis])
         for at in np.flatnonzero(scores >= LEAST_AGREEMENT).tolist():
             yield int(varying[at]), encoding, float(scores[at]), int(signs[at])
 

@@ -209,8 +209,9 @@ def _unshown_lives(evidence: Evidence) -> Iterator[Counter]:
 
 
 def find_counters(evidence: Evidence) -> list[Counter]:
-    free = (it for it, is_free in zip(evidence.moments, evidence.is_free, strict=True) if is_free)
-    seen = Tally((site, it.value) for moment in free for site, it in moment.look.numbers.items())
+    seen = Tally(
+        (site, it.value) for moment in evidence.free for site, it in moment.look.numbers.items()
+    )
     counts, variety = Tally[Site](), Tally(site for site, _ in seen)
     for (site, _), count in seen.items():
         counts[site] += count * (variety[site] > 1)

@@ -20,8 +20,7 @@ _CARRIES = " Its high byte was seen to carry."
 
 def _way_to_most(evidence: Evidence, of: Callable[[Look], int]) -> Values:
     """Memory at each step."""
-    free = (it for it, is_free in zip(evidence.moments, evidence.is_free, strict=True) if is_free)
-    start, farthest = evidence.moments[0], max(free, key=lambda it: of(it.look))
+    start, farthest = evidence.moments[0], max(evidence.free, key=lambda it: of(it.look))
     return evidence.trace(start, farthest.since(start)[:LONGEST_WAY])
 
 

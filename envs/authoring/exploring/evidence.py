@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -39,6 +40,10 @@ class Evidence:
         self.is_free = self.is_played & np.isin(self.rooms, list(survey.rooms))
         self.goes_on = self._reach() >= self.steps + DOOMED
         self.parents = np.array([self._parent(it) for it in self.moments])  # rows, or -1
+
+    @cached_property
+    def free(self) -> list[Moment]:
+        return list(compress(self.moments, self.is_free))
 
     def _among(self, moments: Iterable[Moment]) -> Mask:
         mask = np.zeros(len(self.moments), np.bool_)

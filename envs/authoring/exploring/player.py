@@ -10,7 +10,7 @@ from gbcore.parsers.search import Candidate
 from gbcore.parsers.terms import Values
 from gbcore.state.snapshot import Snapshot
 
-from ..positions import FRAMES_OF_TRIALS, Coordinate, coordinates
+from ..positions import FRAMES_OF_TRIALS, Coordinate, coordinates, span_of, wrapped
 from .budget import Budget
 from .crew import DIRECTIONS, Crew
 from .scratch import Scratch
@@ -29,16 +29,11 @@ class Axis:
 
     @property
     def span(self) -> int:
-        return 16 if self.candidate.encoding.bits else 256
+        return span_of(self.candidate.encoding)
 
     @property
     def is_word(self) -> bool:
         return self.candidate.encoding.size > 1
-
-
-def _wrapped(values: Values, span: int) -> Values:
-    change: Values = (values + span // 2) % span - span // 2
-    return change
 
 
 def _walk(crew: Crew, start: Snapshot, found: list[Coordinate]) -> tuple[Values, Values]:
@@ -58,9 +53,9 @@ def _walk(crew: Crew, start: Snapshot, found: list[Coordinate]) -> tuple[Values,
         turns = random.random(crew.count) < 0.15
         buttons = np.where(turns, random.choice(list(DIRECTIONS.values()), crew.count), buttons)
         crew.run(BEAT, buttons, crew.count)
-    spans = np.array([16 if it.candidate.encoding.bits else 256 for it in found])[:, None]
-    gone = _wrapped(np.diff(values, axis=0), spans).cumsum(0)  # type: ignore[arg-type]
-    return gone, _wrapped(np.array(objects[1:]) - objects[0], 256)
+    spans = np.array([span_of(it.candidate.encoding) for it in found])[:, None]
+    gone = wrapped(np.diff(values, axis=0), spans).cumsum(0)
+    return gone, wrapped(np.array(objects[1:]) - objects[0], 256)
 
 
 def _fit(gone: Values, objects: Values) -> tuple[float, float]:

@@ -5,13 +5,13 @@ from math import floor
 
 import numpy as np
 
+from ..positions import AXES
 from .crew import DIRECTIONS
 from .milestones import LONGEST_LEG, Demand, Findings, Milestone
 from .moments import Moment
 
 CELL, APART = 2, 6  # tiles: of one spot; and between two, or from the start
 TRIED = 6  # in each room
-_WAYS = {"x": ("left", "right"), "y": ("up", "down")}
 
 
 def _remote(found: Findings, room: int) -> list[Moment]:
@@ -53,8 +53,8 @@ def _spot(found: Findings, moment: Moment) -> Milestone | None:
         slack = floor(1.5 / abs(scale))
         low, high = there[axis] - slack, there[axis] + slack
         tests.append(f"{low} <= {name} <= {high}" if slack else f"{name} == {low}")
-        words += [f"{abs(round(tiles))} {_WAYS[axis][tiles > 0]}"] * bool(round(tiles))
-        less, more = (DIRECTIONS[it] for it in _WAYS[axis][:: int(np.sign(scale))])
+        words += [f"{abs(round(tiles))} {AXES[axis][tiles > 0]}"] * bool(round(tiles))
+        less, more = (DIRECTIONS[it] for it in AXES[axis][:: int(np.sign(scale))])
         pushes.append(f"{more} if {name} < {low} else {less} if {name} > {high} else")
     if not words or not found.survey.opening.freedom.holds_at(moment.snapshot):
         return None

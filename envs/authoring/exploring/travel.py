@@ -10,12 +10,12 @@ import numpy as np
 from gbcore.parsers.search import Candidate
 from gbcore.parsers.terms import Values
 
+from ..positions import AXES
 from .evidence import Evidence
 from .milestones import LONGEST_LEG, Demand, Findings, Milestone
 from .moments import Moment
 
 LEAST_TILES, MOST_TILES = 10, 1000  # a position that seems to be farther has gone below 0
-_WAYS = {"x": ("left", "right"), "y": ("up", "down")}
 _WHERE = {"left": "to the left of", "right": "to the right of", "up": "above", "down": "below"}
 _RANKS = np.array([0, 2, 6, 15])  # that are tried, since the very farthest may be a fall
 
@@ -98,7 +98,7 @@ def _journey(found: Findings, moment: Moment, measure: _Measure, sign: int) -> M
     has_wrapped = measure.wraps and np.diff(measure.counted([leg.start, moment])) != last - first
     if wanted < LEAST_TILES or has_wrapped:
         return None
-    way, units = _WAYS[measure.axis][sign > 0], ceil(wanted / abs(measure.tiles))
+    way, units = AXES[measure.axis][sign > 0], ceil(wanted / abs(measure.tiles))
     success = f"{measure.field} {f'>= {first + units}' if last > first else f'<= {first - units}'}"
     if (room := found.proposals.room) and moment.look.room in room.values:
         success += f" and {room.name} == {room.values[moment.look.room]!r}"

@@ -9,6 +9,7 @@ from gbcore.parsers.reading import Reading
 from gbcore.parsers.terms import NUMBER, TEXT, Term, Values
 
 from ...packs.pack import Pack
+from ..positions import wrapped
 from .crew import Crew
 from .fonts import Font
 from .moments import Look, Moment
@@ -76,7 +77,7 @@ class Watcher:
         if "map" in self.known:
             rooms = np.where(views == NOWHERE, NOWHERE, self._reading.array(self.known["map"]))
         stored, spans = self._stored_now(), np.array(self.spans)
-        moved = self._position + (stored - self._stored + spans // 2) % spans - spans // 2
+        moved = self._position + wrapped(stored - self._stored, spans)
         self._position = np.where((self._view == NOWHERE)[:, None], stored, moved)
         self._background, self._view, self._stored = background, views, stored
         texts, looks = self._texts() if "text" in self.known else None, {}
