@@ -66,7 +66,7 @@ def audit(
 ) -> None:
     """Try the cheap ways to pass each task, and write its tier into its pack's audit.toml."""
     from gbcore.envs.benchmark import audit as auditing
-    from gbcore.envs.packs.audits import store_audits
+    from gbcore.envs.packs.audits import audits_of, measured, store_audits
     from gbcore.envs.packs.document import LATEST_VERSION
 
     if pictures and not pictures.is_dir():
@@ -77,20 +77,18 @@ def audit(
         for pack, own in groupby(
             bar.track(entries, description="auditing"), lambda it: it.task.pack
         ):
-            stored, cartridge = dict(pack.audits), pack.cartridge(rom)
+            stored, cartridge = measured(pack.document), pack.cartridge(rom)
             for entry in own:
                 finding = auditing.audit(entry.task, cartridge)
-                pack.audits = auditing.without_near_copies(
-                    pack, pack.audits | {entry.name: finding.audit}
-                )
-                found = pack.audits[entry.name]
-                stale += [f"{pack.id}/{entry.name}"] * (found != stored.get(entry.name))
+                stale += [f"{pack.id}/{entry.name}"] * (finding.audit != stored.get(entry.name))
+                stored[entry.name] = finding.audit
+                found = audits_of(pack.document, stored)[entry.name]
                 named = {"game": pack.id, "task": entry.name, "version": entry.task.version}
                 rows.append(
                     named | {"counted": found.counted} | found.model_dump(exclude={"digest"})
                 )
                 if not check:  # after each, so that a stop loses little
-                    store_audits(pack.document, pack.audits)
+                    store_audits(pack.document, {entry.name: finding.audit})
                 if pictures:
                     _save_pictures(finding, pictures / f"{pack.id}-{entry.name}.png")
     if as_json:

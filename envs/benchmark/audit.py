@@ -1,7 +1,5 @@
 """Tries the cheap ways to pass a task, and says whether it should count."""
 
-import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
@@ -19,8 +17,8 @@ from gbcore.parsers.terms import Values
 from ..adapters.single import PackEnv
 from ..authoring.verify import Solving, starts_to_verify
 from ..format.buttons import NOTHING, action_name
-from ..packs.audits import WARM_UP, Audit, Tier, digest_of_task
-from ..packs.pack import Pack
+from ..packs.audits import WARM_UP, Audit, Tier
+from ..packs.task_digests import TaskDigests
 from ..stepping.episodes import Episodes
 from ..stepping.options import PackOptions
 from ..tasks.task import Task
@@ -30,13 +28,9 @@ REPLAYED = 3  # solutions, each on all the other seeds
 MOST_PASSED = 0.2  # by any cheap way, as a share of seeds or of the way from random to the solution
 # One button is taken to lead nowhere after so many times the solution's steps, within these frames.
 CONSTANT_TIMES, CONSTANT_FRAMES = 5, (4000, 15_000)
-MOST_ALIKE = 5  # tasks of one template in a game
 TIERS: dict[Tier, float] = {"short": 40, "medium": 200, "long": np.inf}  # by button steps
 
 IDLE, RANDOM, REPLAY = "nothing", "random", "replay"
-
-_NO_FULL_STOP = re.compile(r'"[^"]*"|\.(?=\w)|\b(?:[A-Z]|[A-Z][rt]|Mrs|Prof)\.(?= )')
-_LITERAL = re.compile(r"""'[^']*'|"[^"]*"|\b\d\w*""")
 
 
 class Tried(NamedTuple):
@@ -83,6 +77,10 @@ class _Trials:
         self._batch = Batch(rom, SEEDS, **task.pack.console_options())
         self._origin = task.pack.gameboy(rom)
         self._starts = [task.starts[seed % len(task.starts)] for seed in range(SEEDS)]
+        states = (task.game.spec.states.get(it) for it in task.starts)
+        varies = task.spec.random_wait or any(it and it.differs_by for it in states)
+        # With the same presses, a seed with the same start as an earlier one need not be played.
+        self._same_as = np.arange(SEEDS) % (SEEDS if varies else len(task.starts))
 
     def _begin(self, **options: Any) -> Episodes:
         given = PackOptions.of({"task": self._task, "obs_type": "ram", **options})
@@ -91,25 +89,27 @@ class _Trials:
         episodes.reset(start=self._starts)
         return episodes
 
-    def _play(self, episodes: Episodes, actions: Iterator[Any]) -> Tried:
+    def _play(self, episodes: Episodes, actions: Iterator[Any], same_as: Values) -> Tried:
+        is_played = same_as == np.arange(SEEDS)
         for action in actions:
-            if episodes.ended.all():
+            if not (playing := is_played & ~episodes.ended).any():
                 break
-            episodes.step(action, ~episodes.ended)
+            episodes.step(action, playing)
         progress = episodes.referee.progress
-        return Tried(progress.succeeded.copy(), progress.returns.copy())
+        return Tried(progress.succeeded[same_as], progress.returns[same_as])
 
     def constant(self, buttons: str, presses: int) -> Tried:
         fewest, most = (it // self._task.pace.frame_skip for it in CONSTANT_FRAMES)
         steps = min(max(fewest, CONSTANT_TIMES * presses), most)
         steps = self._task.spec.max_steps if self._task.game_over else steps
-        return self._play(self._begin(actions=[buttons]), repeat(np.zeros(SEEDS, int), steps))
+        actions = repeat(np.zeros(SEEDS, int), steps)
+        return self._play(self._begin(actions=[buttons]), actions, self._same_as)
 
     def random(self) -> Tried:
         """As the agent `random` plays each seed."""
         count, draws = len(self._task.pace.buttons), [*map(np.random.default_rng, range(SEEDS))]
-        steps = range(self._task.spec.max_steps)
-        return self._play(self._begin(), ([it.choice(count) for it in draws] for _ in steps))
+        actions = ([it.choice(count) for it in draws] for _ in range(self._task.spec.max_steps))
+        return self._play(self._begin(), actions, np.arange(SEEDS))
 
     def replay(self, inputs: Inputs) -> Tried:
         """Frame for frame, and judged about once a step."""
@@ -118,7 +118,7 @@ class _Trials:
             lengths = (min(frames - at, step) for at in range(0, frames, step))
             calls += [f"hold({action_name(buttons)}, {it})" for it in lengths]
         episodes = self._begin(actions="skills", max_steps=len(calls))
-        return self._play(episodes, ([call] * SEEDS for call in calls))
+        return self._play(episodes, ([call] * SEEDS for call in calls), self._same_as)
 
 
 def _replayed(trials: _Trials, task: Task, solutions: Solutions) -> float:
@@ -133,12 +133,6 @@ def _replayed(trials: _Trials, task: Task, solutions: Solutions) -> float:
 
 
 def _faults(task: Task, passes: dict[str, float], solutions: Solutions) -> Iterator[str]:
-    document = task.pack.document
-    home = document.layer_of(("tasks", task.name, "goal")).path.parent
-    if home != task.pack.folder:
-        yield f"it is shared with {home.name}"
-    if not re.fullmatch(r"[^.!?]+[.!?]", _NO_FULL_STOP.sub("", task.goal)):
-        yield "its goal is not one sentence"
     if not task.has_success:
         yield "it has no `success`, by which to judge the cheap ways"
     yield from (f"the solution fails from {it}" for it in solutions.failed_from[:1])
@@ -170,7 +164,7 @@ def audit(task: Task, rom: Cartridge) -> Finding:
             faults.append(f"{way} alone earns a return of {farmed.returns.mean():.4g}")
     tier = next(name for name, most in TIERS.items() if solutions.presses <= most)
     found = Audit(
-        digest=digest_of_task(task.pack.document, task.name),
+        digest=TaskDigests(task.pack.document).of(task.name),
         tier=WARM_UP if faults else tier,
         why="; ".join(faults),
         random_score=round(lowest, 4),
@@ -179,19 +173,3 @@ def audit(task: Task, rom: Cartridge) -> Finding:
         passes={way: round(share, 2) for way, share in passes.items() if share},
     )
     return Finding(found, solutions.pictures)
-
-
-def without_near_copies(pack: Pack, audits: dict[str, Audit]) -> dict[str, Audit]:
-    """Tasks are of one template if what ends them differs only in its names and numbers."""
-    alike, kept = Counter[str](), dict(audits)
-    for name, task in pack.tasks.items():
-        if (found := audits.get(name)) and found.counted:
-            endings = (
-                [task.spec.success] if task.spec.success else [it.when for it in task.spec.subgoals]
-            )
-            template = "".join(_LITERAL.sub("_", " and ".join(endings)).split())
-            alike[template] += 1
-            if alike[template] > MOST_ALIKE:
-                why = f"{MOST_ALIKE} earlier tasks have its template"
-                kept[name] = found.model_copy(update={"tier": WARM_UP, "why": why})
-    return kept

@@ -117,6 +117,7 @@ class TaskSpec(StepSpec):
     goal: str
     version: int = Field(0, ge=0)
     category: Annotated[OneOrMore[str], Field(min_length=1)] = ["other"]
+    template: str | None = None
     start: OneOrMore[str] = []
     train_starts: OneOrMore[str] | None = None
     transfer: OneOrMore[str] = []

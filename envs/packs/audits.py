@@ -1,5 +1,6 @@
 """What `gbcore tasks audit` found of a pack's tasks. It is kept beside them, in `audit.toml`."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Any, Literal
 
@@ -8,8 +9,9 @@ from gbcore.parsers.specs import Spec
 from gbcore.support.files import write_atomically
 
 from ..format.specs import validate
-from .digests import short_hash
+from .copies import MOST_ALIKE, faults_of, template_of
 from .document import Document, Layer
+from .task_digests import TaskDigests
 
 FILE = "audit.toml"
 FORMAT = 1
@@ -19,7 +21,7 @@ Tier = Literal["warm-up", "short", "medium", "long"]
 WARM_UP: Tier = "warm-up"
 
 _HEADING = (
-    "# Written by `gbcore tasks audit`. An entry is void once its task or start is changed.\n"
+    "# Written by `gbcore tasks audit`. An entry is void once what its task uses is changed.\n"
 )
 
 
@@ -44,32 +46,34 @@ class _Audits(Spec):
     tasks: dict[str, Audit] = {}  # noqa: RUF012
 
 
-def digest_of_task(document: Document, name: str) -> str:
-    """Of the task, its starts' recipes and the controls. It takes no compiling."""
-    data = document.data
-    task, states = data["tasks"][name], data.get("states", {})
-    listed = (task.get(key, []) for key in ("start", "train_starts"))
-    names = [state for it in listed for state in (it if isinstance(it, list) else [it])]
-    for state in names:
-        parent = it.get("from") if isinstance(it := states.get(state), dict) else None
-        names += [parent] if parent and parent not in names else []
-    return short_hash([task, [states.get(it) for it in names], data.get("controls")])
-
-
 def stored_audits(folder: Path) -> dict[str, Audit]:
     if not (path := folder / FILE).is_file():
         return {}
     return validate(_Audits, Layer.of_file(path).data, f"{path}:", PackError).tasks
 
 
-def audits_of(document: Document) -> dict[str, Audit]:
-    """Those that still hold."""
-    tasks, stored = document.data.get("tasks", {}), stored_audits(document.layers[-1].path.parent)
-    return {
-        name: it
-        for name, it in stored.items()
-        if name in tasks and it.digest == digest_of_task(document, name)
-    }
+def measured(document: Document) -> dict[str, Audit]:
+    """The stored audits that still hold."""
+    stored, digests = stored_audits(document.layers[-1].path.parent), TaskDigests(document)
+    names = (it for it in document.data.get("tasks", {}) if it in stored)
+    return {name: stored[name] for name in names if stored[name].digest == digests.of(name)}
+
+
+def audits_of(document: Document, given: dict[str, Audit] | None = None) -> dict[str, Audit]:
+    """As measured, but a task is also a warm-up if it is a copy or its goal is unclear."""
+    given, alike = given or measured(document), Counter[str]()
+    audits = {name: given[name] for name in document.data.get("tasks", {}) if name in given}
+    for name, found in audits.items():
+        task, faults = document.data["tasks"][name], list(faults_of(document, name))
+        if found.counted and not faults:
+            alike[template := template_of(task)] += 1
+            faults += [f"{MOST_ALIKE} earlier tasks have its template"] * (
+                alike[template] > MOST_ALIKE
+            )
+        if faults:
+            why = "; ".join(filter(None, [*faults, found.why]))
+            audits[name] = found.model_copy(update={"tier": WARM_UP, "why": why})
+    return audits
 
 
 def store_audits(document: Document, new: dict[str, Audit]) -> None:
@@ -80,7 +84,7 @@ def store_audits(document: Document, new: dict[str, Audit]) -> None:
         passes.update(audit.passes)
         return audit.model_dump(exclude_defaults=True) | {"passes": passes}
 
-    audits = audits_of(document) | new
+    audits = measured(document) | new
     tasks = {name: table(audits[name]) for name in document.data["tasks"] if name in audits}
     text = _HEADING + tomlkit.dumps({"format": FORMAT, "tasks": tasks})
     path = document.layers[-1].path.with_name(FILE)

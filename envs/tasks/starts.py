@@ -30,6 +30,7 @@ from .task import POWER_ON
 from .variants import Variants, parts_of
 
 KEPT_VARIANTS = 8  # states, each with up to 300 snapshots
+_PLAYING_LAYERS = "packs", "engines", "tasks", "skills", "format"  # a pack has its own digest
 
 FindFile = Callable[[Keys, str], Path]
 
@@ -105,7 +106,7 @@ def recipes_of(game: Game, find_file: FindFile) -> dict[str, Recipe]:
 def _code_key() -> str:
     """Of all of gbcore that could decide where a recipe ends up."""
     below = (Path(str(it.__file__)).parent for it in (gbcore, cartridges, parsers))
-    return source_key([*below, Path(__file__).parents[1]])
+    return source_key([*below, *(Path(__file__).parents[1] / it for it in _PLAYING_LAYERS)])
 
 
 @lru_cache(KEPT_VARIANTS)

@@ -10,12 +10,13 @@ import pytest
 from gbcore import Error
 from gbcore.envs import load_pack
 from gbcore.envs.benchmark import compare, evaluate, select
-from gbcore.envs.benchmark.audit import audit, without_near_copies
+from gbcore.envs.benchmark.audit import audit
 from gbcore.envs.benchmark.scores import Aggregate, interquartile_mean
 from gbcore.envs.benchmark.statistics import Summary, share
 from gbcore.envs.packs import catalog
-from gbcore.envs.packs.audits import store_audits, stored_audits
-from gbcore.envs.packs.listing import listed_tasks
+from gbcore.envs.packs.audits import audits_of, measured, store_audits, stored_audits
+from gbcore.envs.packs.document import Document
+from gbcore.envs.packs.task_digests import TaskDigests
 from tests.support.packs import ON_THE_DEMO, write_pack
 
 DEMO = load_pack("demo", 1)
@@ -38,7 +39,8 @@ def pack_with(folder, rest, start="in_town", goal="Do it."):
 
 def audited(*arguments, **keywords):
     pack = pack_with(*arguments, **keywords)
-    return audit(pack.tasks["own"], pack.cartridge()).audit
+    found = audit(pack.tasks["own"], pack.cartridge()).audit
+    return audits_of(pack.document, {"own": found})["own"]
 
 
 def test_a_task_counts_only_if_its_start_varies(tmp_path):
@@ -74,29 +76,58 @@ def test_a_goal_is_one_sentence_and_a_solution_must_hold(tmp_path):
     assert 0 < found.solution_score < 1
 
 
+def not_counted(folder, tasks):
+    lines = (f"tasks.{name} = {{ goal = 'Go.', {rest} }}\n" for name, rest in tasks.items())
+    pack = load_pack(write_pack(folder, ON_THE_DEMO, v1_toml="".join(lines)), 1)
+    found = audits_of(pack.document, dict.fromkeys(tasks, DEMO.audits["read_sign"]))
+    return {name: it.why for name, it in found.items() if not it.counted}
+
+
 def test_only_five_tasks_of_one_template_count_and_none_that_is_inherited(tmp_path):
-    alike = (f"tasks.t{it} = {{ goal = 'Go.', success = 'x == {it}' }}\n" for it in range(7))
-    text = "".join(alike) + "tasks.other = { goal = 'Go.', success = 'y == 1' }"
-    pack = load_pack(write_pack(tmp_path, ON_THE_DEMO, v1_toml=text), 1)
-    sound = DEMO.audits["read_sign"]
-    found = without_near_copies(
-        pack, dict.fromkeys([*(f"t{it}" for it in range(7)), "other"], sound)
-    )
-    assert [name for name, it in found.items() if not it.counted] == ["t5", "t6"]
-    assert audit(pack.tasks["read_sign"], pack.cartridge()).audit.why == "it is shared with demo"
+    tasks = {f"t{it}": f"success = 'x == {it}'" for it in range(7)}
+    assert not_counted(
+        tmp_path, tasks | dict.fromkeys(["other", "read_sign"], "success = 'y'")
+    ) == {
+        "t5": "5 earlier tasks have its template",
+        "t6": "5 earlier tasks have its template",
+        "read_sign": "it is shared with demo",
+    }
 
 
-def test_an_audit_is_void_once_its_task_changes(tmp_path):
-    pack = pack_with(tmp_path, SIGN)
-    store_audits(pack.document, {"own": audit(pack.tasks["own"], pack.cartridge()).audit})
-    assert load_pack(tmp_path, 1).audits["own"].counted
-    assert pack_with(tmp_path, SIGN, "in_home").audits == {}
+def test_a_named_template_joins_and_parts_tasks_whatever_their_expressions(tmp_path):
+    parted = {f"p{it}": f"success = 'x == {it}', template = '{it % 2}'" for it in range(7)}
+    joined = {f"j{it}": f"success = 'x{' + y' * it}', template = 'walk'" for it in range(6)}
+    assert list(not_counted(tmp_path, parted | joined)) == ["j5"]
+
+
+USES = """
+fields.near = { value = "far + 1" }
+fields.far = { value = "x + 2" }
+fields.unused = { value = "x + 3" }
+macros.outer = "inner"
+macros.inner = "wait 4"
+macros.before = "wait 5"
+states.first = { steps = "before" }
+states.second = { from = "first", steps = "wait 6" }
+states.elsewhere = { steps = "wait 7" }
+tasks.own = { goal = "Do 8.", start = "second", success = "near > 9", solution = "outer" }
+"""
+
+
+@pytest.mark.parametrize("number", "123456789")
+def test_an_audit_is_void_once_anything_that_its_task_uses_changes(tmp_path, number):
+    def document(text):
+        return Document(write_pack(tmp_path, ON_THE_DEMO, v1_toml=text), version=1)
+
+    digest = {"digest": TaskDigests(document(USES)).of("own")}
+    store_audits(document(USES), {"own": DEMO.audits["read_sign"].model_copy(update=digest)})
+    assert ("own" in audits_of(document(USES.replace(number, "0")))) == (number in "378")
 
 
 @pytest.mark.parametrize("game", AUDITED)
 def test_each_stored_audit_is_of_the_task_as_it_is(game):
-    current = {it.name: it.audit for it in listed_tasks([game], 1) if it.audit}
-    assert current == stored_audits(catalog.BUILT_IN / game)
+    folder = catalog.BUILT_IN / game
+    assert measured(Document(folder, version=1)).keys() == stored_audits(folder).keys()
 
 
 @pytest.mark.parametrize("task", ["choose_ripple", "open_bag"])
