@@ -61,7 +61,10 @@ def evaluate(
     category: Category = None,
     task_list: TaskList = None,
     rom: PackRom = None,
-    seeds: Annotated[int, typer.Option(min=1, help="Episodes for each task.")] = 10,
+    seeds: Annotated[
+        int | None,
+        typer.Option(min=1, help="Episodes for each task. Default: 10, or 1 in the quick suite."),
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(help="The folder for results. Default: evaluation-AGENT.")
     ] = None,
@@ -81,6 +84,7 @@ def evaluate(
     from gbcore.envs.benchmark.agents import find_agent, game_of
     from gbcore.envs.benchmark.report import PAGE
     from gbcore.envs.benchmark.statistics import summaries
+    from gbcore.envs.packs.suites import SEEDS, suite_called
 
     if bool(agent) == ((model, briefing) != (ModelChoice(), Briefing())):
         hint = " For an AGENT's limit, write --option max_steps=N." * bool(
@@ -101,6 +105,7 @@ def evaluate(
         env_version = options.pop("version", getattr(own, "options", {}).get("version"))
     asked = chosen(game, task, category, task_list, env_version, suite)
     entries = playable(asked, rom, bool(game or task_list or suite))
+    seeds = seeds or (suite_called(suite).seeds if suite else SEEDS)
     with progress_bar() as bar:
         progress = progress_line(bar, name)
         records = benchmark.evaluate(

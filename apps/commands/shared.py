@@ -36,7 +36,9 @@ TaskList = Annotated[Path | None, typer.Option("--list", help="Take the tasks fr
 EnvVersion = Annotated[
     int | None, typer.Option(min=0, max=1, help="That of the environments: 0 for -v0, or 1.")
 ]
-Suite = Annotated[str | None, typer.Option(help="Only the tasks that count in: free or full.")]
+Suite = Annotated[
+    str | None, typer.Option(help="Only the tasks that count in: quick, free or full.")
+]
 PackRom = Annotated[str | None, typer.Option("--rom", help="The ROM, if it is not in the library.")]
 Options = Annotated[
     list[str] | None,

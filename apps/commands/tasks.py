@@ -93,9 +93,10 @@ def _row(task: Listed) -> dict[str, Any]:
         "kind": "score" if spec.game_over else "goal",
         "subgoals": [subgoal.name for subgoal in spec.subgoals],
         "max_steps": spec.max_steps,
-        "starts": task.starts,
-        "train_starts": task.train_starts,
+        "starts": spec.starts,
+        "train_starts": spec.starts_for_training,
         "transfer": spec.transfer,
+        "template": spec.template,
         "version": spec.version,
         "tier": audit.tier if audit else UNAUDITED,
         "counted": bool(audit and audit.counted),
@@ -123,7 +124,7 @@ def list_tasks(
         entries = chosen(game, task, category, task_list, version, suite)
         tasks = [*map(_as_listed, playable(entries, rom, bool(game)) if rom else entries)]
     else:
-        tasks = narrowed(listed_tasks(game or (), version or 0), task or (), category, suite)
+        tasks = narrowed(listed_tasks(game or (), version or 0, suite), task or (), category, suite)
     rows = [*map(_row, tasks)]
     if as_json:
         print_json(rows)

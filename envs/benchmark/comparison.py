@@ -58,6 +58,8 @@ def compare(folders: Sequence[PathLike]) -> Comparison:
             for game in games
             if len({it.get(key, {}).get(game) for it in settings}) > 1
         ]
+        limits = ({it["tasks"][name].get("max_steps") for it in settings} for name in common)
+        cautions += ["The tasks' limits differ."] * any(len(it) > 1 for it in limits)
         names = sorted({name for it in settings for name in it["options"]} - {"obs_type"})
         for name in names:
             values = [it["options"].get(name, "its default") for it in settings]

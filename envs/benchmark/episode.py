@@ -42,6 +42,7 @@ class Job:
     start: str
     seed: int
     with_video: bool
+    max_steps: int | None = None
 
     @property
     def key(self) -> tuple[str, str, int]:
@@ -92,6 +93,7 @@ class Evaluator:
         self._given, self._games, self._options, self.out = agent, games, options, out
         self._agent: Agent | None = None
         self._env: PackEnv | None = None
+        self._made_for: tuple[str, str] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_agent": None, "_env": None}
@@ -114,11 +116,15 @@ class Evaluator:
     def forget_agent(self) -> None:
         self._agent = None
 
+    def _options_for(self, job: Job) -> dict[str, Any]:
+        return ({"max_steps": job.max_steps} if job.max_steps else {}) | self._options
+
     def _env_for(self, job: Job) -> PackEnv:
         env, (pack, rom) = self._env, self._games[job.game]
-        if not env or env.task is not pack.tasks[job.task]:
-            options = {"obs_type": "rgb"} | self._options  # for every task, whatever its own
+        if not env or self._made_for != job.key[:2]:
+            options = {"obs_type": "rgb"} | self._options_for(job)  # whatever the task's own
             env = self._env = PackEnv(pack=pack, task=job.task, rom=rom, **options)
+            self._made_for = job.key[:2]
         return env
 
     def play(self, job: Job) -> Record:
@@ -171,7 +177,7 @@ class Evaluator:
         """Each episode is a run of its own, so a stop loses none of the model's answers."""
         agent, folder = self._given, self.out / stem_of(job)
         settings = {"task": job.task, "start": job.start, "seed": job.seed, "goal": job.goal}
-        settings |= run_settings(agent, self._options)
+        settings |= run_settings(agent, self._options_for(job))
         stop, error, (pack, rom) = ERROR, None, self._games[job.game]
         with Run(folder, rom, pack, agent.model.description, **settings) as run:
             try:

@@ -119,7 +119,13 @@ def _jobs(entries: Sequence[Entry], seeds: Sequence[int], videos: int) -> Iterat
         label = name if (count := wordings[it.game, name]) == 1 else f"{name}~{count}"
         for index, seed in enumerate(seeds):
             start = it.starts[seed % len(it.starts)]
-            yield Job(it.game, name, label, it.goal, it.category, start, seed, index < videos)
+            words = it.game, name, label, it.goal, it.category
+            yield Job(*words, start, seed, index < videos, it.max_steps)
+
+
+def _as_played(entry: Entry) -> dict[str, Any]:
+    limit = {"max_steps": entry.max_steps} if entry.max_steps else {}
+    return {"goal": entry.goal, "starts": entry.starts, **limit}
 
 
 def _baseline(entry: Entry, audit: Audit) -> dict[str, Any]:
@@ -200,7 +206,7 @@ def evaluate(
         "options": options,
         "packs": {entry.game: entry.task.pack.digest for entry in entries},
         "roms": {game: cartridge.sha256 for game, (_, cartridge) in games.items()},
-        "tasks": {name: {"goal": it.goal, "starts": it.starts} for name, it in labelled.items()},
+        "tasks": {name: _as_played(it) for name, it in labelled.items()},
         "baselines": {name: _baseline(it, it.audit) for name, it in labelled.items() if it.audit},
     }
     # Another process can load an agent by its name, but another computer cannot.

@@ -20,6 +20,7 @@ from ..packs.audits import Audit
 from ..packs.document import LATEST_VERSION
 from ..packs.listing import narrowed, of_every_pack
 from ..packs.pack import Pack, load_pack
+from ..packs.suites import suite_called
 from ..tasks.task import Task
 
 COLUMNS = (
@@ -54,6 +55,7 @@ class Entry:
     starts: tuple[str, ...]
     train_starts: tuple[str, ...]
     transfer: tuple[str, ...]
+    max_steps: int | None = None  # in place of the task's
 
     @classmethod
     def of(cls, task: Task) -> "Entry":
@@ -92,7 +94,7 @@ def select(
 
     Args:
         version: Of the environments. By default 0, but 1 for a suite or for a task that 0 lacks.
-        suite: "free" or "full", for only the tasks that count in it.
+        suite: "quick", "free" or "full", for only the tasks that count in it.
     """
     version = LATEST_VERSION if suite and version is None else version
     packs = {pack.id: pack for pack in (load_pack(it, version) for it in games)}
@@ -100,11 +102,12 @@ def select(
         listed = read_list(task_list, packs, version)
         entries = [it for it in listed if it.game in packs or not games]
     else:
-        chosen = packs.values() or of_every_pack(partial(load_pack, version=version))
+        chosen = packs.values() or of_every_pack(partial(load_pack, version=version), suite)
         entries = [Entry.of(task) for pack in chosen for task in pack.tasks.values()]
     if version is None and set(tasks) - {it.name for it in entries}:
         return select(games, tasks, category, task_list, LATEST_VERSION)
-    return narrowed(entries, tasks, category, suite)
+    limit = suite_called(suite).max_steps if suite else None
+    return [replace(it, max_steps=limit) for it in narrowed(entries, tasks, category, suite)]
 
 
 def as_list(entries: Iterable[Entry]) -> bytes:

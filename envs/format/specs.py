@@ -135,6 +135,18 @@ class TaskSpec(StepSpec):
     solution: Steps = []
     reaches: str | None = None
 
+    @property
+    def categories(self) -> str:
+        return ", ".join(self.category).lower()
+
+    @property
+    def starts(self) -> list[str]:
+        return self.start or [POWER_ON]
+
+    @property
+    def starts_for_training(self) -> list[str]:
+        return self.starts if self.train_starts is None else self.train_starts
+
 
 class MatchSpec(StepSpec):
     """Each expression is of one player's own console."""

@@ -18,6 +18,13 @@ PACK_FILE = "game.toml"
 ENTRY_POINTS = "gbcore.packs"
 BUILT_IN = Path(__file__).parent.parent / "games"
 
+# Any other built-in pack gives way to a user's with its name, which may be the older of the two.
+_OF_THE_FIRST_RELEASE = (
+    *("demo", "2048gb", "flooder", "gb-wordyl", "libbet", "porklike-gb", "rex-runner-gb", "snake"),
+    *("pokemon-blue", "pokemon-crystal", "pokemon-red"),
+    *("tobutobugirl", "tobutobugirldeluxe", "unstoppable-knight"),
+)
+
 
 def pulled_folder() -> Path:
     return user_data_path("gbcore") / "packs"
@@ -28,6 +35,16 @@ def _in_folder(folder: Path) -> dict[str, Path]:
     own = folder / PACK_FILE
     files = [own] if own.is_file() else sorted(folder.glob(f"*/{PACK_FILE}"))
     return {name: file.parent for file in files if is_id(name := file.parent.absolute().name)}
+
+
+@cache
+def _built_in() -> dict[str, Path]:
+    return _in_folder(BUILT_IN)
+
+
+def is_built_in(name: str) -> bool:
+    """Even if a user's pack hides it."""
+    return name in _built_in()
 
 
 @cache
@@ -47,14 +64,16 @@ def _package_folder(name: str, module: str) -> Path:
 
 
 def _sources() -> dict[str, Path | str]:
-    """The first pack with an id keeps it, so nothing that is pulled replaces one of ours."""
+    """The first pack with an id keeps it."""
+    ours = _built_in()
     listed = filter(None, os.environ.get("GBCORE_PACKS", "").split(os.pathsep))
     found: dict[str, Path | str] = {}
     in_order: list[Mapping[str, Path | str]] = [
-        _in_folder(BUILT_IN),
+        {name: it for name, it in ours.items() if name in _OF_THE_FIRST_RELEASE},
         *(_in_folder(as_path(each)) for each in listed),
         _advertised(),
         _in_folder(pulled_folder()),
+        ours,
     ]
     for packs in in_order:
         for name, source in packs.items():
@@ -66,13 +85,19 @@ def ids() -> list[str]:
     return sorted(_sources(), key=lambda name: name != "demo")
 
 
+def is_taken(name: str) -> bool:
+    """Whether a new pack with this name would be hidden by another."""
+    return name in _OF_THE_FIRST_RELEASE or _sources().get(name, BUILT_IN / name) != BUILT_IN / name
+
+
 def find(pack: PathLike, beside: Path | None = None) -> Path:
     """The folder of a pack, given by id or by the path of its folder or its file."""
     sources = _sources()
-    if isinstance(pack, str) and pack in sources:
-        source = sources[pack]
-        return source if isinstance(source, Path) else _package_folder(pack, source)
     path = (beside or Path()) / as_path(pack)
+    is_id_given = isinstance(pack, str) and pack in sources
+    if is_id_given and (is_taken(str(pack)) or not (path / PACK_FILE).is_file()):
+        source = sources[str(pack)]
+        return source if isinstance(source, Path) else _package_folder(str(pack), source)
     folder = path.parent if path.name == PACK_FILE else path
     if os.path.isfile(folder / PACK_FILE):  # noqa: PTH113 (pathlib's raises for a long name)
         return Path(os.path.abspath(folder))  # noqa: PTH100 (a link keeps its own name)

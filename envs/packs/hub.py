@@ -150,7 +150,7 @@ def pull(repository: str, name: str | None = None, revision: str | None = None) 
     """Puts the pack where gbcore finds it by id, and runs none of it."""
     name = name or repository.rpartition("/")[2]
     folder = catalog.pulled_folder() / name
-    if not catalog.is_id(name) or (name in catalog.ids() and catalog.find(name) != folder):
+    if not catalog.is_id(name) or (catalog.is_taken(name) and catalog.find(name) != folder):
         raise PackError(f"{name!r} cannot be this pack's id. Choose another with --id.")
     origin = consent.read_origin(folder / consent.ORIGIN_FILE)
     if folder.exists() and (origin.get("repository"), origin.get("contents")) != (

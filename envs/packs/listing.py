@@ -5,15 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
-from gbcore.cartridges import library
-from gbcore.errors import Error, PackError, PackWarning, UsageError, check_choice, suggestion
+from gbcore.errors import Error, PackError, PackWarning, UsageError, suggestion
 
-from ..format.specs import POWER_ON, TaskSpec, validate
+from ..format.specs import TaskSpec, validate
 from . import catalog
 from .audits import Audit, audits_of
 from .document import Document
-
-SUITES = ("free", "full")
+from .suites import suite_called
 
 
 class Listable(Protocol):
@@ -40,22 +38,16 @@ class Listed:
 
     @property
     def category(self) -> str:
-        return ", ".join(self.spec.category).lower()
-
-    @property
-    def starts(self) -> list[str]:
-        return self.spec.start or [POWER_ON]
-
-    @property
-    def train_starts(self) -> list[str]:
-        return self.starts if self.spec.train_starts is None else self.spec.train_starts
+        return self.spec.categories
 
 
-def of_every_pack(read: Callable[[str], Found]) -> list[Found]:
+def of_every_pack(read: Callable[[str], Found], suite: str | None = None) -> list[Found]:
     """One pack that is broken, or waits for consent, does not hide the rest."""
     found = []
-    for name in catalog.ids():
+    for name in filter(None if suite is None else suite_called(suite).has_game, catalog.ids()):
         try:
+            if suite and (folder := catalog.find(name)) != catalog.BUILT_IN / name:
+                raise PackError(f"{folder} hides the suite's own.")
             found.append(read(name))
         except Error as cause:
             warnings.warn(f"leaving out the pack {name}: {cause}", PackWarning, stacklevel=2)
@@ -75,16 +67,11 @@ def _tasks_of(game: str, version: int) -> list[Listed]:
     return [Listed(pack_id, name, spec, audits.get(name)) for name, spec in specs.items()]
 
 
-def listed_tasks(games: Sequence[str], version: int) -> list[Listed]:
+def listed_tasks(games: Sequence[str], version: int, suite: str | None = None) -> list[Listed]:
     """Those of the given packs, or of all."""
     each = [_tasks_of(it, version) for it in dict.fromkeys(games)]
-    return [task for it in each or of_every_pack(lambda it: _tasks_of(it, version)) for task in it]
-
-
-def _is_in(suite: str, item: Listable) -> bool:
-    is_ours = (catalog.BUILT_IN / item.game).is_dir()
-    is_free = item.game in (library.DEMO, *library.games())
-    return bool(item.audit and item.audit.counted) and is_ours and (is_free or suite == "full")
+    each = each or of_every_pack(lambda it: _tasks_of(it, version), suite)
+    return [task for it in each for task in it]
 
 
 def narrowed(
@@ -96,12 +83,11 @@ def narrowed(
     categories = sorted({each for it in items for each in it.category.split(", ")})
     if category and category not in categories:
         raise UsageError(f"There is no category {category!r}. {suggestion(category, categories)}")
-    if suite is not None:
-        check_choice("suite", suite, SUITES)
+    named = None if suite is None else suite_called(suite)
     return [
         it
         for it in items
         if (not tasks or it.name in tasks)
         and category in (None, *it.category.split(", "))
-        and (not suite or _is_in(suite, it))
+        and (not named or (it.audit and it.audit.counted and named.has(it.game, it.name)))
     ]

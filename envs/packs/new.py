@@ -41,7 +41,7 @@ _ENGINE_NOTE = """
 def default_folder(cartridge: Cartridge) -> Path:
     name = cartridge.path.stem if cartridge.path else cartridge.name
     name = "-".join(re.findall(r"[^\W_]+", name.lower()))[:60] or "pack"
-    return Path(f"my-{name}" if name in catalog.ids() else name)  # an id is found before a path
+    return Path(f"my-{name}" if catalog.is_taken(name) else name)  # an id is found before a path
 
 
 def new_pack(cartridge: Cartridge, folder: Path, extends: str | None = None) -> Path:

@@ -82,17 +82,16 @@ class Task(Rules):
         )
         self.spec, self.solution = spec, None
         self.version = spec.version
-        self.goal, self.category = spec.goal, ", ".join(spec.category).lower()
+        self.goal, self.category = spec.goal, spec.categories
         with self._noting():
             self.pace = game.pace.changed_by(spec)
             if not is_id(name):
                 raise Mistake("a task's name has only letters, digits, _ and -.")
             if spec.success is None and not spec.subgoals and spec.game_over is None:
                 raise Mistake("a task needs `success`, `subgoals` to complete, or `game_over`.")
-        self.starts = self._states("start", spec.start or [POWER_ON])
-        self.train_starts = self.starts
-        if spec.train_starts is not None:
-            self.train_starts = self._states("train_starts", spec.train_starts)
+        self.starts = self._states("start", spec.starts)
+        self.train_starts = spec.starts_for_training
+        self._states("train_starts", spec.train_starts or [])
         self.has_success = spec.success is not None or bool(spec.subgoals)  # or only a score
         self.requires_subgoals = spec.require_subgoals or spec.success is None
         self.success = self._condition(spec.success or str(self.has_success).lower(), "success")

@@ -6,8 +6,10 @@ import pytest
 
 from gbcore import Error
 from gbcore.envs import load_pack
-from gbcore.envs.packs.catalog import BUILT_IN
+from gbcore.envs.packs.catalog import BUILT_IN, find
+from gbcore.envs.packs.listing import listed_tasks
 from gbcore.errors import PackWarning
+from tests.support.packs import ON_THE_DEMO, write_pack
 
 
 def on_red(folder, text):
@@ -47,3 +49,17 @@ def test_a_copy_with_only_the_released_symbols_loads(tmp_path, game):
     kept = "\n".join(it for it in lines if not it.startswith("include"))
     (tmp_path / "game.toml").write_text(kept, encoding="utf-8")
     assert "save_game" in load_pack(tmp_path).tasks
+
+
+@pytest.mark.parametrize("place", ["the current folder", "GBCORE_PACKS"])
+def test_a_users_pack_keeps_a_name_that_a_later_built_in_one_has(tmp_path, monkeypatch, place):
+    own = write_pack(tmp_path / "big2small", ON_THE_DEMO)
+    assert find("big2small") == BUILT_IN / "big2small"
+    if place == "GBCORE_PACKS":
+        monkeypatch.setenv(place, str(tmp_path))
+    else:
+        monkeypatch.chdir(tmp_path)
+    write_pack(tmp_path / "snake", ON_THE_DEMO)
+    assert (find("big2small"), find("snake")) == (own, BUILT_IN / "snake")
+    with pytest.warns(PackWarning, match="big2small hides the suite's own"):
+        assert "big2small" not in {it.game for it in listed_tasks([], 1, "free")}
