@@ -1,22 +1,23 @@
 """Tries the cheap ways to pass a task, and says whether it should count."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import repeat
+from itertools import chain, repeat
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from gbcore.batch import Batch
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.errors import PackError
+from gbcore.machines import Mask
 from gbcore.media.movie import Inputs
 from gbcore.parsers.terms import Values
 
 from ..adapters.single import PackEnv
 from ..authoring.verify import Solving, starts_to_verify
-from ..format.buttons import NOTHING, action_name
+from ..format.buttons import NOTHING
 from ..packs.audits import WARM_UP, Audit, Tier
 from ..packs.task_digests import TaskDigests
 from ..stepping.episodes import Episodes
@@ -31,6 +32,9 @@ CONSTANT_TIMES, CONSTANT_FRAMES = 5, (4000, 15_000)
 TIERS: dict[Tier, float] = {"short": 40, "medium": 200, "long": np.inf}  # by button steps
 
 IDLE, RANDOM, REPLAY = "nothing", "random", "replay"
+
+Move = TypeVar("Move")
+Take = Callable[[Move, Mask], object]
 
 
 class Tried(NamedTuple):
@@ -89,36 +93,53 @@ class _Trials:
         episodes.reset(start=self._starts)
         return episodes
 
-    def _play(self, episodes: Episodes, actions: Iterator[Any], same_as: Values) -> Tried:
+    def _play(
+        self, episodes: Episodes, steps: Iterable[Move], take: Take[Move], same_as: Values
+    ) -> Tried:
+        """A seed is played only if it is the `same_as` itself."""
         is_played = same_as == np.arange(SEEDS)
-        for action in actions:
+        for step in steps:
             if not (playing := is_played & ~episodes.ended).any():
                 break
-            episodes.step(action, playing)
+            take(step, playing)
         progress = episodes.referee.progress
         return Tried(progress.succeeded[same_as], progress.returns[same_as])
 
     def constant(self, buttons: str, presses: int) -> Tried:
+        """The second half of the seeds is played only if it passes one of the first."""
         fewest, most = (it // self._task.pace.frame_skip for it in CONSTANT_FRAMES)
-        steps = min(max(fewest, CONSTANT_TIMES * presses), most)
-        steps = self._task.spec.max_steps if self._task.game_over else steps
-        actions = repeat(np.zeros(SEEDS, int), steps)
-        return self._play(self._begin(actions=[buttons]), actions, self._same_as)
+        count = min(max(fewest, CONSTANT_TIMES * presses), most)
+        count = self._task.spec.max_steps if self._task.game_over else count
+        for same_as in (self._same_as % (SEEDS // 2), self._same_as):
+            episodes, actions = self._begin(actions=[buttons]), repeat(np.zeros(SEEDS, int), count)
+            tried = self._play(episodes, actions, episodes.step, same_as)
+            if not tried.passed.any() or (same_as == self._same_as).all():
+                break
+        return tried
 
     def random(self) -> Tried:
         """As the agent `random` plays each seed."""
-        count, draws = len(self._task.pace.buttons), [*map(np.random.default_rng, range(SEEDS))]
-        actions = ([it.choice(count) for it in draws] for _ in range(self._task.spec.max_steps))
-        return self._play(self._begin(), actions, np.arange(SEEDS))
+        choices, draws = len(self._task.pace.buttons), [*map(np.random.default_rng, range(SEEDS))]
+        blocks = (np.array([it.integers(choices, size=256) for it in draws]).T for _ in repeat(0))
+        episodes = self._begin()
+        return self._play(episodes, chain.from_iterable(blocks), episodes.step, np.arange(SEEDS))
 
     def replay(self, inputs: Inputs) -> Tried:
-        """Frame for frame, and judged about once a step."""
-        step, calls = self._task.pace.frame_skip, []
-        for buttons, frames in [*inputs, (0, 4 * step)]:
-            lengths = (min(frames - at, step) for at in range(0, frames, step))
-            calls += [f"hold({action_name(buttons)}, {it})" for it in lengths]
-        episodes = self._begin(actions="skills", max_steps=len(calls))
-        return self._play(episodes, ([call] * SEEDS for call in calls), self._same_as)
+        """Frame for frame, and judged at each change of the buttons and once a step."""
+        step = self._task.pace.frame_skip
+        spans = [
+            (buttons, min(frames - at, step))
+            for buttons, frames in [*inputs, (0, 4 * step)]
+            for at in range(0, frames, step)
+        ]
+        episodes = self._begin(max_steps=len(spans))
+
+        def hold(span: tuple[int, int], playing: Mask) -> None:
+            buttons, frames = np.full(SEEDS, span[0], np.uint8), span[1]
+            episodes.machines.run(frames, buttons, frames, episodes.draws, playing)
+            episodes.judge(playing)
+
+        return self._play(episodes, spans, hold, self._same_as)
 
 
 def _replayed(trials: _Trials, task: Task, solutions: Solutions) -> float:
