@@ -92,7 +92,8 @@ def is_taken(name: str) -> bool:
 
 def find(pack: PathLike, beside: Path | None = None) -> Path:
     """The folder of a pack, given by id or by the path of its folder or its file."""
-    sources = _sources()
+    sources: Mapping[str, Path | str]
+    sources = _built_in() if beside and beside.parent == BUILT_IN else _sources()
     path = (beside or Path()) / as_path(pack)
     is_id_given = isinstance(pack, str) and pack in sources
     if is_id_given and (is_taken(str(pack)) or not (path / PACK_FILE).is_file()):

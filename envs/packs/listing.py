@@ -11,6 +11,7 @@ from ..format.specs import TaskSpec, validate
 from . import catalog
 from .audits import Audit, audits_of
 from .document import Document
+from .index import read_pack
 from .suites import suite_called
 
 
@@ -54,17 +55,22 @@ def of_every_pack(read: Callable[[str], Found], suite: str | None = None) -> lis
     return found
 
 
-def _tasks_of(game: str, version: int) -> list[Listed]:
-    folder = catalog.find(game)
-    document = Document(folder, version=version)
+def _audited_tasks(document: Document) -> list[tuple[str, TaskSpec, Audit | None]]:
+    folder = document.layers[-1].path.parent
     if not isinstance(tasks := document.data.get("tasks", {}), dict):
         raise PackError(f"{document.place(('tasks',))}: expected a table.")
     specs = {
         name: validate(TaskSpec, it, f"{folder}: tasks.{name}", PackError)
         for name, it in tasks.items()
     }
-    audits, pack_id = audits_of(document), game if game in catalog.ids() else folder.name
-    return [Listed(pack_id, name, spec, audits.get(name)) for name, spec in specs.items()]
+    audits = audits_of(document)
+    return [(name, spec, audits.get(name)) for name, spec in specs.items()]
+
+
+def _tasks_of(game: str, version: int) -> list[Listed]:
+    folder = catalog.find(game)
+    pack_id = game if game in catalog.ids() else folder.name
+    return [Listed(pack_id, *it) for it in read_pack(folder, version, _audited_tasks)]
 
 
 def listed_tasks(games: Sequence[str], version: int, suite: str | None = None) -> list[Listed]:

@@ -7,14 +7,14 @@ from gbcore.cartridges.cartridge import Cartridge
 from gbcore.errors import Error, UsageError
 
 from . import catalog
-from .document import Document
+from .index import read_pack
 from .roms import WantedRom
 
 
 def _wanted() -> Iterator[tuple[str, WantedRom]]:
     for name in catalog.ids():
         with suppress(Error):  # `gbcore pack check` is where a broken pack is explained
-            yield name, WantedRom.of(Document(catalog.find(name)))
+            yield name, read_pack(catalog.find(name), 0, WantedRom.of)
 
 
 def packs_for(sha256: str) -> list[str]:

@@ -11,7 +11,8 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 
 from gbcore.cartridges import library
 from gbcore.envs import load_pack
-from gbcore.envs.authoring.verify import verify
+from gbcore.envs.adapters.single import PackEnv
+from gbcore.envs.authoring.verify import Solving, verify
 from gbcore.envs.packs import catalog
 from gbcore.envs.packs.check import check_pack, unfinished
 from gbcore.envs.stepping.infos import info_of, row_of
@@ -21,9 +22,14 @@ OWN_CARTRIDGE = [name for name in PACKS if name != "demo" and name not in librar
 EARLY_STATES = 5  # later ones in those long games take minutes: `gbcore tasks verify` plays them
 
 
+def varies(task):
+    return any(task.pack.recipes[it].differs_by for it in task.starts)
+
+
 def tasks_of(pack):
+    """Those whose starts vary have a test of their own."""
     early = list(pack.recipes)[1 : 1 + EARLY_STATES] if pack.id in OWN_CARTRIDGE else pack.recipes
-    return [task for task in pack.tasks.values() if task.starts[0] in early]
+    return [task for task in pack.tasks.values() if task.starts[0] in early and not varies(task)]
 
 
 TASKS = [
@@ -104,26 +110,29 @@ def test_every_kind_of_observation_and_action_conforms(pack):
         assert data_equivalence(twin.step(action), env.step(action), exact=True)
 
 
-@pytest.mark.parametrize(
-    "name",
-    [it for it in PACKS if it not in OWN_CARTRIDGE and (PACKS[it].folder / "v1.toml").exists()],
-)
+@pytest.mark.parametrize("name", [it for it in PACKS if it not in OWN_CARTRIDGE])
 @pytest.mark.slow
-def test_version_1s_solutions_pass_in_each_split(name):
-    """On one seed of each. `gbcore tasks verify` plays ten."""
+def test_solutions_pass_from_starts_that_vary(name):
+    """On one seed each, of the two splits in turn. An audit plays ten of both."""
     pack = load_pack(name, 1)
-    rom = rom_of(pack)
-    for task in filter(lambda it: it.version, pack.tasks.values()):
-        starts = [f"{task.starts[0]}/{split}-1" for split in ("test", "train")]
-        assert verify(task, rom, starts).problems == []
+    rom, problems = rom_of(pack), {}
+    for task, split in zip(filter(varies, pack.tasks.values()), cycle(("test", "train"))):
+        start = (task.starts if split == "test" else task.train_starts or task.starts)[0]
+        env = PackEnv(
+            pack=pack, task=task.name, rom=rom, obs_type="ram", actions="skills", split=split
+        )
+        problems[task.name] = Solving(env, start, 0).solve()
+    assert {name: it for name, it in problems.items() if it} == {}
 
 
-@pytest.mark.parametrize("pack", PACKS.values(), ids=PACKS)
+@pytest.mark.parametrize("pack", EACH_PACK)
 def test_a_pack_is_finished_and_credits_its_game(pack):
     assert list(unfinished(pack)) == []
     if pack.id not in OWN_CARTRIDGE:
         assert check_pack(pack.folder).problems == []
     assert pack.spec.authors
+    related = {it for task in load_pack(pack.id, 1).tasks.values() for it in task.spec.transfer}
+    assert related <= PACKS.keys() - {pack.id}
     if game := library.games().get(pack.id):
         assert (pack.spec.licence, pack.spec.home) == (game.licence, game.home)
         assert pack.rom.hashes == (game.file.sha256,)
