@@ -49,7 +49,7 @@ def chosen(
 
 
 def _latest(version: int | None, task_list: Path | None) -> int | None:
-    """Unless there is a list, which names the starts of the version that it was made from."""
+    """Unless there is a list, which says what version it was made from."""
     return 1 if version is None and not task_list else version
 
 

@@ -32,6 +32,7 @@ COLUMNS = (
     "shifted_training_games",
     "can_train_from_init_state",
 )
+VERSION_COLUMN = "env_version"  # only in a list that needs more than version 0
 LIST_LIMIT = 16 * MIB
 MOST_TITLE_ROWS = 20
 
@@ -112,6 +113,9 @@ def select(
 
 def as_list(entries: Iterable[Entry]) -> bytes:
     """A row for each task and start. The task's name stands where its tracker class would."""
+    entries = list(entries)
+    version = max((getattr(it.task.pack, "version", 0) for it in entries), default=0)
+    more = {VERSION_COLUMN: version} if version else {}
     rows = [
         (
             it.game,
@@ -121,11 +125,12 @@ def as_list(entries: Iterable[Entry]) -> bytes:
             it.task.name,
             ", ".join(it.transfer),
             start in it.train_starts,
+            *more.values(),
         )
         for it in entries
         for start in it.starts
     ]
-    return as_csv(COLUMNS, rows)
+    return as_csv((*COLUMNS, *more), rows)
 
 
 def _column(heading: str) -> str:
@@ -203,6 +208,18 @@ def _entry(row: Mapping[str, str], packs: dict[str, Pack], version: int | None) 
     )
 
 
+def _version_in(rows: list[tuple[int, dict[str, str]]], path: Path) -> int | None:
+    known = [str(it) for it in range(LATEST_VERSION + 1)]
+    given = {cell: line for line, row in rows if (cell := row.get(VERSION_COLUMN))}
+    for cell, line in given.items():
+        if cell not in known or len(given) > 1:
+            raise TaskListError(
+                f"{path}, line {line}: {VERSION_COLUMN} is {' or '.join(known)}, the same in every "
+                f"row, and here it is {cell!r}."
+            )
+    return next(map(int, given), None)
+
+
 def read_list(
     path: Path, packs: Mapping[str, Pack] | None = None, version: int | None = None
 ) -> list[Entry]:
@@ -211,7 +228,9 @@ def read_list(
         rows = _table(read_text(path, LIST_LIMIT, "a task list", TaskListError), path)
     except csv.Error as cause:
         raise TaskListError(f"{path}: not CSV: {cause}.") from None
-    loaded, entries, problems = dict(packs or {}), dict[tuple[Task, str], Entry](), []
+    version = _version_in(rows, path) if version is None else version
+    loaded = {name: load_pack(it, version) for name, it in (packs or {}).items()}
+    entries, problems = dict[tuple[Task, str], Entry](), []
     for line, row in rows:
         try:
             entry = _entry(row, loaded, version)

@@ -13,6 +13,7 @@ from gbcore.envs.benchmark import compare, evaluate, select
 from gbcore.envs.benchmark.audit import audit
 from gbcore.envs.benchmark.scores import Aggregate, interquartile_mean
 from gbcore.envs.benchmark.statistics import Summary, share
+from gbcore.envs.benchmark.task_lists import as_list
 from gbcore.envs.packs import catalog
 from gbcore.envs.packs.audits import audits_of, measured, store_audits, stored_audits
 from gbcore.envs.packs.document import Document
@@ -221,3 +222,18 @@ def test_the_report_links_every_episode_shows_a_failure_and_gains_videos(tmp_pat
     records, links = run(4)
     stored = map(json.loads, (tmp_path / "episodes.jsonl").read_text().splitlines())
     assert (records.played, len(links["a"]), all(it["video"] for it in stored)) == (0, 8, True)
+
+
+def test_a_list_of_version_1_is_read_as_that(tmp_path):
+    path, asked = tmp_path / "list.csv", ["read_sign", "open_bag"]
+    for version in (0, 1):
+        written = select(["demo"], asked, version=version)
+        path.write_bytes(as_list(written))
+        for games in ([], ["demo"]):
+            read = select(games, task_list=path)
+            assert [(it.starts, it.audit) for it in read] == [
+                (it.starts, it.audit) for it in written
+            ]
+    path.write_text(path.read_text().replace(",1\n", ",0\n", 1))
+    with pytest.raises(Error, match="line 3: env_version is 0 or 1, the same in every row"):
+        select(task_list=path)
