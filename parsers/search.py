@@ -127,13 +127,17 @@ class Image:
 
 
 @dataclass(frozen=True)
-class Place:
+class Located:
     bank: int | None
     address: int
 
     def location(self) -> dict[str, Any]:
         """As a field declares it."""
         return {"at": self.address, **({} if self.bank is None else {"bank": self.bank})}
+
+    def own_charmap(self) -> dict[str, Any]:
+        """The table that its field needs in the pack's `[charmaps]`, if any."""
+        return {}
 
     @property
     def place(self) -> str:
@@ -143,7 +147,7 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Candidate(Place):
+class Candidate(Located):
     encoding: Encoding
     times: int = 1
     plus: int = 0

@@ -15,7 +15,7 @@ from gbcore.support.arguments import of_type
 from gbcore.support.public import public
 
 from .charmaps import ASCII, Charmap
-from .search import Image, Place, is_on_stack
+from .search import Image, Located, is_on_stack
 from .terms import Values
 
 ALPHABETS = string.ascii_uppercase, string.ascii_lowercase, string.digits
@@ -24,7 +24,7 @@ ROOM = 20  # bytes that a field takes in, if they are text or filler: a row of t
 
 
 @dataclass(frozen=True)
-class TextCandidate(Place):
+class TextCandidate(Located):
     size: int
     runs: tuple[tuple[int, str], ...]  # of characters, each after its first byte
     end: int | None = None
@@ -33,6 +33,9 @@ class TextCandidate(Place):
     @property
     def is_ascii(self) -> bool:
         return self.end in (None, *ASCII.ends) and all(at == ord(run[0]) for at, run in self.runs)
+
+    def own_charmap(self) -> dict[str, Any]:
+        return {} if self.is_ascii else self.charmap()
 
     def charmap(self) -> dict[str, Any]:
         """As a table of a pack's `[charmaps]`."""

@@ -46,10 +46,7 @@ def _moments(bench: Workbench, arguments: list[str]) -> list[tuple[GameBoy, str 
 
 
 def _as_json(found: Candidate | TextCandidate, gb: GameBoy) -> dict[str, object]:
-    from gbcore.parsers.text_search import TextCandidate
-
-    is_spelt = isinstance(found, TextCandidate) and not found.is_ascii
-    charmaps = {"charmaps": {"it": found.charmap()}} if is_spelt else {}  # type: ignore[union-attr]
+    charmaps = {"charmaps": {"it": own}} if (own := found.own_charmap()) else {}
     return {"fields": found.fields("it"), **charmaps, "value": found.value(gb), "note": found.note}
 
 

@@ -179,13 +179,14 @@ class Workbench:
     def add_field(self, name: str, field: Candidate | TextCandidate | Mapping[str, Any]) -> None:
         """Text that was found brings its charmap, under the same name."""
         _checked(name, "field")
-        entries = (
-            field.fields(name) if isinstance(field, Candidate | TextCandidate) else {name: field}
-        )
+        entries: Mapping[str, Mapping[str, Any]]
+        if isinstance(field, Candidate | TextCandidate):
+            entries, own = field.fields(name), field.own_charmap()
+        else:
+            entries, own = {name: field}, {}
         for each in entries.keys() & set(self.pack.parser.names):
             raise UsageError(f"There is already a field, region or event called {each!r}.")
-        is_spelt = isinstance(field, TextCandidate) and not field.is_ascii
-        charmap = self._new_charmap(name, field.charmap()) if is_spelt else {}  # type: ignore[union-attr]
+        charmap = self._new_charmap(name, own) if own else {}
         self.edit({**charmap, **{("fields", each): keys for each, keys in entries.items()}})
 
     def _new_charmap(self, name: str, table: Mapping[str, Any]) -> editing.Changes:
