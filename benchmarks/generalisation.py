@@ -18,7 +18,12 @@ from gbcore.envs.benchmark.statistics import Summary
 from gbcore.envs.training import train
 from gbcore.support.workers import available_cores
 
-TASKS = ("demo/reach_pond", "demo/arcade")
+TASKS = (
+    *("demo/reach_pond", "demo/read_sign", "demo/arcade", "rex-runner-gb/high_score"),
+    *("snake/five_eggs", "libbet/reach_the_back", "2048gb/high_score", "tobutobugirl/climb"),
+    *("unstoppable-knight/high_score", "porklike-gb/second_floor", "maxpirate/clear_a_room"),
+    "shock-lobster/high_score",
+)
 EPISODES = 50  # of each split
 
 

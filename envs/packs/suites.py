@@ -11,8 +11,13 @@ SEEDS = 10
 
 # Random buttons never pass these, so their baselines hold under a shorter limit too.
 QUICK_TASKS = (
-    "demo/reach_pond",
-    "demo/buy_lantern",
+    *("demo/reach_pond", "demo/meet_everyone", "demo/buy_lantern", "demo/beat_rook"),
+    *("2048gb/make_room", "airaki/set_off_a_bomb", "big2small/feed_the_elephant"),
+    *("crossconnect/join_the_twos", "crossconnect/rub_out_the_twos", "flooder/top_row"),
+    *("gb-corp/fire_one_model", "gb-wordyl/find_the_word", "gb-wordyl/last_two_guesses"),
+    *("gbhack/drink_healing", "gbhack/lift_the_curse", "geometrix/line_of_five"),
+    *("shock-lobster/unlock_a_pair", "shock-lobster/choose_a_loadout"),
+    *("ucity/take_a_loan", "ucity/find_the_library"),
 )
 
 
