@@ -48,7 +48,7 @@ class Solutions:
     presses: int = 0
     # Of the test split.
     scores: list[float] = field(default_factory=list)
-    inputs: list[Inputs] = field(default_factory=list)
+    inputs: list[tuple[int, Inputs]] = field(default_factory=list)  # those that won, by seed
     pictures: list[tuple[Values, Values]] = field(default_factory=list)  # the first and the last
 
 
@@ -62,7 +62,7 @@ def _solutions(task: Task, rom: Cartridge) -> Solutions:
             problem = solving.solve()
             if is_for_testing:
                 found.pictures.append((first, env.gameboy.screen.copy()))
-                found.inputs.append(solving.inputs)
+                found.inputs += [] if problem else [(seed, solving.inputs)]
                 found.scores.append(solving.play_out() if task.game_over else float(not problem))
             found.presses = max(found.presses, solving.button_steps)
         except PackError:  # which `gbcore tasks verify` explains
@@ -145,10 +145,10 @@ class _Trials:
 def _replayed(trials: _Trials, task: Task, solutions: Solutions) -> float:
     """The best share of other seeds that any of a few solutions' own presses pass."""
     shares = [0.0]
-    for number, inputs in enumerate(solutions.inputs[:REPLAYED]):
+    for seed, inputs in solutions.inputs[:REPLAYED]:
         passed = trials.replay(inputs).passed
         shares.append((max(int(passed.sum()), 1) - 1) / (SEEDS - 1))
-        if len(task.starts) == 1 and not task.spec.random_wait and not passed[number]:
+        if len(task.starts) == 1 and not task.spec.random_wait and not passed[seed]:
             return 1.0  # presses that do not pass on their own seed show nothing of the others
     return max(shares)
 
