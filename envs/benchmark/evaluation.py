@@ -197,7 +197,7 @@ def evaluate(
         games[entry.game] = env.pack, env.gameboy.cartridge
         consoles[entry.game] = env.gameboy
         for start in entry.starts:
-            env.reset(options={"start_state": start})
+            env.reset(seed=0, options={"start_state": start})
     firsts = jobs[:: len(jobs) // len(entries)]
     labelled = {f"{it.game}/{job.label}": it for it, job in zip(entries, firsts, strict=True)}
     settings = {

@@ -210,14 +210,14 @@ def _entry(row: Mapping[str, str], packs: dict[str, Pack], version: int | None) 
 
 def _version_in(rows: list[tuple[int, dict[str, str]]], path: Path) -> int | None:
     known = [str(it) for it in range(LATEST_VERSION + 1)]
-    given = {cell: line for line, row in rows if (cell := row.get(VERSION_COLUMN))}
-    for cell, line in given.items():
-        if cell not in known or len(given) > 1:
+    given = [(cell, line) for line, row in rows if (cell := row.get(VERSION_COLUMN))]
+    for cell, line in given:
+        if cell not in known or cell != given[0][0]:
             raise TaskListError(
                 f"{path}, line {line}: {VERSION_COLUMN} is {' or '.join(known)}, the same in every "
                 f"row, and here it is {cell!r}."
             )
-    return next(map(int, given), None)
+    return int(given[0][0]) if given else None
 
 
 def read_list(

@@ -35,7 +35,7 @@ class Builder:
         if self._bar:
             self._bar.stop()
 
-    def _tell(self, state: str, call: Call) -> None:
+    def _tell(self, state: str, call: Call | str) -> None:
         name = f"{self._game.id}/{state}"
         if not (self._bar or sys.stderr.isatty()):
             self._news_due = time.monotonic() + SECONDS_APART
@@ -49,8 +49,13 @@ class Builder:
         label = f"building the start state {name}, just this once"
         self._bar.update(self._bar.task_ids[0], completed=self._begun - 1, description=label)
 
+    def note_draw(self, state: str, number: int) -> None:
+        self._begun = 1
+        if time.monotonic() >= self._news_due:
+            self._tell(state, f"draw {number + 1}")
+
     def draw(self, script: Step, seed: str) -> Facts:
-        """Plays a recipe that varies. It may well fail, so nothing is told or kept."""
+        """Plays a recipe that varies. It may well fail, so no picture is kept of that."""
         control = Control(self._game, self._gb, self._game.pace)
         control.draws = Random(seed)
         play(script, control, control.use)

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -27,7 +27,7 @@ from ..skills.game import Game
 from ..skills.script import ScriptCompiler, Step
 from .building import CONTINUE_MACRO, Builder
 from .task import POWER_ON
-from .variants import Variants, parts_of
+from .variants import Variants, kept_draw, parts_of
 
 KEPT_VARIANTS = 8  # states, each with up to 300 snapshots
 _PLAYING_LAYERS = "packs", "engines", "tasks", "skills", "format"  # a pack has its own digest
@@ -123,7 +123,7 @@ class Starts:
         self._gb = copy.copy(gameboy)
         self._snapshots = {(POWER_ON, 0): gameboy.snapshot()}
         self._last_save: tuple[Snapshot, Snapshot] | None = None
-        self._variants: dict[str, Variants] = {}
+        self._variants: dict[str, tuple[Variants, Path]] = {}
 
     def varies(self, name: str) -> bool:
         return name in self.recipes and bool(self.recipes[name].differs_by)
@@ -134,17 +134,19 @@ class Starts:
 
     def _variant(self, state: str, split: str, number: int) -> Snapshot:
         recipe = self.recipes[state]
-
-        def draw(count: int) -> tuple[Snapshot, object]:
-            facts = Builder(self._game, self._gb).draw(
-                self._load_origin(recipe), f"{state} {count}"
-            )
-            return self._gb.snapshot(), [facts.value(it) for it in recipe.differs_by]
-
         if state not in self._variants:
             self.snapshot(str(recipe.parent))
-            self._variants[state] = _variants(state, self._path(state))
-        return self._variants[state].snapshot(split, number, draw)
+            path = self._path(state)
+            self._variants[state] = _variants(state, path), path.with_suffix("")
+        variants, folder = self._variants[state]
+
+        def play(count: int) -> str:
+            builder.note_draw(state, count)
+            facts = builder.draw(self._load_origin(recipe), f"{state} {count}")
+            return repr([facts.value(it) for it in recipe.differs_by])
+
+        with closing(Builder(self._game, self._gb)) as builder:
+            return variants.snapshot(split, number, partial(kept_draw, folder, self._gb, play))
 
     def snapshot(self, name: str, wait: int = 0) -> Snapshot:
         """A state, after `wait` more frames with no buttons."""

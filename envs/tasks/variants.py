@@ -5,19 +5,27 @@ hash, which split it is for, so the same board or place is in the same split in 
 """
 
 import hashlib
+import json
 import re
 import threading
+import time
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 
+from gbcore.errors import Error
+from gbcore.gameboy import GameBoy
 from gbcore.state.snapshot import Snapshot
+from gbcore.support.files import write_atomically
 
 from ..skills.script import ScriptError
 
 COUNTS = {"test": 100, "train": 200}
 PATIENCE = 30  # draws in a row with nothing new, after which places may come again
 MOST_WASTED = 200  # draws in a row that fail, or that are all for the other split
+SLOW_SECONDS = 0.05
 
-Draw = Callable[[int], tuple[Snapshot, object]]  # by its number; with what it differs by
+Draw = Callable[[int], tuple[Snapshot, str]]  # by its number; with the repr of what it differs by
 
 _NAME = re.compile(rf"(.+)/({'|'.join(COUNTS)})-(\d{{1,9}})")
 
@@ -32,8 +40,34 @@ def parts_of(name: str) -> tuple[str, str, int]:
     return (found[1], found[2], int(found[3]) % COUNTS[found[2]]) if found else (name, "test", 0)
 
 
-def split_for(difference: object) -> str:
-    return "train" if hashlib.sha256(repr(difference).encode()).digest()[0] % 3 else "test"
+def split_for(difference: str) -> str:
+    return "train" if hashlib.sha256(difference.encode()).digest()[0] % 3 else "test"
+
+
+def kept_draw(
+    folder: Path, gb: GameBoy, play: Callable[[int], str], number: int
+) -> tuple[Snapshot, str]:
+    """One that was slow to play is kept on disk, with what it differs by or why it failed."""
+    state, note = folder / f"{number}.state", folder / f"{number}.json"
+    try:
+        difference, failure = json.loads(note.read_bytes())
+        if not failure:
+            gb.load_state(state)
+    except (OSError, ValueError, TypeError, Error):  # not there, or damaged
+        began, difference, failure = time.perf_counter(), "", ""
+        try:
+            difference = play(number)
+        except ScriptError as cause:
+            failure = str(cause)
+        if time.perf_counter() - began > SLOW_SECONDS:
+            with suppress(OSError, Error):  # without a cache, it is only played again next time
+                folder.mkdir(parents=True, exist_ok=True)
+                if not failure:
+                    gb.save_state(state)
+                write_atomically(note, json.dumps([difference, failure]).encode(), Error)
+    if failure:
+        raise ScriptError(failure)
+    return gb.snapshot(), difference
 
 
 class Variants:
@@ -60,15 +94,15 @@ class Variants:
                 self._drawn += 1
             return self._made[split][number]
 
-    def _keep(self, snapshot: Snapshot, difference: object) -> str:
+    def _keep(self, snapshot: Snapshot, difference: str) -> str:
         split = split_for(difference)
         seen, made = self._seen[split], self._made[split]
-        if repr(difference) in seen:
+        if difference in seen:
             self._repeats[split] += 1
             if self._repeats[split] < min(PATIENCE, 3 * len(seen)):
                 return split
             seen.clear()
-        seen.add(repr(difference))
+        seen.add(difference)
         self._repeats[split] = 0
         if len(made) < COUNTS[split]:
             made.append(snapshot)

@@ -1,6 +1,7 @@
 """Audits of tasks, and the scores and reports that rest on them."""
 
 import json
+import runpy
 import shutil
 from html.parser import HTMLParser
 
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 
 from gbcore import Error
+from gbcore.cartridges import library
 from gbcore.envs import load_pack
 from gbcore.envs.benchmark import compare, evaluate, select
 from gbcore.envs.benchmark.audit import audit
@@ -17,7 +19,10 @@ from gbcore.envs.benchmark.task_lists import as_list
 from gbcore.envs.packs import catalog
 from gbcore.envs.packs.audits import audits_of, measured, store_audits, stored_audits
 from gbcore.envs.packs.document import Document
+from gbcore.envs.packs.listing import listed_tasks, narrowed
+from gbcore.envs.packs.suites import QUICK_TASKS, SUITES
 from gbcore.envs.packs.task_digests import TaskDigests
+from tests.support import needs
 from tests.support.packs import ON_THE_DEMO, write_pack
 
 DEMO = load_pack("demo", 1)
@@ -237,3 +242,37 @@ def test_a_list_of_version_1_is_read_as_that(tmp_path):
     path.write_text(path.read_text().replace(",1\n", ",0\n", 1))
     with pytest.raises(Error, match="line 3: env_version is 0 or 1, the same in every row"):
         select(task_list=path)
+
+
+def test_the_page_of_baselines_is_that_of_the_audits():
+    root = catalog.BUILT_IN.parents[1]
+    lines = runpy.run_path(str(root / "benchmarks/baselines.py"))["lines"]()
+    assert "\n".join([*lines, ""]) == (root / "docs/baselines.md").read_text(encoding="utf-8")
+
+
+def test_the_quick_suite_is_500_steps_that_luck_never_passes():
+    tasks = narrowed(listed_tasks([], 1, "quick"), [], None, "quick")
+    assert {f"{it.game}/{it.name}" for it in tasks} == {*QUICK_TASKS}
+    assert len(tasks) * SUITES["quick"].max_steps * SUITES["quick"].seeds == 500
+    assert {(it.audit.random_score, it.audit.solution_score) for it in tasks} == {(0, 1)}
+
+
+def test_the_quick_suite_limits_an_episode_and_is_not_mixed_with_another(tmp_path):
+    def run(suite, folder):
+        entries = select(["demo"], ["reach_pond"], suite=suite)
+        return evaluate(lambda *_: 0, entries, tmp_path / folder, 1, processes=1, videos=0)
+
+    assert [run(it, it)[0]["steps"] for it in ("quick", "free")] == [25, 200]
+    assert compare([tmp_path / "quick", tmp_path / "free"]).cautions == [
+        "The tasks' limits differ."
+    ]
+    with pytest.raises(Error, match="a change to: demo/reach_pond"):
+        run("free", "quick")
+
+
+@pytest.mark.slow
+def test_the_quick_suites_solutions_fit_its_limit(tmp_path):
+    for game in {it.partition("/")[0] for it in QUICK_TASKS} - {"demo"}:
+        needs.in_library(library.games()[game].file)
+    records = evaluate("solutions", select(suite="quick"), tmp_path, 1, processes=1, videos=0)
+    assert [it["success"] for it in records] == [True] * len(QUICK_TASKS)

@@ -12,6 +12,8 @@ from gbcore.envs.agents import Run
 from gbcore.envs.authoring.verify import verify
 from gbcore.envs.packs.check import check_pack
 from gbcore.envs.packs.hub import files_to_share
+from gbcore.envs.tasks import starts, variants
+from gbcore.envs.tasks.building import Builder
 from tests.support.packs import ON_THE_DEMO, demo_with, write_pack
 
 OPTIONS = {"task": "read_sign", "obs_type": "ram"}
@@ -172,3 +174,29 @@ def test_a_fixed_solution_fails_verification_once_the_start_varies(tmp_path):
     pack = load_pack(folder, 1)
     (problem,) = verify(pack.tasks["leave_home"], pack.cartridge()).problems
     assert problem.startswith("from in_home/test-")
+
+
+def test_slow_draws_are_kept_on_disk_and_give_the_same_starts(tmp_path, monkeypatch, empty_library):
+    text = """
+        [states.some]
+        from = "village"
+        steps = ["wander", "check x % 2"]
+        differs_by = ["x", "y"]
+    """
+    pack, played, play = load_pack(write_pack(tmp_path, ON_THE_DEMO + text)), [], Builder.draw
+    monkeypatch.setattr(Builder, "draw", lambda *given: (played.append(1), play(*given))[1])
+
+    def in_a_new_process():
+        starts._variants.cache_clear()
+        played.clear()
+        own = starts.Starts(pack, pack.gameboy())
+        return [own.snapshot(f"some/test-{it}") for it in range(4)], len(played)
+
+    monkeypatch.setattr(variants, "SLOW_SECONDS", 1e9)
+    expected, draws = in_a_new_process()
+    monkeypatch.setattr(variants, "SLOW_SECONDS", 0)
+    assert [in_a_new_process() for _ in range(2)] == [(expected, draws), (expected, 0)]
+    kept = list(tmp_path.glob("home/states/*/*.state"))
+    assert 4 <= len(kept) < draws
+    kept[0].write_bytes(b"damaged")
+    assert in_a_new_process() == (expected, 1)
