@@ -97,9 +97,11 @@ def test_gymnasium_accepts_it_and_a_vector_of_it_is_the_same(task):
 
 @pytest.mark.parametrize("pack", EACH_PACK)
 def test_every_kind_of_observation_and_action_conforms(pack):
-    task = list(pack.tasks)[-1]
+    *_, task = pack.tasks.values()
+    # A reset with no seed would draw up to a hundred variants.
+    start = {"start_state": f"{task.starts[0]}/test-0"} if varies(task) else {}
     for obs_type, actions in zip(OBSERVATIONS, cycle(("skills", "minimal", "buttons"))):
-        options = {"task": task, "obs_type": obs_type, "actions": actions}
+        options = {"task": task.name, "obs_type": obs_type, "actions": actions, **start}
         assert_same_in_a_vector(pack, 6, **options)
         env = gymnasium.make(f"gbcore/{pack.id}-v0", pack=pack, **options).unwrapped
         with warnings.catch_warnings():
