@@ -60,8 +60,8 @@ class Entry:
 
     @classmethod
     def of(cls, task: Task) -> "Entry":
-        lists = task.starts, task.train_starts, task.spec.transfer
-        return cls(task, task.goal, task.category, *map(tuple, lists))
+        lists = tuple(task.starts), tuple(task.train_starts), tuple(task.spec.transfer)
+        return cls(task, task.goal, task.category, *lists)
 
     @property
     def game(self) -> str:

@@ -70,7 +70,7 @@ def match(control: Control, icon: str = "") -> Steps[None]:
         later = (sum(worth.get(it, 0) for it in more) for *_, more in _matches(after))
         now = sum(worth.get(it, 0) for it in matched)
         travel = abs(x - cursor[0]) + abs(y - cursor[1])
-        return now - travel / 4 + (max(later, default=0) / 2 if icon else 0)
+        return float(now - travel / 4 + (max(later, default=0) / 2 if icon else 0))
 
     if options := list(_matches(_board(control))):
         yield from _swap(control, max(options, key=value)[0])

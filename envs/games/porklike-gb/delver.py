@@ -154,7 +154,9 @@ def _remove(control: Control, kinds: Collection[int], how_many: int) -> Steps[No
         if not (before := len(_now(control).mobs(kinds))):
             raise Blocked("there are too few")
         yield from _plan(
-            control, lambda it: it.mobs(kinds), lambda it, was=before: len(it.mobs(kinds)) < was
+            control,
+            lambda it: it.mobs(kinds),
+            lambda it, was=before: len(it.mobs(kinds)) < was,  # type: ignore[misc]
         )
 
 
@@ -270,4 +272,4 @@ PLANS: dict[str, Callable[..., Steps[None]]] = {
 
 def extend(pack: Pack) -> None:
     for macro in (*PLANS.values(), skip_floor, first_item, full_hearts, check_ahead):
-        pack.add_macro(macro)
+        pack.add_macro(macro)  # type: ignore[type-var]

@@ -78,13 +78,13 @@ def _best(board: list[int], ways: str, length: int, wanted: int) -> tuple[int, i
             moves.append((gain, start, end, rest))
     moves.sort(key=lambda it: -it[0])
 
-    def value(move: tuple[float, int, int, list[int]]) -> float:
+    def outlook(move: tuple[float, int, int, list[int]]) -> float:
         _, start, end, rest = move
         after = [*rest[:end], board[start], *rest[end + 1 :]]
         total = _value(after, ways, length, wanted)
         return total - 1e5 * (length > 5 and total < 1e6 and _makes_five(board, start, end))
 
-    return max(moves[:16], key=value)[1:3]
+    return max(moves[:16], key=outlook)[1:3]
 
 
 def _value(board: list[int], ways: str, length: int, wanted: int) -> float:

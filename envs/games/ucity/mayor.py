@@ -43,7 +43,8 @@ def _ground(control: Control) -> NDArray[np.uint8]:
 
 
 def _rubble(control: Control) -> Grid:
-    return np.logical_and(_ground(control) == FIELD, _bank(control, 1) == RUBBLE_ART)
+    found: Grid = np.logical_and(_ground(control) == FIELD, _bank(control, 1) == RUBBLE_ART)
+    return found
 
 
 def _free(control: Control) -> Grid:
