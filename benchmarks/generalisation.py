@@ -31,8 +31,8 @@ def row_of(out: Path, steps: int, name: str) -> str:
     torch.set_num_threads(1)
     game, task = name.split("/")
     folder, (entry,) = out / game / task, select([game], [task], version=1)
-    curve = train(entry.task.pack, folder, steps, task=task, options={"threads": 1})
-    form, cells = (",.1f", []) if entry.task.game_over else (".0%", [])
+    train(entry.task.pack, folder, steps, task=task, options={"threads": 1})
+    form, cells = ",.1f" if entry.task.game_over else ".0%", []
     for split in ("train", "test"):
         options = {"split": split}
         played = evaluate(
@@ -45,12 +45,12 @@ def row_of(out: Path, steps: int, name: str) -> str:
         )
     assert entry.audit
     cells = [f"{entry.audit.random_score:{form}}", *cells, f"{entry.audit.solution_score:{form}}"]
-    return f"| `{name}` | {' | '.join(cells)} | {curve[-1]['seconds']:.0f} |"
+    return f"| `{name}` | {' | '.join(cells)} |"
 
 
 if __name__ == "__main__":
-    print("| Task | Random | PPO, training starts | PPO, test starts | Solution | Seconds |")
-    print("|---|--:|--:|--:|--:|--:|")
+    print("| Task | Random | PPO, training starts | PPO, test starts | Solution |")
+    print("|---|--:|--:|--:|--:|")
     one = partial(row_of, Path(sys.argv[1]), int(sys.argv[2]))
     with ProcessPoolExecutor(available_cores(), multiprocessing.get_context("spawn")) as pool:
         for row in pool.map(one, sys.argv[3:] or TASKS):

@@ -210,7 +210,8 @@ def _entry(row: Mapping[str, str], packs: dict[str, Pack], version: int | None) 
 
 def _version_in(rows: list[tuple[int, dict[str, str]]], path: Path) -> int | None:
     known = [str(it) for it in range(LATEST_VERSION + 1)]
-    given = [(cell, line) for line, row in rows if (cell := row.get(VERSION_COLUMN))]
+    cells = ((row.get(VERSION_COLUMN, "").removesuffix(".0"), line) for line, row in rows)
+    given = [(cell, line) for cell, line in cells if cell]
     for cell, line in given:
         if cell not in known or cell != given[0][0]:
             raise TaskListError(

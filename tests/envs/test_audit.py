@@ -239,7 +239,9 @@ def test_a_list_of_version_1_is_read_as_that(tmp_path):
             assert [(it.starts, it.audit) for it in read] == [
                 (it.starts, it.audit) for it in written
             ]
-    path.write_text(path.read_text().replace(",1\n", ",0\n", 1))
+    path.write_text(path.read_text().replace(",1\n", ",1.0\n"))  # as pandas writes it
+    assert select(task_list=path)[0].task.version == 1
+    path.write_text(path.read_text().replace(",1.0\n", ",0\n", 1))
     with pytest.raises(Error, match="line 3: env_version is 0 or 1, the same in every row"):
         select(task_list=path)
 
