@@ -29,6 +29,7 @@ from ..adapters.single import PackEnv
 from ..agents import LanguageAgent
 from ..agents.settings import RunSettings
 from ..packs.audits import Audit
+from ..packs.suites import SEEDS
 from . import report
 from .agents import find_agent
 from .episode import Evaluator, Job, Record, run_settings
@@ -152,7 +153,7 @@ def evaluate(
     agent: Any,
     entries: Sequence[Entry],
     out: PathLike,
-    seeds: int | Iterable[int] = 10,
+    seeds: int | Iterable[int] = SEEDS,
     options: dict[str, Any] | None = None,
     rom: RomSource | None = None,
     processes: int | None = None,

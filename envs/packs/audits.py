@@ -67,9 +67,8 @@ def audits_of(document: Document, given: dict[str, Audit] | None = None) -> dict
         task, faults = document.data["tasks"][name], list(faults_of(document, name))
         if found.counted and not faults:
             alike[template := template_of(task)] += 1
-            faults += [f"{MOST_ALIKE} earlier tasks have its template"] * (
-                alike[template] > MOST_ALIKE
-            )
+            if alike[template] > MOST_ALIKE:
+                faults.append(f"{MOST_ALIKE} earlier tasks have its template")
         if faults:
             why = "; ".join(filter(None, [*faults, found.why]))
             audits[name] = found.model_copy(update={"tier": WARM_UP, "why": why})

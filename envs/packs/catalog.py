@@ -85,9 +85,14 @@ def ids() -> list[str]:
     return sorted(_sources(), key=lambda name: name != "demo")
 
 
+def _gives_way(name: str, source: Path | str) -> bool:
+    return source == BUILT_IN / name and name not in _OF_THE_FIRST_RELEASE
+
+
 def is_taken(name: str) -> bool:
     """Whether a new pack with this name would be hidden by another."""
-    return name in _OF_THE_FIRST_RELEASE or _sources().get(name, BUILT_IN / name) != BUILT_IN / name
+    source = _sources().get(name)
+    return source is not None and not _gives_way(name, source)
 
 
 def find(pack: PathLike, beside: Path | None = None) -> Path:
@@ -95,10 +100,10 @@ def find(pack: PathLike, beside: Path | None = None) -> Path:
     sources: Mapping[str, Path | str]
     sources = _built_in() if beside and beside.parent == BUILT_IN else _sources()
     path = (beside or Path()) / as_path(pack)
-    is_id_given = isinstance(pack, str) and pack in sources
-    if is_id_given and (is_taken(str(pack)) or not (path / PACK_FILE).is_file()):
-        source = sources[str(pack)]
-        return source if isinstance(source, Path) else _package_folder(str(pack), source)
+    if isinstance(pack, str) and pack in sources:
+        source = sources[pack]
+        if not (_gives_way(pack, source) and (path / PACK_FILE).is_file()):
+            return source if isinstance(source, Path) else _package_folder(pack, source)
     folder = path.parent if path.name == PACK_FILE else path
     if os.path.isfile(folder / PACK_FILE):  # noqa: PTH113 (pathlib's raises for a long name)
         return Path(os.path.abspath(folder))  # noqa: PTH100 (a link keeps its own name)
