@@ -1,18 +1,22 @@
 """Macros that choose sites on the map, and steer the cursor and the tools to them."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gbcore.envs import Blocked, Control, Pack
 from gbcore.envs.skills.script import Steps
+from gbcore.parsers.reading import Reading
 
 Tile = tuple[int, int]
 Grid = NDArray[np.bool_]
 
 SIDE = 64
 FIELD, FOREST, WATER, HOUSING, SHOPS, PLANT, FIRE = 0, 1, 2, 3, 5, 19, 20
+INDUSTRY, POLICE, SCHOOL = 4, 6, 11
+SERVICES = {POLICE: "police", 7: "fire_department", 8: "hospital", SCHOOL: "school"}
 LINE, ROAD = 32, 128
 RUBBLE_ART = 33
 
@@ -222,6 +226,72 @@ def found_a_village(control: Control) -> Steps[None]:
         yield from _use_on_all(control, [(left + x, top + y) for x, y in tiles])
 
 
+def build_anywhere(control: Control, tool: str, size: int) -> Steps[None]:
+    yield from take(control, tool)
+    fits = _counts(_free(control), size, size) == size * size
+    yield from _use(control, _nearest(control, _tiles(fits)))
+    yield "press none"
+
+
+def build_what_is_missing(control: Control) -> Steps[None]:
+    missing = next(tool for kind, tool in SERVICES.items() if kind not in _ground(control))
+    yield from build_anywhere(control, missing, 3)
+
+
+def _spread(first: Grid, through: Grid) -> list[Grid]:
+    """The tiles that are each number of steps from the first ones."""
+    waves, reached = [first & through], first & through
+    while (wave := _beside(waves[-1]) & through & ~reached).any():
+        waves.append(wave)
+        reached = reached | wave
+    return waves
+
+
+def link_by_road(control: Control) -> Steps[None]:
+    ground, way = _ground(control), list[Tile]()
+    wanted = _beside(ground == SCHOOL)
+    waves = _spread(_beside(ground == POLICE), _free(control))
+    if (last := next((at for at, it in enumerate(waves) if (it & wanted).any()), None)) is None:
+        raise Blocked("there is water in between")
+    for wave in waves[last::-1]:
+        way.append(tile := _tiles(wave & wanted)[0])
+        wanted = np.zeros_like(wanted)
+        wanted[tile[::-1]] = True
+        wanted = _beside(wanted)
+    yield from take(control, "road")
+    yield from _use_on_all(control, way)
+
+
+def zone_a_block(control: Control) -> Steps[None]:
+    left, top = _site(control, 3, _ground(control) == ROAD)
+    yield from take(control, "residential")
+    yield from _use_on_all(control, [(left + x, top + y) for x in range(3) for y in range(3)])
+
+
+@lru_cache(256)
+def _is_linked(cells: bytes) -> bool:
+    ground = np.frombuffer(cells, np.uint8).reshape(SIDE, SIDE)
+    school = _beside(ground == SCHOOL)
+    return any((it & school).any() for it in _spread(_beside(ground == POLICE), ground >= ROAD))
+
+
+@lru_cache(256)
+def _has_a_block(cells: bytes) -> bool:
+    ground = np.frombuffer(cells, np.uint8).reshape(SIDE, SIDE)
+    is_whole = _counts(ground == HOUSING, 3, 3) == 9
+    return bool((is_whole & (_counts(_beside(ground >= ROAD), 3, 3) > 0)).any())
+
+
+def is_linked(reading: Reading) -> list[bool]:
+    """Whether one road touches both a police station and a school."""
+    return [_is_linked(it.astype(np.uint8).tobytes()) for it in reading["ground"]]
+
+
+def has_a_block(reading: Reading) -> list[bool]:
+    """Whether a square of nine tiles of housing touches a road."""
+    return [_has_a_block(it.astype(np.uint8).tobytes()) for it in reading["ground"]]
+
+
 def show_minimap(control: Control, number: int) -> Steps[None]:
     """The first press only brings up the row of icons."""
     for _ in range(1 + number - control.facts["minimap"]):
@@ -241,6 +311,19 @@ def spell(control: Control, name: str) -> Steps[None]:
         while off := KEYS[row].index(letter) - control.facts["key_x"]:
             yield "press right" if off > 0 else "press left"
         yield "press a"
+
+
+def load(control: Control, name: str) -> Steps[None]:
+    """From the list of saves."""
+    letters = bytes(0x4C + ord(it) - 65 if it.isupper() else 0x66 + ord(it) - 97 for it in name)
+    memory = control.gameboy.memory
+    page, row = divmod(next(it for it in range(16) if letters in memory[it, 0xA000:0xA040]), 4)
+    while off := page - control.facts["slot_page"]:
+        yield "press right" if off > 0 else "press left"
+        yield "wait 24"
+    while off := row - control.facts["slot_row"]:
+        yield "press down" if off > 0 else "press up"
+    yield "press a"
 
 
 # The rest draw by chance, for the starts.
@@ -292,6 +375,48 @@ def wreck(control: Control) -> Steps[None]:
     yield from _blow_up(control, (ground > SHOPS) & (ground < 16), 1)
 
 
+def lose_a_service(control: Control) -> Steps[None]:
+    yield from demolish_all(control, control.draws.choice(list(SERVICES)))
+    yield from sweep(control)
+
+
+def build_outposts(control: Control) -> Steps[None]:
+    """A police station and a school, near enough to be seen together."""
+    sites = _tiles(_counts(_free(control), 3, 3) == 9)
+    x, y = _nearest(control, sites)
+    apart = [it for it in sites if 9 <= abs(it[0] - x) + abs(it[1] - y) <= 13]
+    if not apart:
+        raise Blocked("there is too little land")
+    other = control.draws.choice(apart)
+    for tool, site in ("police", (x, y)), ("school", other):
+        yield from take(control, tool)
+        yield from _use(control, site)
+        yield "press none"
+    ground = _ground(control)
+    waves = _spread(_beside(ground == POLICE), _free(control))
+    if not any((it & _beside(ground == SCHOOL)).any() for it in waves[:20]):
+        raise Blocked("there is water in between")
+    yield from _point(control, (x + other[0]) // 2, (y + other[1]) // 2)
+
+
+def lay_a_road(control: Control) -> Steps[None]:
+    left, top = _nearest(control, _tiles(_counts(_free(control), 6, 6) == 36))
+    is_across, line = control.draws.random() < 0.5, control.draws.choice([0, 5])
+    yield from take(control, "road")
+    for along in range(6):
+        x, y = (along, line) if is_across else (line, along)
+        yield from _use(control, (left + x, top + y))
+
+
+def shuffle_saves(control: Control) -> Steps[None]:
+    """Each slot is a bank of the cartridge's memory, and the first four are in use."""
+    memory = control.gameboy.memory
+    banks = [memory[it, 0xA000:0xC000] for it in range(16)]
+    for bank, cells in enumerate(control.draws.sample(banks, len(banks))):
+        memory[bank, 0xA000:0xC000] = cells
+    yield "wait 1"
+
+
 def start_a_fire(control: Control) -> Steps[None]:
     """Ends with the tools open, which holds the fire still."""
     memory = control.gameboy.memory
@@ -316,5 +441,9 @@ def extend(pack: Pack) -> None:
         *(cross_a_road, build_a_port, build_by_the_grid, go_green, build_a_bridge),
         *(found_a_village, show_minimap, spell, scribble, stray, check_the_land),
         *(break_roads, cut_the_line, wreck, start_a_fire),
+        *(build_anywhere, build_what_is_missing, link_by_road, zone_a_block, load),
+        *(lose_a_service, build_outposts, lay_a_road, shuffle_saves),
     ):
         pack.add_macro(macro)
+    for field in is_linked, has_a_block:
+        pack.add_field(field.__name__, field, type="bool", hidden=True)
