@@ -4,6 +4,7 @@ import pytest
 from gbcore import Error
 from gbcore.cartridges import library
 from gbcore.test_roms import manifest, pictures, scoreboard
+from gbcore.test_roms.result import Result
 from gbcore.test_roms.runner import run_case, run_file
 from tests.support.roms import make_rom
 
@@ -79,3 +80,11 @@ def test_any_run_of_a_names_parts_selects_it():
     assert counts == [51, 11, 3, 24]
     with pytest.raises(Error, match="Did you mean 'blargg'"):
         manifest.select("blarg")
+
+
+def test_a_screen_with_nothing_to_compare_stands_under_actual(tmp_path):
+    screen = np.zeros((144, 160, 3), np.uint8)
+    scoreboard.write_html([Result("mine.gb", "files", "fail", screen=screen)], tmp_path / "b.html")
+    heading, row = (tmp_path / "b.html").read_text().split("<tr>")[-2:]
+    column = next(at for at, cell in enumerate(row.split("<td>")) if "<img" in cell)
+    assert heading.split("<th>")[column] == "Actual"
