@@ -42,7 +42,7 @@ app.command()(compare.compare)
 app.command()(train.train)
 app.command()(dataset.dataset)
 app.command()(match.match)
-for command in (agents.agent, agents.serve, agents.mcp):
+for command in (agents.agent, agents.serve, agents.mcp, agents.view):
     app.command()(command)
 app.add_typer(roms.app, name="roms")
 tasks.app.command()(audit.audit)

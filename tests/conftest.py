@@ -1,4 +1,7 @@
+import json
 import os
+import shlex
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -49,3 +52,20 @@ def demo():
     gb.release("start")
     gb.run(100)
     return gb
+
+
+@pytest.fixture
+def gbcore(capsys, monkeypatch, tmp_path):
+    from gbcore.apps.cli import main
+
+    monkeypatch.chdir(tmp_path)
+
+    def call(command, status=0):
+        monkeypatch.setattr(sys, "argv", ["gbcore", *shlex.split(command)])
+        with pytest.raises(SystemExit) as exit:
+            main()
+        printed = capsys.readouterr()
+        assert exit.value.code == status, printed.err
+        return json.loads(printed.out) if "--json" in command else printed.out + printed.err
+
+    return call

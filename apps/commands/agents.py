@@ -1,4 +1,4 @@
-"""`gbcore serve`, `gbcore mcp` and `gbcore agent`."""
+"""`gbcore serve`, `gbcore mcp`, `gbcore agent` and `gbcore view`."""
 
 from __future__ import annotations
 
@@ -24,7 +24,14 @@ from .shared import Json, named_values, print_json, say, terminal
 if TYPE_CHECKING:
     from gbcore.envs.agents import Reply, Run
 
+    from ..server.guard import Access
+
 _RUN, _SERVER = "The run", "The server"
+_CAUTIONS = {
+    "cut_off": "Answers cut off at a limit of tokens: {:,}.",
+    "declined": "Answers that the model declined to give: {:,}.",
+    "history_cut_to": "The history was cut to {:,} characters, to fit the model's context.",
+}
 
 Port = Annotated[int, option(_SERVER, "0 is any that is free.", min=0, max=65535)]
 OptionalPort = Annotated[
@@ -78,6 +85,12 @@ class Address:
         list[str] | None, option(_SERVER, "Another name for the server. May be repeated.")
     ] = None
 
+    def access(self) -> Access:
+        from ..server.guard import Access
+
+        token = self.token or os.environ.get("GBCORE_TOKEN")
+        return Access(self.host, token, self.allow_host or ())
+
 
 def _tell(text: str) -> None:
     terminal(stderr=True).print(text, soft_wrap=True)
@@ -95,12 +108,9 @@ def _running(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with ExitStack() as stack:
         if port is not None:
-            from ..server.guard import Access
             from ..server.hosting import hosted, listen
 
-            token = address.token or os.environ.get("GBCORE_TOKEN")
-            access = Access(address.host, token, address.allow_host or ())
-            listener = stack.enter_context(listen(access, port))
+            listener = stack.enter_context(listen(access := address.access(), port))
         elif address != Address():
             raise UsageError("--host, --token and --allow-host need --port.")
         run = stack.enter_context(choice.open(briefing, agent))
@@ -109,6 +119,8 @@ def _running(
         stack.callback(_tell, "Writing the movie.")
         if port is not None:
             _tell(f"Watch at {stack.enter_context(hosted(run, access, listener))}/")
+            if run.view.driver != "agent":
+                _tell("It was left paused or taken over, and still is. Go on from the dashboard.")
         with suppress(KeyboardInterrupt):
             yield run
 
@@ -156,6 +168,36 @@ def agent(
     else:
         figures = ", ".join(f"{metrics[it]:,} {it}" for it in ("steps", "invalid", "tokens"))
         doubts = "".join(f" Not comparable: {it}." for it in metrics["not_comparable_because"])
-        say(f"Stopped: {stop.replace('_', ' ')}, after {figures}.{doubts}")
+        cost = "" if metrics["cost"] is None else f", ${metrics['cost']:,.4f}"
+        say(f"Stopped: {stop.replace('_', ' ')}, after {figures}{cost}.{doubts}")
+        for name, words in _CAUTIONS.items():
+            if metrics[name] or (name == "history_cut_to" and metrics[name] == 0):
+                say(words.format(metrics[name]))
+        say(f"To watch it again, give its folder to `gbcore view`: {run.folder.path}")
     if stop == NO_VALID_ACTION:
         raise typer.Exit(1)
+
+
+@with_groups
+def view(
+    folder: Annotated[Path, typer.Argument(help="A run, or an episode of an evaluation.")],
+    address: Address,
+    rom: Annotated[
+        str | None, typer.Option(help="Its ROM, for motion, if that is not in the library.")
+    ] = None,
+    port: Port = 8765,
+) -> None:
+    """Open a run in the dashboard, whether it has finished or not. Nothing in it is changed."""
+    from gbcore.envs.agents.reading import StoredRun
+
+    from ..server.hosting import hosted, listen
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    run, access = StoredRun(folder, rom), address.access()
+    if not run.cartridge:
+        _tell("Its ROM is not in the library, so its actions are stills. See --rom.")
+    with listen(access, port) as listener, hosted(run, access, listener) as url:
+        _tell(f"Watch at {url}/")
+        with suppress(KeyboardInterrupt):
+            while True:
+                time.sleep(3600)

@@ -35,7 +35,8 @@ from .shared import (
 from .tasks import chosen, playable
 
 if TYPE_CHECKING:
-    from gbcore.envs.benchmark.statistics import Estimate
+    from gbcore.envs.benchmark.evaluation import Records
+    from gbcore.envs.benchmark.statistics import Estimate, Summary
 
 
 def shown(estimate: Estimate | None, form: str) -> str:
@@ -43,6 +44,32 @@ def shown(estimate: Estimate | None, form: str) -> str:
         return ""
     mean, low, high = (each if each is None else format(each, form) for each in estimate)
     return f"{mean} ({low} to {high})" if low else str(mean)
+
+
+def _print_results(records: Records, found: dict[str, dict[str, Summary]], out: Path) -> None:
+    from gbcore.envs.benchmark.report import PAGE
+
+    for grouping in ("game", "category"):
+        listing = table(
+            grouping.title(), numbers=("Episodes", "Success", "Subgoals", "Steps", "Return")
+        )
+        for name, it in found[grouping].items():
+            forms = {".0%": (it.success, it.subgoals), ",.0f": (it.steps,), "z,.2f": (it.reward,)}
+            cells = (shown(each, form) for form, figures in forms.items() for each in figures)
+            listing.add_row(name, str(it.episodes), *(c.replace(" (", "\n(") for c in cells))
+        terminal().print(listing, "")
+    say(records.tally)
+    if (overall := found["all"]["all"]).distinct < overall.episodes:
+        say(f"Only {overall.distinct:,} of them differ, and the intervals go by those.")
+    if records.spending:
+        say(records.spending)
+    if scores := records.normalised:
+        say(
+            f"From random play (0) to the solution (1), over {scores.tasks} counted "
+            f"task{'s' * (scores.tasks > 1)}: "
+            f"IQM {shown(scores.iqm, 'z.2f')}, mean {shown(scores.mean, 'z.2f')}."
+        )
+    say(f"Success: {shown(overall.success, '.0%')}. The report is {out / PAGE}.")
 
 
 @with_groups
@@ -82,9 +109,8 @@ def evaluate(
     """Score an agent over tasks and seeds. Run it again to go on after a stop."""
     from gbcore.envs import benchmark
     from gbcore.envs.benchmark.agents import find_agent, game_of
-    from gbcore.envs.benchmark.report import PAGE
+    from gbcore.envs.benchmark.episode import finished
     from gbcore.envs.benchmark.statistics import summaries
-    from gbcore.envs.packs.suites import SEEDS, suite_called
 
     if bool(agent) == ((model, briefing) != (ModelChoice(), Briefing())):
         hint = " For an AGENT's limit, write --option max_steps=N." * bool(
@@ -105,45 +131,26 @@ def evaluate(
         env_version = options.pop("version", getattr(own, "options", {}).get("version"))
     asked = chosen(game, task, category, task_list, env_version, suite)
     entries = playable(asked, rom, bool(game or task_list or suite))
-    seeds = seeds or (suite_called(suite).seeds if suite else SEEDS)
     with progress_bar() as bar:
         progress = progress_line(bar, name)
         records = benchmark.evaluate(
             player, entries, out, seeds, options, rom, jobs, videos, progress, ray
         )
-    found, errors = summaries(records), [record for record in records if record["error"]]
+    found, errors = summaries(finished(records)), [it for it in records if it["error"]]
     if as_json:
         by = {name: {key: asdict(it) for key, it in group.items()} for name, group in found.items()}
         counts = {"played": records.played, "reused": records.reused, "errors": len(errors)}
+        counts["unfinished"] = records.unplayed + len(records) - len(finished(records))
         overall = {
-            "all": by["all"]["all"],
+            "all": by["all"].get("all"),
             "normalised": records.normalised and asdict(records.normalised),
         }
-        print_json({"folder": str(out), **counts, **by, **overall})
+        spent = {"spent": records.spent} if records.spent else {}
+        print_json({"folder": str(out), **counts, **by, **overall, **spent})
+    elif found["all"]:
+        _print_results(records, found, out)
     else:
-        for grouping in ("game", "category"):
-            listing = table(
-                grouping.title(), numbers=("Episodes", "Success", "Subgoals", "Steps", "Return")
-            )
-            for name, it in found[grouping].items():
-                forms = {
-                    ".0%": (it.success, it.subgoals),
-                    ",.0f": (it.steps,),
-                    "z,.2f": (it.reward,),
-                }
-                cells = (shown(each, form) for form, figures in forms.items() for each in figures)
-                listing.add_row(name, str(it.episodes), *(c.replace(" (", "\n(") for c in cells))
-            terminal().print(listing, "")
         say(records.tally)
-        if (overall_summary := found["all"]["all"]).distinct < overall_summary.episodes:
-            say(f"Only {overall_summary.distinct:,} of them differ, and the intervals go by those.")
-        if scores := records.normalised:
-            say(
-                f"From random play (0) to the solution (1), over {scores.tasks} counted "
-                f"task{'s' * (scores.tasks > 1)}: "
-                f"IQM {shown(scores.iqm, 'z.2f')}, mean {shown(scores.mean, 'z.2f')}."
-            )
-        say(f"Success: {shown(found['all']['all'].success, '.0%')}. The report is {out / PAGE}.")
     if errors:
         first = errors[0]
         terminal(stderr=True).print(

@@ -37,13 +37,13 @@ class Briefing:
 
 @dataclass
 class ModelChoice:
-    model: Annotated[str | None, option(_MODEL, "Its name at an OpenAI-compatible endpoint.")] = (
-        None
-    )
-    base_url: Annotated[str | None, option(_MODEL, "Default: OPENAI_BASE_URL, or OpenAI's.")] = None
+    model: Annotated[str | None, option(_MODEL, "Its name at its endpoint.")] = None
+    base_url: Annotated[
+        str | None, option(_MODEL, "Default: the provider's, or OPENAI_BASE_URL and the like.")
+    ] = None
     key_variable: Annotated[
-        str, option(_MODEL, "The environment variable that holds the API key.")
-    ] = "OPENAI_API_KEY"
+        str | None, option(_MODEL, "The variable with the API key. Default: the provider's.")
+    ] = None
     parameter: Annotated[
         list[str] | None, option(_MODEL, "For each request, as temperature=0. May be repeated.")
     ] = None
@@ -52,7 +52,7 @@ class ModelChoice:
     command: Annotated[
         str | None, option(_MODEL, "Or a program that reads a question and prints an action.")
     ] = None
-    timeout: Annotated[float, option(_MODEL, "Seconds to wait for an answer.", min=0.01)] = 120
+    timeout: Annotated[float, option(_MODEL, "Seconds to wait for an answer.", min=0.01)] = 900
     retries: Annotated[int | None, option(_MODEL, "Default: 10, or 3 of a program.", min=0)] = None
     max_steps: Annotated[int | None, option(_MODEL, "Stop a run at this many actions.", min=1)] = (
         None
@@ -63,6 +63,33 @@ class ModelChoice:
     zoom: Annotated[
         bool | None, option(_MODEL, "Offer crops and a grid. Default: if there is no pack.")
     ] = None
+    api: Annotated[
+        str | None,
+        option(_MODEL, "chat, responses, anthropic or gemini. Default: chat, or by its name."),
+    ] = None
+    reasoning: Annotated[
+        str | None, option(_MODEL, "An effort, such as low or high, or a number of tokens.")
+    ] = None
+    constrained: Annotated[
+        bool, option(_MODEL, "Have the server hold each answer to the legal actions.")
+    ] = False
+    price: Annotated[
+        str | None, option(_MODEL, "Dollars for a million tokens, as IN,OUT or IN,OUT,CACHED.")
+    ] = None
+
+    def _manner(self) -> dict[str, Any]:
+        try:
+            price = self.price and [float(it.strip(" $")) for it in self.price.split(",")]
+        except ValueError:
+            raise UsageError(f"--price takes the likes of 3,15, not {self.price!r}.") from None
+        effort = self.reasoning and self.reasoning.lower()
+        as_given = "base_url", "key_variable", "images", "tools", "api", "constrained"
+        return {
+            **{name: getattr(self, name) for name in as_given},
+            "parameters": named_values("--parameter", self.parameter),
+            "reasoning": int(effort) if effort and effort.isdecimal() else effort,
+            "price": price,
+        }
 
     def agent(self, briefing: Briefing) -> LanguageAgent:
         from gbcore.envs.agents import ChatModel, LanguageAgent, Program
@@ -75,8 +102,8 @@ class ModelChoice:
         told = {name: value for name, value in briefing.settings().items() if value is not None}
         told["zoom"] = self.zoom
         if self.command:
+            if self.api or self.reasoning or self.constrained or self.price:
+                raise UsageError("--api, --reasoning, --constrained and --price are for a --model.")
             return LanguageAgent(Program(self.command, **patience), *budgets, **told)
-        parameters = named_values("--parameter", self.parameter)
-        manner = self.base_url, self.key_variable, self.images, self.tools
-        model = ChatModel(str(self.model), *manner, parameters=parameters, **patience)
+        model = ChatModel(str(self.model), **self._manner(), **patience)
         return LanguageAgent(model, *budgets, **told)

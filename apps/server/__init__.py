@@ -1,4 +1,4 @@
-"""A run's doors: HTTP, MCP and the dashboard. They need the `agents` extra."""
+"""HTTP, MCP and the dashboard, for a run. They need the `agents` extra."""
 
 from gbcore.support.extras import extra
 

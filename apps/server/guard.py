@@ -14,7 +14,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from gbcore.envs.agents.texts import SHORTEST_SECRET, keep_secret
 from gbcore.errors import UsageError
 
-OPEN_PATHS = ("/", "/dashboard.js", "/dashboard.css")  # they hold nothing of the run
+from .watching import PAGES
+
+OPEN_PATHS = tuple(PAGES)  # they hold nothing of the run
 
 _HEADERS = {
     "content-security-policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",

@@ -9,11 +9,14 @@ from contextlib import contextmanager
 import uvicorn
 
 from gbcore.envs.agents import Run
+from gbcore.envs.agents.reading import StoredRun
 from gbcore.errors import Error, UsageError
 from gbcore.support.files import reason
 
 from .guard import Access
 from .http import http_app
+
+FAREWELL = 1.5  # seconds, in which an open dashboard gets the ending
 
 
 def listen(access: Access, port: int) -> socket.socket:
@@ -30,13 +33,15 @@ def listen(access: Access, port: int) -> socket.socket:
 
 
 @contextmanager
-def hosted(run: Run, access: Access, listener: socket.socket) -> Iterator[str]:
-    """Gives the server's URL."""
+def hosted(run: Run | StoredRun, access: Access, listener: socket.socket) -> Iterator[str]:
+    """Gives the server's URL. A run that was left paused or taken over is so again."""
+    if isinstance(run, Run) and run.ledger.driver != run.view.driver:
+        run.hand_to(run.ledger.driver)
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     options = {"access_log": False, "server_header": False, "proxy_headers": False}
     config = uvicorn.Config(
-        http_app(run, access),
+        app := http_app(run, access),
         log_level="error",
         ws="none",
         timeout_graceful_shutdown=2,
@@ -52,5 +57,8 @@ def hosted(run: Run, access: Access, listener: socket.socket) -> Iterator[str]:
             time.sleep(0.005)
         yield f"http://{f'[{host}]' if ':' in host else host}:{port}"
     finally:
+        if app.state.overview.is_watched and (run.view.stop or run.view.observation.ending):
+            time.sleep(FAREWELL)
+        app.state.overview.is_closing = True
         server.should_exit = True
         thread.join()

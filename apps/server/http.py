@@ -1,4 +1,4 @@
-"""The HTTP door."""
+"""The routes of a run that is being played, and of one that is only watched."""
 
 import json
 from typing import Annotated, Any
@@ -12,11 +12,12 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from gbcore import __version__
 from gbcore.envs.agents import Action, Observation, Reply, Run
 from gbcore.envs.agents.messages import INVALID, OVER, PAUSED, STALE, Driver
+from gbcore.envs.agents.reading import StoredRun
 from gbcore.errors import Error, UsageError
 
 from .guard import Access, Guard
 from .mcp_tools import mcp_server
-from .watching import watching_routes
+from .watching import Overview, watching_routes
 
 BODY_LIMIT = 64 * 1024
 
@@ -30,6 +31,7 @@ _PICTURE: dict[int | str, dict[str, Any]] = {
     200: {"content": {"image/png": {}}},
     400: {"description": "That is not a part of the screen."},
 }
+_LOOKUP: dict[int | str, dict[str, Any]] = {400: {"description": "It cannot be looked up."}}
 
 
 class ActionRequest(BaseModel):
@@ -63,20 +65,31 @@ async def _bad_request(request: Request, error: Exception) -> Response:
 
 
 async def _failure(request: Request, error: Exception) -> Response:
-    return _json(json.dumps({"detail": str(error)}), 500)
+    return _json(json.dumps({"detail": str(error)}), 400 if isinstance(error, UsageError) else 500)
 
 
-def http_app(run: Run, access: Access) -> FastAPI:
-    mcp = StreamableHTTPSessionManager(mcp_server(run), json_response=True, stateless=True)
+def _guarded(run: Run | StoredRun, access: Access, **more: Any) -> FastAPI:
     # FastAPI's own pages of documentation load their scripts from the internet.
     app = FastAPI(
         title="gbcore",
         version=__version__,
         docs_url=None,
         redoc_url=None,
-        lifespan=lambda app: mcp.run(),
         exception_handlers={RequestValidationError: _bad_request, Error: _failure},
+        **more,
     )
+    app.state.overview = Overview(run)
+    app.include_router(watching_routes(run, app.state.overview))
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=BODY_LIMIT)
+    app.add_middleware(Guard, access=access)
+    return app
+
+
+def http_app(run: Run | StoredRun, access: Access) -> FastAPI:
+    if isinstance(run, StoredRun):
+        return _guarded(run, access)
+    mcp = StreamableHTTPSessionManager(mcp_server(run), json_response=True, stateless=True)
+    app = _guarded(run, access, lifespan=lambda app: mcp.run())
 
     def apply(request: ActionRequest, by: Driver) -> Response:
         reply = run.act(request.action, request.observation, request.id, request.reasoning, by)
@@ -97,10 +110,17 @@ def http_app(run: Run, access: Access) -> FastAPI:
     def zoom(x: int = 0, y: int = 0, width: int = 0, height: int = 0, grid: int = 0) -> Response:
         """A part of the picture, enlarged. By default it reaches the edges. `grid` draws labelled
         lines that many pixels apart."""
-        try:
-            return Response(run.zoom(x, y, width, height, grid), media_type="image/png")
-        except UsageError as cause:
-            return _json(json.dumps({"detail": str(cause)}), 400)
+        return Response(run.zoom(x, y, width, height, grid), media_type="image/png")
+
+    @app.get("/recall", responses=_LOOKUP)
+    def recall(words: str = "", before: int = 0) -> dict[str, str]:
+        """The newest actions that have all the words. `before` is a step, to go further back."""
+        return {"text": run.recall(words, before)}
+
+    @app.get("/map", responses=_LOOKUP)
+    def show_map(place: str = "") -> dict[str, str]:
+        """All that has been seen of a visited place, by default this one."""
+        return {"text": run.show_map(place)}
 
     @app.post("/action", response_model=Reply, responses=_REFUSALS)
     def action(request: ActionRequest) -> Response:
@@ -118,8 +138,5 @@ def http_app(run: Run, access: Access) -> FastAPI:
         """A person's action, after which the run is not comparable."""
         return apply(request, "human")
 
-    app.include_router(watching_routes(run))
     app.router.add_route("/mcp", StreamableHTTPASGIApp(mcp), include_in_schema=False)  # type: ignore[arg-type]
-    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=BODY_LIMIT)
-    app.add_middleware(Guard, access=access)
     return app

@@ -10,6 +10,7 @@ from gbcore.errors import UsageError, suggestion
 from ..format.buttons import presses
 from ..skills import Call, Control, Free, Skill
 from ..skills.skill import Argument, Parameter, split_call
+from .atlas import MARKER_SKILLS
 from .messages import Action, Level, Offer
 from .notebook import NOTE_SKILLS, ROOM
 from .playthrough import Playthrough
@@ -73,6 +74,7 @@ CHEATS = {
     "load_state": Skill.of(load_state, _can_load, slot=Free(now=lambda game: [*game.slots])),  # type: ignore[attr-defined]
     "write_memory": Skill.of(write_memory, _can_write),
 }
+WRITING = NOTE_SKILLS | MARKER_SKILLS
 JUMPS = {"load_state": "a state was loaded", "write_memory": "memory was written"}
 
 
@@ -138,6 +140,9 @@ class Actions:
         self._game, skills = game, game.pack.skills
         buttons = {"press": PRESS, "hold": skills["hold"], "wait": skills["wait"]}
         self.skills = ({} if level == "pixels" else skills) | buttons | NOTE_SKILLS
+        self.has_map = level != "pixels" and game.task.game.engine is not None
+        if self.has_map:  # a pack's own skill keeps its name
+            self.skills |= {name: it for name, it in MARKER_SKILLS.items() if name not in skills}
         self.skills |= {} if scored else CHEATS
 
     def read(self, action: str | Action) -> Call:
@@ -150,16 +155,21 @@ class Actions:
             raise UsageError(f"{name} is off in a scored run.")
         raise UsageError(f"there is no action {name!r:.40}. {suggestion(name[:40], self.skills)}")
 
-    def subject(self, skill: Skill, notes: Any) -> Any:
+    def is_writing(self, name: str) -> bool:
+        """Whether it only writes a note or a marker, and leaves the game as it is."""
+        skill = self.skills.get(name)
+        return skill is not None and skill is WRITING.get(name)
+
+    def subject(self, skill: Skill, notes: Any, atlas: Any = None) -> Any:
         """What a skill takes as its first argument."""
-        if skill is NOTE_SKILLS.get(skill.name):
-            return notes
+        if self.is_writing(skill.name):
+            return notes if skill.name in NOTE_SKILLS else atlas
         return self._game if skill in (PRESS, *CHEATS.values()) else self._game.control
 
-    def refusal(self, call: Call, notes: Any) -> str | None:
+    def refusal(self, call: Call, notes: Any, atlas: Any = None) -> str | None:
         if call.skill.name in ("hold", "wait") and int(call.arguments[-1]) > MOST_FRAMES:
             return f"an action has at most {MOST_FRAMES:,} frames"
-        return call.refusal(self.subject(call.skill, notes))
+        return call.refusal(self.subject(call.skill, notes, atlas))
 
     def every(self) -> list[Offer]:
         return [offer_of(skill) for skill in self.skills.values()]
@@ -167,7 +177,7 @@ class Actions:
     def legal(self) -> Iterator[Offer]:
         for skill in self.skills.values():
             subject = self.subject(skill, None)
-            trials = _trials(skill, subject)
+            trials = trials_of(skill, subject)
             if trials is None:  # there is no telling without its arguments
                 if not isinstance(skill.when, str) or subject.holds(skill.when):
                     yield offer_of(skill)
@@ -175,7 +185,7 @@ class Actions:
                 yield offer_of(skill, legal)
 
 
-def _trials(skill: Skill, subject: Control) -> list[Call] | None:
+def trials_of(skill: Skill, subject: Control) -> list[Call] | None:
     values = []
     for parameter in skill.parameters:
         if isinstance(parameter.choices, Free) and parameter.choices.now:

@@ -1,7 +1,7 @@
 """What a run has done, in a bounded number of characters however long it goes on."""
 
 from collections import Counter
-from collections.abc import Hashable
+from dataclasses import dataclass, field
 from typing import Any
 
 from .texts import clipped
@@ -10,6 +10,8 @@ Line = dict[str, Any]  # of the log
 
 SMALLEST_BUDGET = 1000
 _HEADINGS_ROOM = 160
+_SHARES = {"recent": 0.45, "completed": 0.1, "places": 0.08, "heard": 0.2, "blockers": 0.12}
+_KEPT = ("step", "action", "name", "where", "status", "detail", "said", "recognised")
 
 
 def said_in_words(said: list[str], is_recognised: bool) -> str:
@@ -18,65 +20,81 @@ def said_in_words(said: list[str], is_recognised: bool) -> str:
     return f'Said: "{" ".join(said)}"'
 
 
+def step_in_words(line: Line) -> str:
+    who = " (by a person)" if line["by"] == "human" else ""
+    detail = f", {line['detail']}" if line["detail"] else ""
+    said = f" {said_in_words(line['said'], 'recognised' in line)}" if line["said"] else ""
+    return f"{line['step']}. {clipped(line['action'], 120)}{who}: {line['status']}{detail}.{said}"
+
+
+def newest_lines(history: str, room: int) -> str:
+    """The whole lines at its end that fit."""
+    return history if len(history) <= room else history[-room - 1 :].partition("\n")[2]
+
+
+@dataclass
 class Shelf:
     """Keeps the newest texts that fit."""
 
-    def __init__(self, room: float) -> None:
-        self.texts: dict[Hashable, str] = {}
-        self._room, self._used = int(room), 0
+    room: float
+    texts: dict[str, str] = field(default_factory=dict)
+    used: int = 0
 
-    def put(self, key: Hashable, text: str) -> list[Hashable]:
+    def put(self, key: str, text: str) -> list[str]:
         """Returns the keys that had to go."""
         self.remove(key)
-        self.texts[key] = clipped(text, self._room - 2)
-        self._used += len(self.texts[key]) + 2
+        self.texts[key] = clipped(text, int(self.room) - 2)
+        self.used += len(self.texts[key]) + 2
         gone = []
-        while self._used > self._room:
+        while self.used > self.room:
             gone.append(next(iter(self.texts)))
             self.remove(gone[-1])
         return gone
 
-    def remove(self, key: Hashable) -> None:
+    def remove(self, key: str) -> None:
         if key in self.texts:
-            self._used -= len(self.texts.pop(key)) + 2
+            self.used -= len(self.texts.pop(key)) + 2
 
 
+@dataclass
 class History:
     """Recent actions are whole. Of older ones it keeps what was done, learnt and found blocked."""
 
-    def __init__(self, budget: int) -> None:
-        room = budget - _HEADINGS_ROOM
-        self._recent, self._completed = Shelf(0.45 * room), Shelf(0.1 * room)
-        self._places, self._heard = Shelf(0.08 * room), Shelf(0.2 * room)
-        self._blockers, self._counts_room = Shelf(0.12 * room), int(0.05 * room)
-        self._lines: dict[Hashable, Line] = {}
-        self._counts = Counter[str]()
-        self._streak = ("", 0, 0)  # the last completed action, its first step, and how many times
+    budget: int
+    shelves: dict[str, Shelf] = field(default_factory=dict)
+    lines: dict[str, Line] = field(default_factory=dict)  # the recent ones
+    counts: Counter[str] = field(default_factory=Counter)
+    streak: tuple[str, int, int] = ("", 0, 0)  # the last completed action, its first step, times
+    is_compacted: bool = False
+
+    def __post_init__(self) -> None:
+        room = self.budget - _HEADINGS_ROOM
+        self._recent, self._completed, self._places, self._heard, self._blockers = (
+            self.shelves.setdefault(name, Shelf(share * room)) for name, share in _SHARES.items()
+        )
+        self._counts_room = int(0.05 * room)
 
     def add(self, line: Line) -> None:
-        step, who = line["step"], " (by a person)" if line["by"] == "human" else ""
-        detail = f", {line['detail']}" if line["detail"] else ""
-        said = f" {said_in_words(line['said'], 'recognised' in line)}" if line["said"] else ""
-        self._lines[step] = line
-        text = f"{step}. {clipped(line['action'], 120)}{who}: {line['status']}{detail}.{said}"
-        for old in self._recent.put(step, text):
-            self._compact(self._lines.pop(old))
+        self.lines[str(line["step"])] = {key: line[key] for key in _KEPT if key in line}
+        for old in self._recent.put(str(line["step"]), step_in_words(line)):
+            self._compact(self.lines.pop(old))
+            self.is_compacted = True
         if line["status"] == "done":
-            self._blockers.remove((line["action"], line["where"]))
+            self._blockers.remove(f"{line['action']} {line['where']}")
 
     def _compact(self, line: Line) -> None:
         step, action, where = line["step"], clipped(line["action"], 60), line["where"]
         if line["status"] == "done":
-            self._counts[line["name"]] += 1
-            last, first, times = self._streak
-            _, first, times = self._streak = (
+            self.counts[line["name"]] += 1
+            last, first, times = self.streak
+            _, first, times = self.streak = (
                 (action, first, times + 1) if action == last else (action, step, 1)
             )
-            self._completed.put(first, action + (f" x{times}" if times > 1 else ""))
+            self._completed.put(str(first), action + (f" x{times}" if times > 1 else ""))
         elif line["status"] != "interrupted" and not self._worked_since(line):
             at = f" at {where}" if where else ""
             why = f", {clipped(line['detail'], 100)}" if line["detail"] else ""
-            self._blockers.put((line["action"], where), f"{action}{at}: {line['status']}{why}")
+            self._blockers.put(f"{line['action']} {where}", f"{action}{at}: {line['status']}{why}")
         if line["said"]:
             said = clipped(" ".join(line["said"]), 240)
             mark = " (recognised)" * ("recognised" in line)
@@ -87,11 +105,11 @@ class History:
     def _worked_since(self, line: Line) -> bool:
         wanted = line["action"], line["where"], "done"
         return any(
-            (it["action"], it["where"], it["status"]) == wanted for it in self._lines.values()
+            (it["action"], it["where"], it["status"]) == wanted for it in self.lines.values()
         )
 
     def __str__(self) -> str:
-        counts = ", ".join(f"{name} {count}" for name, count in self._counts.most_common())
+        counts = ", ".join(f"{name} {count}" for name, count in self.counts.most_common())
         sections = {
             "Completed earlier: ": clipped(counts, self._counts_room),
             "The last of them: ": ", ".join(self._completed.texts.values()),

@@ -2,25 +2,51 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from typing import Any
 from uuid import uuid4
 
-from gbcore.errors import UsageError
+from gbcore.errors import Error, UsageError
 from gbcore.support.public import public
 
+from .atlas import MARKER_SKILLS
+from .history import newest_lines
 from .lens import Lens
-from .messages import INVALID, STALE, Action, Level, Reply
-from .notebook import NOTE_SKILLS
+from .messages import INVALID, STALE, Action, Level, Observation, Reply
 from .run import Run
-from .turns import Model, Turn
-from .zooming import ZOOM
+from .turns import ContextOverflow, Model, Turn
 
 STEP_BUDGET, TOKEN_BUDGET, NO_VALID_ACTION = "step_budget", "token_budget", "no_valid_action"
+INTERRUPTED, ERROR = "interrupted", "error"
+SHORTEST_HISTORY = 200  # characters, below which there is none
 
 
-def _is_note(action: str | Action) -> bool:
-    return isinstance(action, Action) and action.name in NOTE_SKILLS
+def _is_marker(action: str | Action) -> bool:
+    return isinstance(action, Action) and action.name in MARKER_SKILLS
+
+
+class _Asker:
+    """Halves the history whenever a question is too long for the model, and keeps it so."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self.room: int | None = None
+
+    def ask(self, observation: Observation, feedback: str) -> Turn:
+        while True:
+            whole = history = observation.history
+            if self.room is not None:
+                history = newest_lines(whole, self.room)
+            text = observation.text.replace(whole, history, 1)
+            try:
+                shown = observation.model_copy(update={"history": history, "text": text})
+                return self._model(shown, feedback)
+            except ContextOverflow as cause:
+                if not history:
+                    advice = "That is with no history. Give the model a larger context."
+                    raise ContextOverflow(f"{cause} {advice}") from None
+                self.room = len(history) // 2 if len(history) >= 2 * SHORTEST_HISTORY else 0
 
 
 @public
@@ -63,18 +89,33 @@ class LanguageAgent:
             raise UsageError("With pixels alone and no images, the model would see nothing.")
         if self.zoom and not getattr(self.model, "images", True):
             raise UsageError("With no images, the model has nothing to zoom in on.")
-        feedback, failures, lens = "", 0, Lens(self._may_zoom(run))
+        try:
+            why = self._play(run, report)
+        except (Exception, KeyboardInterrupt) as cause:
+            with suppress(Error):  # the run itself may be what failed
+                run.note_stop(ERROR if isinstance(cause, Exception) else INTERRUPTED, str(cause))
+            raise
+        if not run.observation.ending and (run.view.stop or {}).get("why") != why:
+            run.note_stop(why)
+        return why
+
+    def _play(self, run: Run, report: Callable[[Reply], None]) -> str:
+        lens = Lens(run, self._may_zoom(run), getattr(self.model, "constrained", False))
+        feedback, failures, asker = "", 0, _Asker(self.model)
         while True:
             run.wait_for_turn()
             if why := self._cause_to_stop(run, failures):
                 return why
             observation, began = run.observation, time.monotonic()
-            turn = self.model(lens.over(observation), feedback)
-            took = round(time.monotonic() - began, 3)
-            costs = turn.tokens_in, turn.tokens_out, turn.retries
-            zoomed = lens.take_from(turn, observation)
-            run.count_turn(*costs, estimated=turn.is_estimate, took=took, **zoomed)
-            if zoomed and not (turn.actions or turn.fault):
+            turn = asker.ask(lens.over(observation), feedback)
+            more = {"estimated": turn.is_estimate, "took": round(time.monotonic() - began, 3)}
+            looked_up = lens.take_from(turn)
+            known = {"tokens_cached": turn.tokens_cached, "cost": turn.cost, "history": asker.room}
+            more |= {name: it for name, it in known.items() if it is not None}
+            more |= {"cut_off": True} if turn.is_cut_off else {}
+            more |= {"declined": True} if turn.is_declined else {}
+            run.count_turn(turn.tokens_in, turn.tokens_out, turn.retries, **more, **looked_up)
+            if looked_up and not (turn.actions or turn.fault):
                 feedback = ""
                 continue
             run.wait_for_turn()
@@ -85,8 +126,6 @@ class LanguageAgent:
             failures = failures + 1 if all(it.status == INVALID for it in replies) else 0
 
     def _may_zoom(self, run: Run) -> bool:
-        if ZOOM.name in run.actions.skills:  # a pack's own
-            return False
         by_default = run.game.task.game.pack is None and getattr(self.model, "images", True)
         return bool(by_default if self.zoom is None else self.zoom)
 
@@ -107,9 +146,13 @@ class LanguageAgent:
         replies, reasoning = [], turn.text
         if turn.fault or not turn.actions:
             replies.append(run.refuse("the answer", turn.fault or "it had no action", reasoning))
-        for action in sorted(turn.actions, key=_is_note):
+
+        def is_note(action: str | Action) -> bool:
+            return isinstance(action, Action) and run.actions.is_writing(action.name)
+
+        # A marker belongs on the map that it was chosen from, so it cannot wait for the move.
+        for action in sorted(turn.actions, key=lambda it: (not _is_marker(it), is_note(it))):
             if not self._is_out_of_steps(run):
-                against = None if _is_note(action) else seen
-                replies.append(run.act(action, against, uuid4().hex, reasoning))
+                replies.append(run.act(action, seen, uuid4().hex, reasoning))
                 reasoning = ""
         return replies

@@ -1,8 +1,9 @@
-"""What an agent is told, and what it sends, through any door."""
+"""What an agent is told, and what it sends."""
 
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from gbcore.parsers.scenes import IF_ANY, Scene
 
@@ -65,6 +66,10 @@ class Observation(Sight, Notes):
     zoomed: Annotated[
         str | None, IF_ANY, Field(description="In the built-in loop, the PNG that `zoom` gave.")
     ] = None
+    # For the built-in loop's models: the actions of the whole run, which a provider can cache,
+    # and the JSON Schema of the calls that are legal now.
+    every_action: SkipJsonSchema[list[Offer]] = Field(default=[], exclude=True, repr=False)
+    legal_calls: SkipJsonSchema[dict[str, Any]] = Field(default={}, exclude=True, repr=False)
 
 
 class Reply(BaseModel):

@@ -8,7 +8,8 @@ from typing import Any, cast
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.gameboy import GameBoy
 from gbcore.media.movie import ButtonLog, Inputs
-from gbcore.parsers.scenes import STEP
+from gbcore.parsers.maps import Tile
+from gbcore.parsers.scenes import STEERING, STEP, Engine
 from gbcore.state.snapshot import Snapshot
 
 from ..skills import Call, Control, Report
@@ -17,9 +18,14 @@ from ..stepping.episodes import Episodes
 from ..stepping.options import PackOptions
 from ..tasks.description import relevant_fields, surroundings
 from ..tasks.task import Task
+from .atlas import View
 from .messages import Level, Sight
 
 WHOLE_MAP = (255, 255)
+
+
+def check_of(gameboy: GameBoy) -> int:
+    return zlib.crc32(gameboy.work_ram.data)
 
 
 @dataclass
@@ -28,6 +34,7 @@ class Trail:
 
     tiles: list[tuple[str, int, int]] = field(default_factory=list)
     battles: int = 0
+    views: list[View] = field(default_factory=list)  # from each tile at which it could step
 
 
 class Walker(Control):
@@ -53,6 +60,17 @@ class Walker(Control):
         is_sure = scene.waiting or (trail.tiles and trail.tiles[-1][0] == scene.map_name)
         if scene.map_name and is_sure and trail.tiles[-1:] != [(scene.map_name, *scene.position)]:
             trail.tiles.append((scene.map_name, *scene.position))
+        if scene.map_name and scene.waiting in (STEP, STEERING):
+            self._look_around(self.game.engine, scene.map_name, scene.position)
+
+    def _look_around(self, engine: Engine, place: str, tile: Tile) -> None:
+        if self.trail.views and self.trail.views[-1][:2] == (place, tile):
+            return
+        level = engine.map(self.facts).as_seen()
+        radius = level.view or engine.view
+        (columns, rows), drawing = level.around(tile, radius), level.drawing(tile, radius)
+        view = View(place, tile, columns.start, rows.start, drawing, level.legend(drawing))
+        self.trail.views.append(view)
 
 
 class Playthrough:
@@ -104,7 +122,7 @@ class Playthrough:
 
     @property
     def check(self) -> int:
-        return zlib.crc32(self.gameboy.work_ram.data)
+        return check_of(self.gameboy)
 
     @property
     def ending(self) -> str | None:

@@ -7,7 +7,6 @@ import shlex
 import shutil
 import signal
 import subprocess
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -18,13 +17,22 @@ from gbcore.errors import UsageError
 from gbcore.support.files import reason
 from gbcore.support.public import public
 
+from .answers import LONGEST_ANSWER
 from .messages import Observation
 from .rendering import enlarged
 from .texts import cleaned
-from .turns import LONGEST_ANSWER, ModelError, Turn, how_to_answer, question, turn_from_text
+from .turns import TIMEOUT, Outage, Turn, how_to_answer, question, turn_from_text, with_retries
 
-FIRST_WAIT, LONGEST_WAIT = 0.5, 30  # seconds
 SCRIPTS = (".py", ".sh", ".js", ".mjs", ".ts", ".rb", ".pl", ".lua")
+
+
+def words_of(command: str, is_windows: bool = os.name == "nt") -> list[str]:
+    """On Windows, a backslash and an apostrophe are parts of paths."""
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if is_windows:
+        words.escape, words.quotes = "", '"'
+    return list(words)
 
 
 def _end_of(path: Path) -> str:
@@ -43,10 +51,10 @@ class Program:
     """
 
     def __init__(
-        self, command: str | Sequence[str], timeout: float = 120, retries: int = 3
+        self, command: str | Sequence[str], timeout: float = TIMEOUT, retries: int = 3
     ) -> None:
         try:
-            self._words = shlex.split(command) if isinstance(command, str) else list(command)
+            self._words = words_of(command) if isinstance(command, str) else list(command)
         except ValueError as cause:
             raise UsageError(f"The command cannot be read: {str(cause).lower()}.") from None
         if not self._words or not shutil.which(self._words[0]):
@@ -68,18 +76,20 @@ class Program:
         return hashlib.sha256(b"".join(map(Path.read_bytes, scripts))).hexdigest()
 
     def __call__(self, observation: Observation, feedback: str) -> Turn:
-        parts = observation.prompt, question(observation, feedback), how_to_answer(observation)
+        legal = observation.model_copy(update={"every_action": []})  # a program may pick from them
+        parts = observation.prompt, question(observation, feedback), how_to_answer(legal)
         asked = "\n\n".join(parts)
-        for attempt in range(self._retries + 1):
-            time.sleep(attempt and min(FIRST_WAIT * 2 ** (attempt - 1), LONGEST_WAIT))
+
+        def ask() -> Turn:
             with TemporaryDirectory(prefix="gbcore-") as folder:
                 answer, failure = self._ask(Path(folder), asked, observation)
-            if not failure:
-                turn = turn_from_text(answer, observation)
-                turn.estimate_tokens(asked, answer)
-                turn.retries = attempt
-                return turn
-        raise ModelError(cleaned(f"{self.description['program']}: {failure}", 2000))
+            if failure:
+                raise Outage(cleaned(f"{self.description['program']}: {failure}", 2000))
+            turn = turn_from_text(answer, observation)
+            turn.estimate_tokens(asked, answer)
+            return turn
+
+        return with_retries(ask, self._retries)
 
     def _ask(self, folder: Path, asked: str, observation: Observation) -> tuple[str, str]:
         files = {"screen": folder / "screen.png", "observation": folder / "observation.json"}
@@ -87,7 +97,9 @@ class Program:
         files["screen"].write_bytes(zoomed or enlarged(observation.screen))
         files["observation"].write_text(observation.model_dump_json(), encoding="utf-8")
         (folder / "in").write_text(asked + "\n", encoding="utf-8")
-        words, environment = self._words, dict(os.environ)
+        # Windows starts a .cmd or a .bat only by its whole name.
+        program, *arguments = self._words
+        words, environment = [shutil.which(program) or program, *arguments], dict(os.environ)
         for name, path in files.items():
             words = [word.replace(f"{{{name}}}", str(path)) for word in words]
             environment[f"GBCORE_{name.upper()}"] = str(path)

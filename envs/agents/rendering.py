@@ -35,10 +35,10 @@ def _seeing(level: Level, is_unknown: bool, recognises: bool) -> str:
 
 
 def default_prompt(
-    title: str, level: Level, is_unknown: bool = False, recognises: bool = False
+    title: str, level: Level, is_unknown: bool = False, recognises: bool = False, about: str = ""
 ) -> str:
     """`is_unknown` is for a game with neither a pack nor an engine."""
-    seeing = _seeing(level, is_unknown, recognises)
+    seeing = f"{' '.join(about.split())} {_seeing(level, is_unknown, recognises)}".strip()
     return (
         f"You are playing {title} on a Game Boy. {seeing} The game stands still until you "
         "act. Take one action at a time, from those that are legal now. Old history is shortened, "
@@ -84,8 +84,9 @@ def in_text(
     offers: Sequence[Offer],
     stuck_for: int,
     ending: str | None,
+    markers: Sequence[str] = (),
 ) -> str:
-    now = [f"Observation {step}", *sight_lines(sight)]
+    now = [f"Observation {step}", *sight_lines(sight), *markers]
     if stuck_for >= STUCK_AFTER:
         now.append(f"Your last {stuck_for} actions have led to nothing new.")
     last = f"The run is over: {ending.replace('_', ' ')}." if ending else legal_line(offers)

@@ -6,50 +6,38 @@ import base64
 import threading
 import time
 import zlib
-from collections import deque
-from dataclasses import dataclass
 from typing import Any, Self, get_args
 
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.rom_file import RomSource
 from gbcore.errors import UsageError, check_choice
 from gbcore.support.arguments import limit_of
-from gbcore.support.files import PathLike, as_path
+from gbcore.support.files import PathLike, as_path, write_atomically
 from gbcore.support.public import public
 
 from ..packs.pack import Pack
 from ..skills import Call
 from ..skills.control import DONE, INTERRUPTED
 from . import exports, rendering, resuming, states, zooming
-from .actions import CHEATS, PRESS, Actions
-from .folder import LOG, SETTINGS, START, STEP_KINDS, Folder, RunError, stored_settings
-from .history import History, Line
-from .messages import INVALID, OVER, PAUSED, STALE, Action, Driver, Notes, Observation, Reply
-from .metrics import Metrics
+from .actions import CHEATS, JUMPS, PRESS, Actions
+from .atlas_text import atlas_in_words, marker_lines
+from .folder import SETTINGS, START, Folder, RunError, keyframe_path, stored_settings
+from .history import Line
+from .ledger import CHECKPOINT_EVERY, Ledger
+from .ledger import View as View
+from .legal_calls import legal_calls
+from .messages import INVALID, OVER, PAUSED, STALE, Action, Driver, Observation, Reply
+from .motion import KEYFRAME_EVERY
 from .notebook import NOTE_SKILLS
 from .playthrough import Playthrough, Trail, Walker
+from .recalling import recalled
 from .screen_text import GlancingWalker, ScreenText, decided
 from .settings import RunSettings, find_game, find_task, summary, versions
 from .texts import cleaned
 
 SUMMARY = "summary.json"
-REMEMBERED_IDS = 4096
 LONGEST_REASONING = 8000
-FEED_LENGTH = 30
-
-_FOR_THE_FEED = ("kind", "step", "by", "action", "status", "detail", "said", "reasoning")
-
-
-@dataclass(frozen=True)
-class View:
-    """The run at one moment. It is replaced, never changed, so watchers need no lock."""
-
-    version: int
-    observation: Observation
-    driver: Driver
-    metrics: dict[str, Any]
-    series: tuple[tuple[int, ...], ...]
-    feed: tuple[Line, ...]
+MOST_RETRIED = 16  # steps after an observation, among which a retry is looked for
 
 
 @public
@@ -64,6 +52,8 @@ class Run:
     """
 
     view: View
+    ledger: Ledger
+    heading: dict[str, Any]  # what a watcher is told of it
     _ending: str | None
     _screen_text: ScreenText | None
     _divergence: tuple[Line, bytes] | None  # its line, and the state that the replay led to
@@ -89,9 +79,12 @@ class Run:
         self.game = Playthrough(task, cartridge, given.options, control)
         self.actions = Actions(self.game, given.level, given.scored)
         self.goal = given.goal or self.game.task.goal
+        about = pack.spec.about if pack and pack.version else ""
         self.prompt = given.prompt or rendering.default_prompt(
-            self.game.pack.title, given.level, is_unknown, bool(given.screen_text)
+            self.game.pack.title, given.level, is_unknown, bool(given.screen_text), about
         )
+        self.heading = {"title": self.game.pack.title, "task": given.task, "goal": self.goal}
+        self.heading |= {"level": given.level, "subgoals": len(task.subgoals)}
         start = None if stored else self.game.begin(given.start, given.seed)
         self.folder = Folder(path)
         self._changed = threading.Condition()
@@ -102,7 +95,8 @@ class Run:
         try:
             if not stored:
                 self.game.gameboy.save_state(path / START)
-                self.folder.write_json(SETTINGS, summary(given, pack, cartridge) | {"start": start})
+                more = {"start": start, "heading": self.heading, "model": self.game.gameboy.model}
+                self.folder.write_json(SETTINGS, summary(given, pack, cartridge) | more)
             self._catch_up()
         except BaseException:
             self.folder.close()
@@ -127,7 +121,8 @@ class Run:
         """Applies an action whole, or changes nothing.
 
         Args:
-            observation: The id of the one that it was chosen from. An old one is refused.
+            observation: The id of the one that it was chosen from. A move is refused if the game
+                has moved on since. A note is not.
             id: Any text that is the same when a request is sent again.
         """
         with self._changed:
@@ -137,15 +132,16 @@ class Run:
             try:
                 call = self.actions.read(action)
                 text = str(call)
-                if answer := self._retried(text, observation, id) or self._barred(observation, by):
+                against = None if call.skill.name in NOTE_SKILLS else observation
+                if answer := self._retried(text, observation, id) or self._barred(against, by):
                     return Reply(**{"action": text, **answer}, observation=self.observation)
-                refusal = self.actions.refusal(call, self._notes)
+                refusal = self.actions.refusal(call, self.ledger.notes, self.ledger.atlas)
             except UsageError as cause:
                 if answer := self._barred(observation, by):
                     return Reply(action=text, **answer, observation=self.observation)
                 refusal = str(cause)
             if refusal is not None:
-                return self.refuse(text, refusal, reasoning)
+                return self.refuse(text, refusal, reasoning, by)
             line = {"kind": "action", "by": by, "id": id, "reasoning": reasoning}
             return Reply(**_answer(self._apply(call, line)), observation=self.observation)
 
@@ -158,13 +154,35 @@ class Run:
         """
         return zooming.zoom(self.observation.screen, x, y, width, height, grid)
 
-    def refuse(self, action: str, why: str, reasoning: str = "") -> Reply:
-        """Notes an invalid action."""
+    def recall(self, words: str = "", before: int = 0) -> str:
+        """The newest actions that have all these words, however old. It is not an action.
+
+        Args:
+            before: A step, to go further back. By default, now.
+        """
+        return recalled(self.folder, words, limit_of(before, "before"))
+
+    def show_map(self, place: str = "") -> str:
+        """What the run has seen of a place, by default this one. It is not an action."""
+        if not self.actions.has_map:
+            raise UsageError("This run has no maps.")
+        with self._changed:
+            self._be_ready()
+            return atlas_in_words(self.ledger.atlas, place)
+
+    def legal_calls(self) -> dict[str, Any]:
+        """The JSON Schema of a string that is an action that is legal now."""
+        with self._changed:
+            self._be_ready()
+            return legal_calls(self.actions, self.observation.map)
+
+    def refuse(self, action: str, why: str, reasoning: str = "", by: Driver = "agent") -> Reply:
+        """Notes an invalid action. A person's is not counted."""
         with self._changed:
             self._be_ready()
             why = cleaned(why, 2000).strip()
             line = {"kind": "refusal", "action": action, "status": INVALID, "detail": why}
-            self._write(line | {"reasoning": cleaned(reasoning, LONGEST_REASONING)})
+            self._write(line | {"by": by, "reasoning": cleaned(reasoning, LONGEST_REASONING)})
             self._publish(self.observation)
             stop = "" if why.endswith((".", "?")) else "."
             detail = f"{why}{stop} {rendering.legal_line(self.observation.actions)}"
@@ -179,10 +197,20 @@ class Run:
             self._write({"kind": "turn", **costs, **more})
             self._publish(self.observation)
 
+    def note_stop(self, why: str, detail: str = "") -> None:
+        """Notes that the agent has stopped short of the task's end, for those who watch."""
+        with self._changed:
+            self._be_ready()
+            self._write({"kind": "stop", "why": cleaned(why, 200), "detail": cleaned(detail, 2000)})
+            self._publish(self.observation)
+
     def hand_to(self, driver: Driver) -> None:
         """Pauses the run with "nobody"."""
         check_choice("driver", driver, get_args(Driver))
         with self._changed:
+            if not self._is_closed and driver != self.ledger.driver:
+                self._be_ready()
+                self._write({"kind": "driver", "driver": driver})
             self._driver = driver
             self._publish(self.observation)
             self._changed.notify_all()
@@ -193,12 +221,22 @@ class Run:
                 self._changed.wait(0.2)
 
     def _retried(self, action: str, observation: int | None, id: str | None) -> Line | None:
-        step = self._ids.get(id) if id else None if observation is None else observation + 1
-        earlier = self.folder.step(step) if step and step > 0 else None
-        if earlier and earlier["action"] == action and (id or earlier["by"] == "agent"):
+        if id:
+            if not (earlier := self.folder.step(self.ledger.ids.get(id, -1))):
+                return None
+            if earlier["action"] != action:
+                raise UsageError(f"the id {id!r} was used already, for {earlier['action']}.")
             return _answer(earlier) | {"repeated": True}
-        if earlier and id:
-            raise UsageError(f"the id {id!r} was used already, for {earlier['action']}.")
+        if observation is None or observation < 0:
+            return None
+        moves = 0  # of those since, only the first can have been chosen from that observation
+        for earlier in self.folder.steps_from(observation + 1, observation + MOST_RETRIED):
+            is_writing = self.actions.is_writing(earlier["name"])
+            if (earlier["action"], earlier["by"]) == (action, "agent") and (
+                is_writing or not moves
+            ):
+                return _answer(earlier) | {"repeated": True}
+            moves += not is_writing
         return None
 
     def _barred(self, observation: int | None, by: Driver) -> Line | None:
@@ -207,7 +245,7 @@ class Run:
             return {"status": OVER, "detail": f"the run has ended: {now.ending}"}
         if by != self._driver:
             return {"status": PAUSED, "detail": f"the controls are with: {self._driver}"}
-        if observation not in (None, now.id):
+        if observation is not None and not self.ledger.moved_at <= observation <= now.id:
             detail = f"it was made against observation {observation}, but this is {now.id}"
             return {"status": STALE, "detail": detail}
         return None
@@ -221,10 +259,12 @@ class Run:
         line["where"] = f"{scene.map_name} {scene.position}" if scene and scene.map_name else ""
         if call.skill is PRESS:
             self._play(PRESS.run(game, *call.arguments), line)  # type: ignore[arg-type]
-        elif self.actions.subject(call.skill, self._notes) is game.control:
-            self._play([call], line)
+        elif self.actions.is_writing(name):
+            line["is_writing"] = True  # which the ledger does
+        elif call.skill is CHEATS.get(name):
+            call.skill.run(game, *call.arguments)
         else:
-            self._do_off_the_clock(line)
+            self._play([call], line)
         self._write_step(line, self.observation.id + 1, trail)
         self._is_behind = False
         return line
@@ -246,10 +286,6 @@ class Run:
         if self._screen_text and (passed := self._screen_text.end_action()) and not line["said"]:
             line |= {"said": passed, "recognised": True}
 
-    def _do_off_the_clock(self, line: Line) -> None:
-        if skill := NOTE_SKILLS.get(line["name"]) or CHEATS.get(line["name"]):
-            skill.run(self.actions.subject(skill, self._notes), *line["arguments"])
-
     def _write_step(self, line: Line, step: int, trail: Trail) -> None:
         game, level = self.game, self.settings.level
         sight, screen = game.sight(level), rendering.png(game.gameboy)
@@ -258,11 +294,17 @@ class Run:
         line |= {"step": step, "trail": trail.tiles, "battles": trail.battles}
         line |= {"in_battle": game.control.is_in_battle, "situation": zlib.crc32(situation)}
         line |= {"check": game.check, "standing": game.standing()}
+        line |= self.ledger.atlas.news_of(trail.views)
         if self._screen_text:
             sight.recognised_text = self._screen_text.on_screen()
             line |= self._screen_text.for_the_log()
         line_in_full = line | {"sight": sight.model_dump(mode="json")}
+        if step and (step % KEYFRAME_EVERY == 0 or line["name"] in JUMPS):
+            path = keyframe_path(self.folder.path, step)
+            write_atomically(path, game.gameboy.state_bytes(), RunError)
         self._write(line_in_full, screen, states.encode(game, line))
+        if step and step % CHECKPOINT_EVERY == 0:
+            self.ledger.store(self.folder)
         self._ending = game.ending
         self._publish(self._observe(step, sight, screen))
 
@@ -272,30 +314,21 @@ class Run:
             self.folder.keep_state(self.folder.steps - 1, last_state)
             self.folder.add(noted)
             self._divergence = None
-        if line["kind"] != "start" and line.get("by") != "human" and (session := self._session):
+        is_the_agents = line["kind"] in ("action", "refusal", "turn") and line.get("by") != "human"
+        if is_the_agents and (session := self._session):
             self._session = None  # only an agent that does something has played
             self._write(session)
         line["seconds"] = round(time.monotonic() - self._began, 3)
         self.folder.add(line, screen, state)
-        self._take_in(line)
-
-    def _take_in(self, line: Line) -> None:
-        self._metrics.add(line)
-        if line["kind"] in ("action", "refusal"):
-            self._feed.append({key: line[key] for key in _FOR_THE_FEED if key in line})
-        if line["kind"] == "action":
-            self._history.add(line)
-            if line["id"]:
-                self._ids[line["id"]] = line["step"]
-                if len(self._ids) > REMEMBERED_IDS:
-                    del self._ids[next(iter(self._ids))]
+        self.ledger.add(line)
 
     def _observe(self, step: int, sight: Any, screen: bytes) -> Observation:
         self.game.control.reading.refresh()
-        ending, history, notes = self._ending, str(self._history), self._notes
+        ending, history, notes = self._ending, str(self.ledger.history), self.ledger.notes
         offers = [] if ending else list(self.actions.legal())
         # With pixels alone, being stuck is known from memory that the agent may not see.
-        stuck_for = self._metrics.stuck_for if self.settings.level != "pixels" else 0
+        stuck_for = self.ledger.metrics.stuck_for if self.settings.level != "pixels" else 0
+        markers = marker_lines(self.ledger.atlas, self.ledger.atlas.here) if sight.map else []
         return Observation(
             **dict(sight),
             **notes.model_dump(),
@@ -308,16 +341,14 @@ class Run:
             actions=offers,
             ending=ending,
             text=rendering.in_text(
-                step, self.goal, notes, history, sight, offers, stuck_for, ending
+                step, self.goal, notes, history, sight, offers, stuck_for, ending, markers
             ),
             screen=base64.b64encode(screen).decode(),
         )
 
     def _publish(self, observation: Observation) -> None:
         self._version += 1
-        metrics, feed = self._metrics, tuple(self._feed)
-        series = (*metrics.series, metrics.point())
-        self.view = View(self._version, observation, self._driver, metrics.figures(), series, feed)
+        self.view = self.ledger.view(self._version, observation, self._driver)
 
     def _be_ready(self) -> None:
         if self._is_closed:
@@ -326,29 +357,17 @@ class Run:
             self._catch_up()
 
     def _catch_up(self) -> None:
-        """Reads the whole log, and brings the game to where it ends."""
-        folder, game, seconds = self.folder, self.game, 0.0
-        self._notes, self._metrics = Notes(), Metrics()
-        self._history = History(self.settings.history)
-        self._feed: deque[Line] = deque(maxlen=FEED_LENGTH)
-        self._ids: dict[str, int] = {}
+        """Reads the log, and brings the game to where it ends."""
+        folder, game = self.folder, self.game
+        self.ledger = Ledger.of(folder, self.settings.history)
         self._divergence = self._screen_text = None
-        if isinstance(game.control, GlancingWalker):
-            self._screen_text = ScreenText(game.gameboy, game.control)
-        last: Line = {"step": -1}
-        try:
-            for line in folder.lines():
-                if line["kind"] == "action" and line["name"] in NOTE_SKILLS:
-                    self._do_off_the_clock(line)
-                if self._screen_text:
-                    self._screen_text.recall(line)
-                self._take_in(line)
-                seconds, last = float(line["seconds"]), line if line["kind"] in STEP_KINDS else last
+        seconds, last = self.ledger.seconds, folder.step(folder.steps - 1) or {}
+        with folder.blaming_damage():
+            if isinstance(game.control, GlancingWalker):
+                self._screen_text = ScreenText(game.gameboy, game.control)
+                for glyphs in self.ledger.glyphs:
+                    self._screen_text.recall(glyphs)
             diverged_at = resuming.resume(folder, game, self.settings.seed)
-        except (KeyError, TypeError, ValueError, AttributeError, IndexError) as cause:
-            raise RunError(
-                f"{folder.path / LOG}: damaged after step {last['step']}: {cause!r}."
-            ) from None
         self._began = time.monotonic() - seconds
         if not folder.steps:
             self._write_step({"kind": "start"}, 0, game.new_trail())
@@ -365,7 +384,7 @@ class Run:
             # Noted only once it plays on. Until then, the release that made it can still open it.
             noted = {"kind": "divergence", "at": diverged_at, "seconds": seconds}
             self._divergence = noted, states.encode(game, last)
-            self._take_in(noted)
+            self.ledger.add(noted)
             self._ending = last["standing"]["ending"]
         sight = game.sight(self.settings.level)
         if self._screen_text:

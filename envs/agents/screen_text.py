@@ -9,7 +9,6 @@ from gbcore.parsers.ocr.lessons import VERSION, Lesson
 from gbcore.parsers.ocr.model import is_installed, line_model
 from gbcore.parsers.ocr.reader import GLANCE_FRAMES, Recogniser, as_text
 
-from .history import Line
 from .playthrough import Walker
 from .settings import RunSettings
 
@@ -68,9 +67,9 @@ class ScreenText:
         lessons = self._recogniser.learner.take_lessons()
         return {"glyphs": {"version": VERSION, "lessons": lessons}} if lessons else {}
 
-    def recall(self, line: Line) -> None:
+    def recall(self, glyphs: dict[str, Any]) -> None:
         """Another version's glyphs have other keys, and are just learnt again."""
-        if (glyphs := line.get("glyphs")) and glyphs["version"] == VERSION:
+        if glyphs["version"] == VERSION:
             for signature, letters, votes in glyphs["lessons"]:
                 checked = [(str(key), str(text), int(percent)) for key, text, percent in votes]
                 self._recogniser.learner.font.learn(Lesson(str(signature), int(letters), checked))

@@ -10,8 +10,6 @@ from gbcore.hardware.ppu.state import HEIGHT, WIDTH
 from gbcore.support.arguments import checked
 
 from ..skills import Skill
-from .actions import call_of, offer_of
-from .messages import Action
 
 LONGER_SIDE, MOST_ENLARGED = 640, 32
 FINEST_GRID = 4
@@ -69,10 +67,3 @@ def _with_grid(picture: Image.Image, columns: dict[int, str], rows: dict[int, st
 
 
 ZOOM = Skill.of(zoom)
-ZOOM_OFFER = offer_of(ZOOM)
-
-
-def zoom_as_asked(screen: str, action: str | Action) -> tuple[str, str]:
-    """The call in words, and its PNG in base 64."""
-    call = call_of(action, lambda name: ZOOM)
-    return str(call), base64.b64encode(zoom(screen, *map(int, call.arguments))).decode()

@@ -8,6 +8,7 @@ from gbcore.support.arguments import listed
 from gbcore.support.files import PathLike, as_path
 from gbcore.support.public import public
 
+from .episode import finished
 from .results import ResultsError, read_results
 from .scores import Aggregate, normalised
 from .statistics import Summary, by_task
@@ -37,7 +38,7 @@ def compare(folders: Sequence[PathLike]) -> Comparison:
         raise UsageError("There is nothing to compare: give some evaluations' folders.")
     settings, records = zip(*map(read_results, paths), strict=True)
     try:
-        played = [by_task(it) for it in records]
+        played = [by_task(finished(it)) for it in records]
         common = [name for name in played[0] if all(name in it for it in played)]
         if not common:
             raise UsageError("These evaluations have no task in common.")
@@ -57,6 +58,11 @@ def compare(folders: Sequence[PathLike]) -> Comparison:
             for key, what in (("packs", "pack or its version"), ("roms", "ROM"))
             for game in games
             if len({it.get(key, {}).get(game) for it in settings}) > 1
+        ]
+        cautions += [
+            f"{path} has unfinished episodes, which are left out."
+            for path, each in zip(paths, records, strict=True)
+            if finished(each) != each
         ]
         limits = ({it["tasks"][name].get("max_steps") for it in settings} for name in common)
         cautions += ["The tasks' limits differ."] * any(len(it) > 1 for it in limits)

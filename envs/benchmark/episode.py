@@ -4,6 +4,7 @@ import hashlib
 import random
 import time
 import traceback
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,6 +22,7 @@ from ..adapters.single import PackEnv
 from ..agents import LanguageAgent, Run
 from ..agents.exports import movie_name
 from ..agents.folder import stored_settings
+from ..agents.turns import ModelError
 from ..packs.pack import Pack
 from .agents import Agent, begin_episode, make_agent
 from .identity import Identity, identity_of
@@ -29,7 +31,10 @@ Record = dict[str, Any]
 
 ERROR = "error"
 
-_FIGURES_OF_A_RUN = ("tokens", "invalid", "maps", "tiles", "battles", "times_stuck", "comparable")
+_FIGURES_OF_A_RUN = (
+    *("tokens", "tokens_cached", "cost", "invalid", "cut_off", "declined", "history_cut_to"),
+    *("maps", "tiles", "battles", "times_stuck", "comparable"),
+)
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,11 @@ class Outcome(NamedTuple):
     gameboy: GameBoy
     movie: Movie | None
     error: str | None
+
+
+def finished(records: Iterable[Record]) -> list[Record]:
+    """An episode in which the model could not be asked says nothing of the model."""
+    return [it for it in records if not it.get("unfinished")]
 
 
 def stem_of(job: Job) -> str:
@@ -152,6 +162,7 @@ class Evaluator:
             "seconds": round(time.perf_counter() - began, 3),
             **self._keep(job, outcome.movie, outcome.gameboy),
             "error": outcome.error,
+            **({"unfinished": True} if outcome.info.get("unfinished") else {}),
         }
 
     def _step_through(self, job: Job) -> Outcome:
@@ -179,13 +190,18 @@ class Evaluator:
         settings = {"task": job.task, "start": job.start, "seed": job.seed, "goal": job.goal}
         settings |= run_settings(agent, self._options_for(job))
         stop, error, (pack, rom) = ERROR, None, self._games[job.game]
+        is_unfinished = False
         with Run(folder, rom, pack, agent.model.description, **settings) as run:
             try:
                 stop = agent.play(run)
             except Exception as cause:
-                error = _explained(cause)
+                error, is_unfinished = _explained(cause), isinstance(cause, ModelError)
         figures = run.metrics
-        info = figures | {"reason": stop, "steps": figures["task_steps"]}
+        info = figures | {
+            "reason": stop,
+            "steps": figures["task_steps"],
+            "unfinished": is_unfinished,
+        }
         info["start"] = (stored_settings(folder) or {}).get("start") or job.start
         movie = None if error else Movie.load(folder / movie_name(1))
         metrics = {name: figures[name] for name in _FIGURES_OF_A_RUN} | {

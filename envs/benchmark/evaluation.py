@@ -29,14 +29,15 @@ from ..adapters.single import PackEnv
 from ..agents import LanguageAgent
 from ..agents.settings import RunSettings
 from ..packs.audits import Audit
-from ..packs.suites import SEEDS
 from . import report
 from .agents import find_agent
-from .episode import Evaluator, Job, Record, run_settings
+from .episode import Evaluator, Job, Record, finished, run_settings
 from .results import Results
 from .scores import Aggregate
 from .task_lists import Entry
 from .videos import add_videos
+
+MOST_OUTAGES = 5  # episodes in a row, after which the rest would only wait in vain
 
 _evaluator: Evaluator  # of a worker process
 
@@ -44,12 +45,34 @@ _evaluator: Evaluator  # of a worker process
 class Records(list[Record]):
     """Every episode in the folder. `played` of them are new, and `reused` were there before."""
 
-    played = reused = 0
+    played = reused = unplayed = 0
     normalised: Aggregate | None = None  # of the tasks that count
 
     @property
     def tally(self) -> str:
-        return f"Episodes: {self.played:,} played, {self.reused:,} reused from an earlier run."
+        tally = f"Episodes: {self.played:,} played, {self.reused:,} reused from an earlier run."
+        if left := self.unplayed + len(self) - len(finished(self)):
+            tally += f" Unfinished, since the model could not be asked, and in no score: {left:,}."
+        return tally
+
+    @property
+    def spent(self) -> dict[str, Any]:
+        """By a language model. The cost is None unless that of every turn is known."""
+        asked = [it["metrics"] for it in self if it["metrics"].get("tokens")]
+        counted = "tokens", "tokens_cached", "invalid", "cut_off", "declined"
+        costs = [it.get("cost") for it in asked]
+        totals = {name: sum(it.get(name, 0) for it in asked) for name in counted}
+        return totals | {"cost": None if None in costs else round(sum(costs), 6)} if asked else {}
+
+    @property
+    def spending(self) -> str:
+        if not (spent := self.spent):
+            return ""
+        cost = "an unknown cost" if spent["cost"] is None else f"${spent['cost']:,.4f}"
+        return (
+            "Tokens: {tokens:,}, {tokens_cached:,} of them cached, at {0}. Invalid answers: "
+            "{invalid:,}, {cut_off:,} of them cut off and {declined:,} declined."
+        ).format(cost, **spent)
 
 
 def _pickled(evaluator: Evaluator) -> bytes:
@@ -111,7 +134,7 @@ def _played(
         pool.shutdown(cancel_futures=True)
 
 
-def _jobs(entries: Sequence[Entry], seeds: Sequence[int], videos: int) -> Iterator[Job]:
+def jobs_of(entries: Sequence[Entry], seeds: Sequence[int], videos: int) -> Iterator[Job]:
     """A task with several starts takes them in turn, by seed."""
     wordings = Counter[tuple[str, str]]()
     for it in entries:
@@ -129,7 +152,7 @@ def _as_played(entry: Entry) -> dict[str, Any]:
     return {"goal": entry.goal, "starts": entry.starts, **limit}
 
 
-def _baseline(entry: Entry, audit: Audit) -> dict[str, Any]:
+def baseline_of(entry: Entry, audit: Audit) -> dict[str, Any]:
     scores = {"random": audit.random_score, "solution": audit.solution_score}
     return {
         "of": "return" if entry.task.game_over else "success",
@@ -153,7 +176,7 @@ def evaluate(
     agent: Any,
     entries: Sequence[Entry],
     out: PathLike,
-    seeds: int | Iterable[int] = SEEDS,
+    seeds: int | Iterable[int] | None = None,
     options: dict[str, Any] | None = None,
     rom: RomSource | None = None,
     processes: int | None = None,
@@ -167,7 +190,7 @@ def evaluate(
         agent: "random", "solutions", "module:callable", the function or class itself, a
             `LanguageAgent`, or a training's folder or checkpoint.
         entries: From `select`.
-        seeds: The seeds, or how many from 0.
+        seeds: The seeds, or how many from 0. By default 10, or as many as the entries' suite has.
         options: For the environment. They replace the agent's own.
         videos: How many of each task's episodes get one, and how many of its failures.
         progress: Is told how many episodes are done, and of how many. Without it, a line at the
@@ -189,7 +212,8 @@ def evaluate(
     options = {**own, **options}
     for option in options.keys() & {"pack", "task", "rom", "start_state", "version"}:
         raise UsageError(f"The option {option!r} is the evaluation's to set.")
-    jobs = list(_jobs(entries, _seeds(seeds), videos))
+    seeds = max((it.seeds for it in entries), default=0) if seeds is None else seeds
+    jobs = list(jobs_of(entries, _seeds(seeds), videos))
     if not jobs:
         raise UsageError("There is nothing to evaluate: no task, or no seed.")
     games, consoles = {}, {}
@@ -208,7 +232,7 @@ def evaluate(
         "packs": {entry.game: entry.task.pack.digest for entry in entries},
         "roms": {game: cartridge.sha256 for game, (_, cartridge) in games.items()},
         "tasks": {name: _as_played(it) for name, it in labelled.items()},
-        "baselines": {name: _baseline(it, it.audit) for name, it in labelled.items() if it.audit},
+        "baselines": {name: baseline_of(it, it.audit) for name, it in labelled.items() if it.audit},
     }
     # Another process can load an agent by its name, but another computer cannot.
     evaluator = Evaluator(found if ray else agent, games, options, as_path(out).absolute())
@@ -217,18 +241,28 @@ def evaluate(
         progress(done := len(jobs) - len(left), len(jobs))
         try:
             with closing(_played(evaluator, left, processes or available_cores(), ray)) as played:
+                outages = 0
                 for record in played:
                     results.add(record)
                     progress(done := done + 1, len(jobs))
+                    if (outages := (outages + 1) * ("unfinished" in record)) == MOST_OUTAGES:
+                        break
         finally:
             if evaluator.has_played:
                 results.note_identity(evaluator.identity())
         records = Records(results.records[key] for key in sorted(results.records))
-        records.played, records.reused = len(left), len(records) - len(left)
-        records.normalised = Aggregate.of(records, results.settings["baselines"])
+        records.unplayed = len(jobs) - done
+        records.played = len(left) - records.unplayed
+        records.reused = len(records) - records.played
+        records.normalised = Aggregate.of(finished(records), results.settings["baselines"])
         if add_videos(results.folder, records, videos, consoles):
             results.rewrite()
-        report.write(Path(results.folder), results.settings, records, records.tally)
+        report.write(
+            Path(results.folder),
+            results.settings,
+            records,
+            f"{records.tally} {records.spending}".strip(),
+        )
     if progress is _quiet:
         print(records.tally, file=sys.stderr)
     return records

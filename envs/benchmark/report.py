@@ -10,7 +10,7 @@ from gbcore.support.files import write_atomically
 from gbcore.support.pages import page
 from gbcore.support.spreadsheets import as_csv
 
-from .episode import ERROR, Record
+from .episode import ERROR, Record, finished
 from .scores import Aggregate, Baselines, normalised
 from .statistics import Summary, by_task, grouped, summaries
 
@@ -45,7 +45,11 @@ def _ending(record: Record) -> str:
 
 
 def _page(settings: dict[str, Any], records: Sequence[Record], tally: str) -> bytes:
-    baselines = settings.get("baselines", {})
+    baselines, unfinished = (
+        settings.get("baselines", {}),
+        [it for it in records if "unfinished" in it],
+    )
+    records = finished(records)
     games = {
         game: [_task(it, baselines) for it in by_task(played).values()]
         for game, played in grouped(records, lambda it: [it["game"]]).items()
@@ -54,6 +58,7 @@ def _page(settings: dict[str, Any], records: Sequence[Record], tally: str) -> by
         Path(__file__).with_name("report.html.jinja"),
         settings=settings,
         by=summaries(records),
+        unfinished=unfinished,
         aggregate=Aggregate.of(records, baselines),
         games=games,
         errors=[record for record in records if record["reason"] == ERROR],

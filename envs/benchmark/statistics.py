@@ -106,7 +106,7 @@ def grouped(
 def summaries(records: Sequence[Record]) -> dict[str, dict[str, Summary]]:
     """By game and by category. A task in several categories counts in each."""
     groupings = {
-        "all": {"all": list(records)},
+        "all": {"all": list(records)} if records else {},
         "game": grouped(records, lambda it: [it["game"]]),
         "category": grouped(records, lambda it: it["category"].split(", ")),
     }

@@ -20,7 +20,7 @@ from ..packs.audits import Audit
 from ..packs.document import LATEST_VERSION
 from ..packs.listing import narrowed, of_every_pack
 from ..packs.pack import Pack, load_pack
-from ..packs.suites import suite_called
+from ..packs.suites import SEEDS, Suite, suite_called
 from ..tasks.task import Task
 
 COLUMNS = (
@@ -57,6 +57,7 @@ class Entry:
     train_starts: tuple[str, ...]
     transfer: tuple[str, ...]
     max_steps: int | None = None  # in place of the task's
+    seeds: int = SEEDS  # unless an evaluation is told
 
     @classmethod
     def of(cls, task: Task) -> "Entry":
@@ -107,8 +108,11 @@ def select(
         entries = [Entry.of(task) for pack in chosen for task in pack.tasks.values()]
     if version is None and set(tasks) - {it.name for it in entries}:
         return select(games, tasks, category, task_list, LATEST_VERSION)
-    limit = suite_called(suite).max_steps if suite else None
-    return [replace(it, max_steps=limit) for it in narrowed(entries, tasks, category, suite)]
+    rules, entries = (
+        suite_called(suite) if suite else Suite(),
+        narrowed(entries, tasks, category, suite),
+    )
+    return [replace(it, max_steps=rules.max_steps, seeds=rules.seeds) for it in entries]
 
 
 def as_list(entries: Iterable[Entry]) -> bytes:

@@ -91,17 +91,21 @@ class LocalMap:
         )
 
     def lines(self) -> Iterator[str]:
-        columns = range(self.left, self.left + max(map(len, self.rows), default=0))
-        width = len(str(columns.stop - 1))
         yield f"Map ({self.legend}):"
-        for label, row in [("y\\x", columns), *enumerate(self.rows, self.top)]:
-            yield " ".join([f"{label:>3}", *(f"{cell:>{width}}" for cell in row)])
+        yield from grid_lines(self.left, self.top, self.rows)
         if not (self.things or self.doors) and any(UNSEEN in row for row in self.rows):
             return
         things = (_thing_in_words(it, self.is_reach_unknown) for it in self.things)
         yield f"In view: {', '.join(things) or 'nobody'}"
         exits = self.exits or [Exit(name, tile, True) for name, tile in self.doors.items()]
         yield f"Leads to: {', '.join(map(_exit_in_words, exits)) or 'nowhere'}"
+
+
+def grid_lines(left: int, top: int, rows: Sequence[str]) -> Iterator[str]:
+    columns = range(left, left + max(map(len, rows), default=0))
+    width = len(str(columns.stop - 1))
+    for label, row in [("y\\x", columns), *enumerate(rows, top)]:
+        yield " ".join([f"{label:>3}", *(f"{cell:>{width}}" for cell in row)])
 
 
 def _exit_in_words(way: Exit) -> str:

@@ -82,6 +82,84 @@ def test_an_mcp_client_is_refused_when_a_person_has_played_since_it_looked(run):
         assert asyncio.run(play(f"{client.base_url}/mcp")) == ["wait(): stale", "wait(): done\n"]
 
 
+def over_mcp(run, *calls, at_once=True):
+    """Returns the first line of each reply."""
+
+    async def play(url):
+        async with needs.module("mcp", "agents").Client(url) as client:
+            await client.call_tool("observe")
+            made = [client.call_tool(*it) for it in calls]
+            results = await asyncio.gather(*made) if at_once else [await it for it in made]
+        return [it.content[0].text.partition("\n")[0] for it in results]
+
+    with served(run) as client:
+        return asyncio.run(play(f"{client.base_url}/mcp"))
+
+
+def test_the_same_press_three_times_at_once_is_three_presses(run):
+    assert over_mcp(run, *[("press", {"buttons": "down"})] * 3) == ["press(down): done"] * 3
+    assert run.observation.id == 3
+
+
+def test_a_second_move_from_a_stated_observation_is_stale_and_no_retry(run):
+    replies = over_mcp(run, *[("wait", {"observation": 0})] * 2, at_once=False)
+    assert ([it[:13] for it in replies], run.observation.id) == (
+        ["wait(): done", "wait(): stale"],
+        1,
+    )
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_note_and_a_move_from_one_observation_are_both_applied(run, order):
+    note = "note", {"topic": "shop", "text": "east", "observation": 0}
+    over_mcp(run, *[note, ("wait", {"observation": 0})][::order], at_once=False)
+    assert run.metrics["actions"] == {"note": 1, "wait": 1}
+
+
+def test_tools_say_which_only_look_and_which_can_lose_progress(tmp_path):
+    async def hints(url):
+        async with needs.module("mcp", "agents").Client(url) as client:
+            return {it.name: it.annotations for it in (await client.list_tools()).tools}
+
+    with Run(tmp_path, game=DEMO, scored=False) as run, served(run) as client:
+        found = asyncio.run(hints(f"{client.base_url}/mcp"))
+    having = lambda hint: {name for name, it in found.items() if getattr(it, hint) is not False}  # noqa: E731
+    assert having("read_only_hint") == {"observe", "zoom", "recall", "show_map"}
+    assert (having("destructive_hint"), having("open_world_hint")) == (
+        {"load_state", "write_memory"},
+        set(),
+    )
+
+
+def test_history_and_maps_are_looked_up_over_http_and_mcp(run):
+    run.act("go_to(shop)")
+    [recalled, shown] = over_mcp(
+        run, ("recall", {"words": "SHOP"}), ("show_map", {"place": "village"})
+    )
+    assert (recalled[:20], shown[:8], run.observation.id) == ("1. go_to(shop): done", "village,", 1)
+    with served(run) as client:
+        assert client.get("/recall?words=shop").json()["text"] == recalled
+        assert client.get("/map?place=village").json()["text"] == run.show_map("village")
+        assert client.get("/map?place=summit").status_code == 400
+
+
+def test_a_persons_typos_are_not_the_agents(run):
+    run.hand_to("human")
+    assert run.act("mvoe(up)", by="human").status == "invalid"
+    assert (run.metrics["invalid"], run.metrics["comparable"]) == (0, True)
+
+
+def test_a_pause_outlasts_a_restart_of_the_server_and_holds_up_no_run_without_one(run):
+    run.hand_to("nobody")
+    run.close()
+    with Run(run.folder.path) as again, served(again) as client:
+        assert client.post("/action", json={"action": "wait"}).status_code == 423
+    with Run(run.folder.path) as alone:
+        assert alone.act("wait").status == "done"
+    with Run(run.folder.path) as again, served(again) as client:
+        assert client.get("/health").json()["driver"] == "agent"
+
+
 def test_each_refusal_has_its_status_and_the_api_is_described(run):
     def code(path="/action", **body):
         return client.post(path, json=body).status_code

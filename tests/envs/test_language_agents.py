@@ -13,12 +13,14 @@ from PIL import Image
 
 from gbcore import Error, GameBoy, Movie
 from gbcore.envs.agents import Action, ChatModel, LanguageAgent, Program, Run
+from gbcore.envs.agents.program import words_of
 from gbcore.envs.agents.turns import turn_from_text
 from gbcore.envs.benchmark import evaluate, select
 from tests.support.agents import DEMO, completion, endpoint
 
 KEY = "sk-test-0123456789abcdef"
 GO_TO_SHOP = ("go_to", '{"place": "shop"}')
+SHOP = Action(name="go_to", arguments={"place": "shop"})
 WAIT = completion(("wait", "{}"))
 
 
@@ -65,14 +67,12 @@ def test_malformed_answers_are_survived_and_explained(run):
         completion(("go_to", '["shop"]')),
         completion(("teleport", "{}")),
         completion(text="I am not sure."),
-        (200, b"<html>"),
-        (200, {"choices": []}),
         (200, {"choices": [{"message": {"tool_calls": [7]}}], "usage": {"prompt_tokens": "many"}}),
         (400, {"error": {"code": "tool_use_failed"}}),
         completion(text="Off I go.\n`go_to(shop)`", usage=None),
     ]
     stop, requests = play(run, answers)
-    assert (stop, run.metrics["invalid"], run.metrics["steps"]) == ("success", 8, 1)
+    assert (stop, run.metrics["invalid"], run.metrics["steps"]) == ("success", 6, 1)
     assert "not a JSON object" in asked(requests[1])
     assert "no action 'teleport'" in asked(requests[3])
 
@@ -108,7 +108,11 @@ def test_it_stops_at_its_budget(run, answer, budgets, stop, turns):
 
 def test_the_key_reaches_no_file_and_no_message_even_when_it_is_echoed(run):
     note = ("note", json.dumps({"topic": KEY, "text": KEY}))
-    echoes = [completion(note, text=KEY), completion((KEY, "{}")), (200, KEY.encode())]
+    echoes = [
+        completion(note, text=KEY),
+        completion((KEY, "{}")),
+        (503, KEY.encode(), ("retry-after", "0")),
+    ]
     with pytest.raises(Error, match="Check the API key") as failure:
         play(run, [*echoes, (401, {"error": {"message": f"Wrong key: {KEY}"}})])
     run.close()
@@ -131,12 +135,55 @@ def test_the_key_reaches_no_file_and_no_message_even_when_it_is_echoed(run):
             '<tool_call>{"name": "wait", "arguments": {"frames": 3}}</tool_call>',
             Action(name="wait", arguments={"frames": 3}),
         ),
+        ("Final answer: go_to(shop)", "go_to(shop)"),
+        ("The shop is east.\n**Final Answer:** $\\boxed{go_to(shop)}$", "go_to(shop)"),
+        ("press(a) would not help.</think>go_to(shop)", "go_to(shop)"),
+        ("<think>\npress(start)\n</think>\n<answer>go_to(shop)</answer>", "go_to(shop)"),
+        ("[THINK]\npress(start)\n[/THINK]go_to(shop)  # to buy it", "go_to(shop)"),
+        ("<|channel|>analysis<|message|>Hm.<|channel|>final<|message|>wait()<|end|>", "wait()"),
+        ("go_to(shop)\nWait for the door to open.", "go_to(shop)"),
+        ("go_to(shop)\nmove on from there", "go_to(shop)"),
+        ("go_to(shop)\nOption(s) are listed (above)", "go_to(shop)"),
+        ("go_to(shop)\n- wait(3) would be slow", "go_to(shop)"),
+        ("wait(3)\nteleport(shop)", "teleport(shop)"),
+        ("note(door, it is (probably) locked)", "note(door, it is (probably) locked)"),
+        ('{"name": "go_to", "parameters": {"place": "shop"}}', SHOP),
+        ('wait(3)\n```json\n{\n "parameters": {"place": "shop"},\n "name": "go_to"\n}\n```', SHOP),
+        ('{"function": {"name": "go_to", "arguments": "{\\"place\\": \\"shop\\"}"}}', SHOP),
+        ('{"thought": "East.", "action": "go_to(shop)"}', "go_to(shop)"),
+        (
+            '{"name": "enter_name", "arguments": {"name": "ADA"}}',
+            Action(name="enter_name", arguments={"name": "ADA"}),
+        ),
+        ("<think>I could\npress(start)", None),
+        ("<think>Hm.</think>\nwait()\n<think>Or rather\npress(start)", None),
+        ("<think>\npress(start)\n</think>", None),
+        pytest.param(f"<think>{'Hm. ' * 20_000}\npress(start)", None, id="long thinking"),
+        ("Assume nothing about this place.", None),
         ("Hello there.", None),
         ("", None),
     ],
 )
 def test_an_action_is_found_in_plain_text(run, text, action):
     assert turn_from_text(text, run.observation).actions == ([action] if action else [])
+
+
+def test_a_command_on_windows_keeps_its_paths():
+    command = r"""C:\Users\O'Neil\py.exe "C:\My Agents\new.py" \\lab\share --at=#1 {screen}"""
+    words = [
+        r"C:\Users\O'Neil\py.exe",
+        r"C:\My Agents\new.py",
+        r"\\lab\share",
+        "--at=#1",
+        "{screen}",
+    ]
+    assert words_of(command, is_windows=True) == words
+    assert words_of(r"py my\ agent.py 'a b' #1", is_windows=False) == [
+        "py",
+        "my agent.py",
+        "a b",
+        "#1",
+    ]
 
 
 def script(tmp_path, body):

@@ -13,6 +13,7 @@ from gbcore.envs.authoring.verify import Solver
 from tests.support import needs
 
 DEMO = load_pack("demo")
+KEY_HEADERS = "authorization", "x-api-key", "x-goog-api-key"
 
 
 @cache
@@ -31,21 +32,21 @@ def arguments(call):
 
 
 @contextmanager
-def served(run, **access):
+def served(run, port=0, **access):
     needs.module("fastapi", "agents")
     httpx = needs.module("httpx", "dev")
     from gbcore.apps.server.guard import Access
     from gbcore.apps.server.hosting import hosted, listen
 
     with (
-        listen(Access(), 0) as listener,
+        listen(Access(), port) as listener,
         hosted(run, Access(**access), listener) as url,
         httpx.Client(base_url=url, trust_env=False) as client,
     ):
         yield client
 
 
-def completion(*calls, text=None, usage=(100, 10)):
+def completion(*calls, text=None, usage=(100, 10), reason=None):
     """Each call is a name, and its arguments as the model wrote them."""
     tool_calls = [
         {"id": f"call_{at}", "type": "function", "function": {"name": name, "arguments": given}}
@@ -53,7 +54,10 @@ def completion(*calls, text=None, usage=(100, 10)):
     ]
     message = {"role": "assistant", "content": text, "tool_calls": tool_calls or None}
     counts = usage and dict(zip(("prompt_tokens", "completion_tokens"), usage, strict=True))
-    return 200, {"choices": [{"index": 0, "message": message}], "usage": counts}
+    return 200, {
+        "choices": [{"index": 0, "message": message, "finish_reason": reason}],
+        "usage": counts,
+    }
 
 
 @contextmanager
@@ -65,7 +69,8 @@ def endpoint(answers):
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-            requests.append({**body, "key": self.headers["authorization"], "at": time.monotonic()})
+            key = next(filter(None, map(self.headers.get, KEY_HEADERS)), None)
+            requests.append({**body, "key": key, "path": self.path, "at": time.monotonic()})
             if not isinstance(answer := next(answers), tuple):
                 time.sleep(answer)
                 return
@@ -83,5 +88,7 @@ def endpoint(answers):
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/v1", requests
-        server.shutdown()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/v1", requests
+        finally:
+            server.shutdown()

@@ -1,265 +1,145 @@
-// All text from the game or the agent goes in through textContent, and so stays text.
+// Follows the run, and shows one step of it: the newest, or one that was chosen.
 
-const POLL_MS = 250;
-const CHARTS = {
-  tiles: "Tiles", maps: "Maps", subgoals: "Subgoals",
-  battles: "Battles", tokens: "Tokens", stuck_for: "Nothing new for",
-};
-const PAD = { "←": "left", "↑": "up", "↓": "down", "→": "right", A: "a", B: "b", Start: "start", Select: "select" };
-const KEYS = {
-  ArrowLeft: "left", ArrowUp: "up", ArrowDown: "down", ArrowRight: "right",
-  x: "a", z: "b", Enter: "start", Backspace: "select",
-};
-const TILES = {
-  "#": "#333950", ".": "#c9cbb8", '"': "#5fae6e", "~": "#4f86d9", "=": "#9b7a55",
-  "@": "#ff6b6b", P: "#f2c266", S: "#d8b48a", I: "#d79cff", D: "#7cb7ff",
-};
-const CELL = 28;
+import { showControls, whenAPersonActs } from "./controls.js";
+import { $, count, setText, update } from "./dom.js";
+import { entryParts, markInFeed, showFeed, whenStepIsChosen } from "./feed.js";
+import { showAtlas } from "./maps.js";
+import { fetchMotion, playMotion, stopMotion } from "./motion.js";
+import { showCharts, showHeader, showNotes, showSight } from "./panels.js";
+import { keepToken, read, request } from "./server.js";
 
-const $ = (id) => document.getElementById(id);
-const count = (number) => number.toLocaleString("en");
+const WAIT_SECONDS = 2, RETRY_MS = 1000;
+const MOST_BEHIND = 3; // steps, beyond which it skips to the newest
 
-let token = new URLSearchParams(location.hash.slice(1)).get("token") ?? sessionStorage.token;
-let latest = null;
-let shownStep = null; // null while live
-let isActing = false;
+let latest = null, isAnswering = true;
+let chosenStep = null; // null while live
+let shownStep = null; // of the picture. Its number is shown only with it.
+let isReplaying = false, isShowing = false;
 
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children);
-  return made;
-}
-
-function shape(tag, attributes, ...children) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.append(...children);
-  return made;
-}
-
-function request(path, body) {
-  const headers = token ? { authorization: `Bearer ${token}` } : {};
-  if (!body) return fetch(path, { headers });
-  headers["content-type"] = "application/json";
-  return fetch(path, { method: "POST", headers, body: JSON.stringify(body) });
-}
-
-function inWords(value) {
-  if (Array.isArray(value)) return value.map(inWords).join("; ") || "none";
-  if (value === null || typeof value !== "object") return String(value);
-  return Object.entries(value).map(([name, each]) => `${name} ${inWords(each)}`).join(", ");
-}
-
-function showPairs(list, pairs, otherwise) {
-  const rows = pairs.flatMap(([name, value]) => [element("dt", "", name), element("dd", "", value)]);
-  list.replaceChildren(...(rows.length || !otherwise ? rows : [element("dt", "", otherwise)]));
-}
-
-function drawMap({ left, top, rows }) {
-  const canvas = $("map"), pen = canvas.getContext("2d"), columns = rows[0]?.length ?? 0;
-  canvas.width = (columns + 1) * CELL;
-  canvas.height = (rows.length + 1) * CELL;
-  Object.assign(pen, { font: "600 14px system-ui", textAlign: "center", textBaseline: "middle" });
-  const write = (text, x, y) => pen.fillText(text, (x + 0.5) * CELL, (y + 0.5) * CELL);
-  pen.fillStyle = "#9aa1b9";
-  for (let x = 0; x < columns; x++) write(left + x, x + 1, 0);
-  rows.forEach((row, y) => {
-    pen.fillStyle = "#9aa1b9";
-    write(top + y, 0, y + 1);
-    [...row].forEach((cell, x) => {
-      pen.fillStyle = TILES[cell] ?? "#8d9076";
-      pen.fillRect((x + 1) * CELL, (y + 1) * CELL, CELL - 1, CELL - 1);
-      pen.fillStyle = "#12141c";
-      if (!'#."~='.includes(cell)) write(cell, x + 1, y + 1);
-    });
-  });
-}
-
-function showSight({ screen, state, scene, map, recognised_text: recognised }) {
-  $("screen").src = `data:image/png;base64,${screen}`;
-  const fields = Object.entries(state).map(([name, value]) => [name, inWords(value)]);
-  showPairs($("state"), fields, "Only the screen.");
-  $("map-card").hidden = !map;
-  if (map) {
-    drawMap(map);
-    $("map-name").textContent = `Map: ${scene.map_name}`;
-    const things = map.things.map(({ name, tile }) => `${name} (${tile.join(", ")})`);
-    const doors = Object.entries(map.doors).map(([name, tile]) => `to ${name} (${tile.join(", ")})`);
-    $("nearby").textContent = [...things, ...doors].join(" · ");
-  }
-  $("scene-card").hidden = !(scene?.text || scene?.menu);
-  $("scene-text").textContent = scene?.text ?? "";
-  const option = (text, at) => element("span", at === scene.menu.cursor ? "badge good" : "badge", text);
-  $("recognised-card").hidden = !recognised;
-  $("recognised-text").textContent = recognised ?? "";
-  $("options").replaceChildren(...(scene?.menu?.options ?? []).map(option));
-}
-
-function showFeed(lines) {
-  const articles = lines.toReversed().map((line) => {
-    const who = line.by === "human" ? " (a person)" : "";
-    const heading = element("p", "",
-      element("span", "quiet", `${line.step ?? "–"}${who}`),
-      element("code", "", line.action ?? "the start"),
-      element("span", line.status ?? "", line.status ?? ""));
-    const article = element("article", "",
-      heading,
-      element("p", "reasoning", line.reasoning ?? ""),
-      element("p", "quiet", line.detail ?? ""),
-      element("p", "said", line.said?.join(" ") ?? ""));
-    if (line.step !== undefined) article.onclick = () => scrubTo(line.step);
-    return article;
-  });
-  $("feed").replaceChildren(...(articles.length ? articles : [element("p", "quiet", "Nothing yet.")]));
-}
-
-function showCharts() {
-  const { series, metrics } = latest, steps = Math.max(metrics.steps, 1);
-  $("charts").replaceChildren(...Object.entries(CHARTS).map(([name, label]) => {
-    const highest = Math.max(...series[name], latest.full_scale[name] ?? 0, 1);
-    const points = series[name].map((value, at) => `${series.steps[at] / steps},${1 - value / highest}`);
-    const x = shownStep / steps;
-    const marker = shownStep === null ? [] : [shape("line", { x1: x, x2: x, y1: 0, y2: 1 })];
-    const figure = count(metrics[name]) + (name === "subgoals" ? ` of ${latest.full_scale.subgoals}` : "");
-    return element("div", "", element("span", "quiet", label), element("b", "", figure),
-      shape("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none" },
-        shape("polyline", { points: points.join(" ") }), ...marker));
-  }));
-  const kinds = Object.entries(metrics.actions).map(([name, times]) => `${name} ${count(times)}`);
-  $("figures").textContent = [
-    `${count(Math.round(metrics.seconds))} s`, `${count(metrics.frames)} frames`,
-    `${count(metrics.map_changes)} map changes`, `${count(metrics.invalid)} invalid`, ...kinds,
-  ].join(" · ");
-}
-
-function showHeader() {
-  const { observation, metrics, driver, title, task } = latest, { ending } = observation;
-  document.title = $("title").textContent = task ? `${title}: ${task}` : title;
-  $("goal").textContent = observation.goal;
-  const doing = { agent: ["playing", "good"], human: ["taken over", "warn"], nobody: ["paused", "warn"] };
-  const badges = [
-    ending ? [`over: ${ending.replace("_", " ")}`, metrics.success ? "good" : "bad"] : doing[driver],
-    [`sees: ${observation.level}`, ""],
-    ...(metrics.stuck ? [["stuck", "bad"]] : []),
-    ...metrics.not_comparable_because.map((why) => [`not comparable: ${why}`, "warn"]),
-  ];
-  $("badges").replaceChildren(...badges.map(([text, mood]) => element("span", `badge ${mood}`, text)));
-  $("pause").textContent = driver === "nobody" ? "Resume" : "Pause";
-  $("take-over").textContent = driver === "human" ? "Hand back" : "Take over";
-  $("pause").disabled = $("take-over").disabled = Boolean(ending);
-  $("controls").hidden = driver !== "human" || Boolean(ending);
-}
+const lastStep = () => latest.observation.id;
+const pause = (ms) => new Promise((wake) => setTimeout(wake, ms));
 
 function showTimeLine() {
-  const last = latest.observation.id;
-  $("scrub").max = last;
-  $("scrub").value = shownStep ?? last;
-  $("position").value = `${count(shownStep ?? last)} of ${count(last)}`;
-  $("live").setAttribute("aria-pressed", shownStep === null);
-  showCharts();
+  $("scrub").max = lastStep();
+  $("scrub").value = (isAnswering ? chosenStep : null) ?? shownStep ?? 0;
+  $("position").value = `${count(shownStep ?? 0)} of ${count(lastStep())}`;
+  $("live").setAttribute("aria-pressed", chosenStep === null);
+  setText($("live"), latest.is_stored || latest.observation.ending || latest.stop ? "End" : "Live");
+  $("replay").setAttribute("aria-pressed", isReplaying);
+  showCharts(latest, chosenStep === null ? null : shownStep);
+  markInFeed(chosenStep === null ? null : shownStep);
 }
 
-function show() {
-  const { objectives, notes, assumptions } = latest.observation;
-  showHeader();
+function showStep(line) {
+  shownStep = line.step;
+  showSight(line);
+  update($("now"), [line.step, line.action, line.reasoning], () => entryParts(line));
+  if (line.trail) showAtlas(line.trail);
   showTimeLine();
-  $("objectives").replaceChildren(...objectives.map((text) => element("li", "", text)));
-  const guesses = Object.entries(assumptions).map(([topic, text]) => [`${topic} (assumed)`, text]);
-  showPairs($("notes"), [...Object.entries(notes), ...guesses], objectives.length ? "" : "None yet.");
-  if (shownStep === null) {
-    showSight(latest.observation);
-    showFeed(latest.feed);
-  }
 }
 
-async function scrubTo(step) {
-  shownStep = step;
+function nextStep() {
+  if (chosenStep !== null) return chosenStep;
+  const behind = lastStep() - shownStep;
+  return shownStep !== null && behind > 0 && behind <= MOST_BEHIND ? shownStep + 1 : lastStep();
+}
+
+/** The newest step came with the overview, so it can be shown when the server has gone. */
+function newestLine() {
+  return { ...latest.feed.findLast((it) => it.step === lastStep()), ...latest.observation, step: lastStep() };
+}
+
+async function catchUp() {
+  if (isShowing) return;
+  isShowing = true;
+  for (let step; (step = nextStep()) !== shownStep;) {
+    const choice = chosenStep;
+    const [line, motion] = await Promise.all([read(`watch/${step}`), fetchMotion(step, isReplaying)]);
+    if (choice !== chosenStep) continue;
+    if (!line) {
+      chosenStep = shownStep === lastStep() || choice === null ? null : shownStep;
+      isReplaying = false;
+      if (chosenStep === null) showStep(newestLine());
+      break;
+    }
+    const playing = playMotion(motion, () => choice === null && lastStep() > step);
+    showStep(line);
+    await playing;
+    if (isReplaying && chosenStep === step) {
+      await pause(motion ? 150 : 600);
+      if (isReplaying && chosenStep === step) chosenStep = step < lastStep() ? step + 1 : null;
+      isReplaying &&= chosenStep !== null;
+    }
+  }
+  isShowing = false;
   showTimeLine();
-  const past = await (await request(`watch/${step}`)).json();
-  if (shownStep === step) {
-    showSight(past);
-    showFeed([past]);
+}
+
+function choose(step, thenReplay = false) {
+  [chosenStep, isReplaying] = [step, thenReplay];
+  stopMotion();
+  if (step === null && shownStep !== lastStep()) showStep(newestLine());
+  catchUp();
+}
+
+function takeIn(run) {
+  const birth = (it) => it?.version.split("-")[0], isAnotherServer = birth(run) !== birth(latest);
+  latest = run;
+  showNotes(run.observation);
+  showFeed(run.feed, isAnotherServer);
+  if (isAnotherServer) {
+    [chosenStep, isReplaying] = [null, false];
+    $("places").replaceChildren();
+    showStep(newestLine());
+    showAtlas(run.observation.scene?.map_name ? [[run.observation.scene.map_name, ...run.observation.scene.position]] : []);
   }
+  showTimeLine();
+  catchUp();
 }
 
-function goLive() {
-  shownStep = null;
-  show();
+function farewell() {
+  const isOver = latest?.observation.ending || latest?.stop;
+  if (isOver) return `The server has closed. To look through this run, give its folder, ${latest.folder}, to gbcore view.`;
+  return "The server is not answering. This is the last that it sent.";
 }
 
-async function refresh() {
+/** The server answers when there is news, so even a hidden page, whose timers crawl, keeps up. */
+async function poll() {
   let trouble = "";
   try {
-    const response = await request(`watch?after=${latest?.version ?? ""}`);
+    const response = await request(`watch?after=${latest?.version ?? ""}&wait=${isAnswering ? WAIT_SECONDS : 0}`);
     $("sign-in").hidden = response.status !== 401;
-    if (response.status === 200) {
-      latest = await response.json();
-      show();
-    } else if (!response.ok) {
-      trouble = response.status === 401 ? "This server needs its token." : (await response.json()).detail;
-    }
-  } catch {
-    trouble = "The server is not answering. This is the last that it sent.";
+    if (response.status === 200) takeIn(await response.json());
+    else if (!response.ok) trouble = response.status === 401 ? "This server needs its token." : (await response.json()).detail;
+  } catch (cause) {
+    trouble = farewell();
+    if (!["TypeError", "TimeoutError", "AbortError"].includes(cause.name)) reportError(cause);
   }
-  $("trouble").textContent = trouble;
+  isAnswering = !trouble;
+  setText($("trouble"), trouble);
   $("trouble").hidden = !trouble;
   document.querySelector("main").hidden = !latest;
-}
-
-async function toggle(driver) {
-  await request("driver", { driver: latest.driver === driver ? "agent" : driver });
-  document.activeElement.blur(); // or Enter, which is start, would click the button again
-  await refresh();
-}
-
-async function act(action) {
-  if (isActing) return;
-  isActing = true;
-  try {
-    const reply = await (await request("human/action", { action })).json();
-    $("answer").textContent = [reply.action, reply.status, reply.detail].filter(Boolean).join(": ");
-  } finally {
-    isActing = false;
+  if (latest) {
+    showHeader(latest, isAnswering);
+    showControls(latest.driver, isAnswering && !latest.is_stored && !latest.observation.ending);
   }
-  shownStep = null;
-  await refresh();
 }
 
-function keepToken() {
-  if (token) sessionStorage.token = token;
-  history.replaceState(null, "", location.pathname);
-}
-
-$("pause").onclick = () => toggle("nobody");
-$("take-over").onclick = () => toggle("human");
-$("scrub").oninput = () => scrubTo($("scrub").valueAsNumber);
-$("live").onclick = goLive;
-$("pad").append(...Object.entries(PAD).map(([label, name]) => {
-  const button = element("button", "", label);
-  button.ariaLabel = name;
-  button.onclick = () => act(`press(${name})`);
-  return button;
-}));
-$("typing").onsubmit = (event) => {
-  event.preventDefault();
-  act($("typed").value);
+$("scrub").oninput = () => choose($("scrub").valueAsNumber);
+$("live").onclick = () => choose(null);
+$("replay").onclick = () => {
+  if (isReplaying) choose(shownStep);
+  else choose(shownStep < lastStep() ? shownStep + 1 : 0, true);
 };
+whenStepIsChosen(choose);
+whenAPersonActs(() => chosenStep === null || choose(null));
 $("sign-in").onsubmit = (event) => {
   event.preventDefault();
-  token = $("token").value.trim();
-  keepToken();
-};
-document.onkeydown = (event) => {
-  const isOurs = !event.ctrlKey && !event.metaKey && !event.altKey && event.target.tagName !== "INPUT";
-  if (latest?.driver === "human" && isOurs && KEYS[event.key]) {
-    event.preventDefault();
-    act(`press(${KEYS[event.key]})`);
-  }
+  keepToken($("token").value.trim());
 };
 
-keepToken();
+keepToken(new URLSearchParams(location.hash.slice(1)).get("token"));
 for (;;) {
-  await refresh();
-  await new Promise((wake) => setTimeout(wake, document.hidden ? 8 * POLL_MS : POLL_MS));
+  await poll();
+  if (!isAnswering) await pause(RETRY_MS);
 }
