@@ -12,7 +12,7 @@ WIDTH, HEIGHT = 40, 30
 WALL, DOOR, STAIRS_UP, STAIRS_DOWN = 0, 3, 5, 6
 MAP, BAG, BAG_COUNT = 0xC0B1, 0xC62C, 0xCC1E
 WORN, CURSED = 0x04, 0x10
-SHOPKEEPER, STILL_MONSTERS = 22, (7, 8, 14, 18)
+SHOPKEEPER, WIZARD, STILL_MONSTERS = 22, 24, (7, 8, 14, 18)
 MOST_TURNS = 600
 
 MOVES = {
@@ -30,7 +30,7 @@ KINDS = {
     "plate_mail": 8, "shield": 9, "helmet": 10, "healing": 11, "poison": 12, "blindness": 13,
     "invisibility": 14, "speed": 15, "booze": 16, "teleport": 18, "enchant_weapon": 19,
     "remove_curse": 20, "fire": 21, "blank": 22, "apple": 29, "pickaxe": 34, "lamp": 37,
-    "whistle": 39,
+    "whistle": 39, "identify": 17,
 }  # fmt: skip
 
 
@@ -127,6 +127,10 @@ def _take_stairs(control: Control, kind: int, digs: bool = False) -> Steps[None]
     if _here(control) in stairs:
         yield _toward(control, _path(control, set(_around(stairs[0])))[0])
     yield from _travel(control, lambda: stairs, digs=digs)
+    yield from _confirm(control)
+
+
+def _confirm(control: Control) -> Steps[None]:
     for _ in range(10):
         if _row_of(control, "scend?") is None:
             yield "press none" if _row_of(control, "--More--") is None else "press a"
@@ -160,16 +164,16 @@ def tour(control: Control) -> Steps[None]:
         yield from _travel(control, lambda: set[Tile]().union(*left))
 
 
+def _lying(control: Control, kinds: str) -> set[Tile]:
+    return {(it["x"], it["y"]) for it in control.facts["lying"] if it["kind"] in kinds.split()}
+
+
 def fetch(control: Control, kinds: str) -> Steps[None]:
     """A corpse may have fallen on the same tile, and the pet moves things about."""
-
-    def places() -> set[Tile]:
-        return {(it["x"], it["y"]) for it in control.facts["lying"] if it["kind"] in kinds.split()}
-
     for _ in range(20):
         if control.facts["gold"] if kinds == "gold" else _slot(control, kinds) is not None:
             return
-        yield from _travel(control, places)
+        yield from _travel(control, lambda: _lying(control, kinds))
         yield "press b"
 
 
@@ -185,10 +189,19 @@ def _act_on(control: Control, action: str, kinds: str) -> Steps[None]:
     while (row := _row_of(control, action)) is None:
         yield "press a" if _row_of(control, "Actions") is None else "press none"
     yield from _choose(control, row)
+    yield from _pick(control, slot)
+
+
+def _pick(control: Control, slot: int) -> Steps[None]:
     while (first := _row_of(control, "a) ")) is None:
         yield "press none"
     yield from _choose(control, first + slot)
     yield "press none"
+
+
+def pick(control: Control, kinds: str) -> Steps[None]:
+    """From a list that is already open."""
+    yield from _pick(control, _slot(control, kinds) or 0)
 
 
 def use(control: Control, kinds: str) -> Steps[None]:
@@ -215,6 +228,61 @@ def burn(control: Control) -> Steps[None]:
         yield from _travel(control, beside_foes, fights=False)
         yield "press none"
         yield from use(control, "fire")
+
+
+def sneak(control: Control) -> Steps[None]:
+    stairs = _tiles_of(control, STAIRS_DOWN)
+    yield from _travel(control, lambda: stairs, fights=False)
+    yield from _confirm(control)
+
+
+def scavenge(control: Control) -> Steps[None]:
+    def has_fallen() -> bool:
+        return bool(control.facts["'corpse' in lying"])
+
+    while _slot(control, "corpse") is None:
+        yield from _travel(control, lambda: () if has_fallen() else _foes(control))
+        if not has_fallen():
+            raise Blocked("no monster left a corpse")
+        yield from _travel(control, lambda: _lying(control, "corpse"))
+        yield "press b"
+    yield from use(control, "corpse")
+
+
+def stand_by(control: Control) -> Steps[None]:
+    """Goes up to a monster and rests, while the pet catches up and fights."""
+    before = control.facts["xp"]
+    for _ in range(120):
+        if control.facts["xp"] > before or not control.facts["hp"]:
+            return
+        yield from _answer(control, "No")
+        beside = {tile for at in _foes(control) for tile in _around(at)}
+        is_there = _here(control) in beside
+        yield "press b" if is_there else _toward(control, _path(control, beside)[0])
+
+
+def duel(control: Control) -> Steps[None]:
+    def needs_a_drink() -> bool:
+        return control.facts["hp"] <= 40 and _slot(control, "healing") is not None
+
+    def goals() -> list[Tile]:
+        return [at for at, it in _foes(control).items() if it == WIZARD and not needs_a_drink()]
+
+    while control.facts["boss_hp"] and control.facts["hp"]:
+        yield from use(control, "healing") if needs_a_drink() else _travel(control, goals)
+
+
+def plunder(control: Control) -> Steps[None]:
+    """Clears the first level of gold and then of monsters, for as long as it is safe."""
+
+    def while_safe(tiles: Collection[Tile]) -> Collection[Tile]:
+        return tiles if control.facts["hp"] > 6 else ()
+
+    yield from hunt(control, 2)
+    for _ in range(10):
+        yield from _travel(control, lambda: while_safe(_lying(control, "gold")))
+        yield "press b"
+    yield from _travel(control, lambda: while_safe(_foes(control)))
 
 
 # The rest write memory or draw by chance, for the starts.
@@ -251,10 +319,18 @@ def equip(control: Control, rank: int) -> Steps[None]:
 
 
 def check_survival(control: Control, aim: str) -> Steps[None]:
-    """A new character often cannot win, so this plays ahead and then goes back."""
-    before = control.gameboy.snapshot()
-    yield from descend(control, 2) if aim == "stairs" else hunt(control, 2)
-    if not control.facts["hp"] or (aim != "stairs" and control.facts["rank"] < 2):
+    """Many deals cannot be won, so this plays ahead and then goes back."""
+    before, hp, xp = control.gameboy.snapshot(), control.facts["hp"], control.facts["xp"]
+    plan, is_done = {
+        "stairs": (descend(control, 2), "True"),
+        "rank": (hunt(control, 2), "rank >= 2"),
+        "unhurt": (sneak(control), f"hp == {hp} and depth == 2"),
+        "corpse": (scavenge(control), "True"),
+        "pet": (stand_by(control), f"xp > {xp}"),
+        "wizard": (duel(control), "True"),
+    }[aim]
+    yield from plan
+    if not (control.facts["hp"] and control.facts[is_done]):
         raise Blocked("the player did not survive")
     control.gameboy.restore(before)
     control.reading.refresh()
@@ -282,6 +358,7 @@ def check_the_way(control: Control, fewest: int = 1, clearance: int = 0) -> Step
 def extend(game: Pack) -> None:
     for macro in (
         *(descend, climb, tunnel, stand_on, tour, fetch, use, drop, hunt, slay, burn),
+        *(pick, sneak, scavenge, stand_by, duel, plunder),
         *(pack, season, equip, check_survival, arrive, check_the_way),
     ):
         game.add_macro(macro)
