@@ -18,7 +18,11 @@ SHOWN_HEALTH, ZERO = 0x9C22, 0xE5
 TELEPORTER, STAIRS, GATE, SAWS, HIDDEN_FLOOR = 7, 0xE, 0x3F, (0x42, 0x52), (0xA, 0xB)
 WALKABLE = {1, *range(3, 16), *SAWS, 0x53, 0x59, 0x5B, 0x5C, 0x60, 0x61, 0x6A, 0x6B, 0x6C}
 MONSTERS, VASES, CHESTS = range(1, 8), (10, 11), (12, 13)
-ITEMS = {"jump": 2, "bolt": 3}
+REAPER, BOMB, STEPS = 7, 9, 0xD6B6
+ITEMS = {
+    "jump": 2, "bolt": 3, "grapple": 5, "spear": 6, "smash": 7, "hook": 8, "spin": 9, "suplex": 10,
+    "slap": 11,
+}  # fmt: skip
 WAYS = {"up": -16, "down": 16, "left": -1, "right": 1}
 MOST_TRIES = 400
 
@@ -227,6 +231,153 @@ def raid(control: Control) -> Steps[None]:
     yield from _remove(control, CHESTS, 1)
 
 
+def _ray(floor: Floor, place: int, way: str) -> list[int]:
+    """The places that way, up to and with the first wall or mob."""
+    found = []
+    while (beyond := dict(_beside(place)).get(way)) is not None:
+        found.append(place := beyond)
+        if not _is_clear(floor, place):
+            break
+    return found
+
+
+def _is_clear(floor: Floor, place: int) -> bool:
+    return floor.tiles[place] in WALKABLE and place not in floor.places[1:]
+
+
+def _use_item(
+    control: Control,
+    suits: Callable[[Floor, int, str], object],
+    otherwise: Collection[int] = (),
+    has_worked: Callable[[Floor], bool] = lambda _: True,
+    least_health: int = 1,
+) -> Steps[None]:
+    """Uses it once, from a place and in a way that `suits`. With none, makes for those mobs."""
+    charges = _now(control).charges
+
+    def spots(floor: Floor) -> dict[int, str]:
+        return {
+            place: way
+            for place in floor.distances([floor.player])
+            if floor.charges == charges and _is_clear(floor, place)
+            for way, _ in _beside(place)
+            if suits(floor, place, way)
+        }
+
+    def goals(floor: Floor) -> Collection[int]:
+        return spots(floor) or floor.mobs(otherwise if floor.charges == charges else ())
+
+    def tricks(floor: Floor) -> list[str]:
+        ways = (way for way, _ in _beside(floor.player) if suits(floor, floor.player, way))
+        return list(ways) if floor.charges == charges else []
+
+    def is_done(floor: Floor) -> bool:
+        return floor.charges < charges and has_worked(floor)
+
+    yield from _plan(control, goals, is_done, tricks, least_health)
+
+
+def skewer(control: Control) -> Steps[None]:
+    def suits(floor: Floor, place: int, way: str) -> bool:
+        return {place + WAYS[way], place + 2 * WAYS[way]} <= set(floor.mobs(VASES))
+
+    yield from _use_item(control, suits)
+
+
+def spin(control: Control) -> Steps[None]:
+    def suits(floor: Floor, place: int, way: str) -> bool:
+        near = {it for _, it in _beside(place)} & set(floor.mobs([*MONSTERS, *VASES]))
+        return way == "up" and len(near) >= 2 and not near <= set(floor.mobs(VASES))
+
+    yield from _use_item(control, suits, MONSTERS)
+
+
+def throw(control: Control) -> Steps[None]:
+    def suits(floor: Floor, place: int, way: str) -> bool:
+        behind = place - WAYS[way]
+        is_free = behind in dict(_beside(place)).values() and _is_clear(floor, behind)
+        return is_free and place + WAYS[way] in floor.mobs(MONSTERS)
+
+    yield from _use_item(control, suits, MONSTERS)
+
+
+def reel_in(control: Control) -> Steps[None]:
+    def suits(floor: Floor, place: int, way: str) -> bool:
+        return len(ray := _ray(floor, place, way)) > 1 and ray[-1] in floor.mobs(CHESTS)
+
+    chests = _now(control).mobs(CHESTS)
+    yield from _use_item(control, suits, has_worked=lambda it: bool({*it.mobs(CHESTS)} - {*chests}))
+
+
+def swing(control: Control) -> Steps[None]:
+    yield from _use_item(control, lambda *it: len(_ray(*it)) > 7)
+
+
+def detonate(control: Control) -> Steps[None]:
+    def suits(floor: Floor, place: int, way: str) -> bool:
+        return len(ray := _ray(floor, place, way)) > 1 and ray[-1] in floor.mobs([BOMB])
+
+    yield from _use_item(control, suits, least_health=_now(control).health)
+
+
+def wreck_a_saw(control: Control) -> Steps[None]:
+    def suits(floor: Floor, place: int, way: str) -> bool:
+        return floor.tiles[place + WAYS[way]] in SAWS
+
+    yield from _use_item(control, suits, least_health=_now(control).health)
+
+
+def break_in(control: Control) -> Steps[None]:
+    def suits(floor: Floor, place: int, way: str) -> bool:
+        beyond = dict(_beside(place, 2)).get(way)
+        return beyond is not None and floor.tiles[beyond] in HIDDEN_FLOOR
+
+    inside = _now(control).tiles_of(HIDDEN_FLOOR)
+    yield from _use_item(control, suits, has_worked=lambda it: it.player in it.distances(inside))
+    yield from _plan(
+        control,
+        lambda it: it.tiles_of(HIDDEN_FLOOR),
+        lambda it: it.tiles[it.player] in HIDDEN_FLOOR,
+    )
+
+
+def teleport(control: Control) -> Steps[None]:
+    pads = _now(control).tiles_of([TELEPORTER])
+    yield from _plan(control, lambda _: pads, lambda it: it.player in pads)
+
+
+def spare_all(control: Control) -> Steps[None]:
+    first = _now(control)
+    stairs = first.tiles_of([STAIRS])
+    yield from _plan(
+        control,
+        lambda it: stairs if it.kills == first.kills else [],
+        lambda it: it.player in stairs and it.kills == first.kills,
+    )
+    yield "wait 264"
+
+
+def face_the_reaper(control: Control) -> Steps[None]:
+    """One blow at a time, with the item while it lasts."""
+
+    def left(floor: Floor) -> int:
+        return sum(
+            it for it, kind in zip(floor.healths, floor.kinds, strict=True) if kind == REAPER
+        )
+
+    def tricks(floor: Floor) -> list[str]:
+        beside = _beside(floor.player)
+        return [way for way, at in beside if floor.charges and at in floor.mobs([REAPER])]
+
+    while before := left(_now(control)):
+        yield from _plan(
+            control,
+            lambda it: it.mobs([REAPER]),
+            lambda it, was=before: left(it) <= max(was - 2, 0),  # type: ignore[misc]
+            tricks,
+        )
+
+
 # The rest write memory, or turn a deal down, for the starts.
 
 
@@ -255,6 +406,19 @@ def full_hearts(control: Control) -> Steps[None]:
     yield "press none"
 
 
+def wake_the_reaper(control: Control) -> Steps[None]:
+    """It comes to where the floor was entered, at the hundredth step."""
+    for _ in range(30):
+        floor = _now(control)
+        if floor.mobs([REAPER]):
+            return
+        far = floor.distances(floor.tiles_of([STAIRS]))
+        if control.gameboy.memory[STEPS] == 6:
+            control.gameboy.memory[STEPS] = 99
+        yield f"press {min(_beside(floor.player), key=lambda it: far.get(it[1], 999))[0]}"
+    raise Blocked("it did not come")
+
+
 def check_ahead(control: Control, plan: str, first: int = -1, second: int = -1) -> Steps[None]:
     """Some deals cannot be won, so this plays one of the plans and then goes back."""
     before = control.gameboy.snapshot()
@@ -266,10 +430,21 @@ def check_ahead(control: Control, plan: str, first: int = -1, second: int = -1) 
 
 
 PLANS: dict[str, Callable[..., Steps[None]]] = {
-    it.__name__: it for it in (get_the_key, climb, kill, break_vases, loot, shoot, raid)
+    it.__name__: it
+    for it in (
+        *(get_the_key, climb, kill, break_vases, loot, shoot, raid, skewer, spin, throw, reel_in),
+        *(swing, detonate, wreck_a_saw, break_in, teleport, spare_all, face_the_reaper),
+    )
 }
 
 
 def extend(pack: Pack) -> None:
-    for macro in (*PLANS.values(), skip_floor, first_item, full_hearts, check_ahead):
+    for macro in (
+        *PLANS.values(),
+        skip_floor,
+        first_item,
+        full_hearts,
+        wake_the_reaper,
+        check_ahead,
+    ):
         pack.add_macro(macro)  # type: ignore[type-var]
