@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from gbcore.envs import Control, Pack
+from gbcore.envs import Blocked, Control, Pack
 from gbcore.envs.skills.script import Steps
 
 ICONS = ["shield", "fist", "sword", "flail", "potion", "beer", "bomb", "bottle"]
@@ -20,21 +20,28 @@ THREES = {
 Swap = tuple[int, int]
 
 
-def _matches(board: bytes) -> Iterator[tuple[Swap, bytes, list[str]]]:
-    """Each swap that the game allows, the board after it, and the icon of each three matched."""
+def _outcomes(board: bytes) -> Iterator[tuple[Swap, bytes, list[str], list[int]]]:
+    """As `_matches`, with how many icons vanish at first and after each fall."""
     for one, other in SWAPS:
         if board[one] == board[other] or {board[one], board[other]} & {BOMB, *UNKNOWN}:
             continue
-        cells, matched = bytearray(board), list[str]()
+        cells, matched, waves = bytearray(board), list[str](), list[int]()
         cells[one], cells[other] = board[other], board[one]
         while threes := [(it.start(), way) for way in THREES for it in THREES[way].finditer(cells)]:
             matched += [ICONS[cells[at]] for at, _ in threes]
-            for at, way in threes:
-                cells[at] = cells[at + way] = cells[at + 2 * way] = UNKNOWN[0]
+            gone = {at + way * it for at, way in threes for it in range(3)}
+            for at in gone:
+                cells[at] = UNKNOWN[0]
+            waves.append(len(gone))
             columns = (it.replace(UNKNOWN, b"").rjust(9, UNKNOWN) for it in cells.split(BAR))
             cells = bytearray(BAR.join(columns))
         if matched:
-            yield (one, other), bytes(cells), matched
+            yield (one, other), bytes(cells), matched, waves
+
+
+def _matches(board: bytes) -> Iterator[tuple[Swap, bytes, list[str]]]:
+    """Each swap that the game allows, the board after it, and the icon of each three matched."""
+    return (it[:3] for it in _outcomes(board))
 
 
 def _board(control: Control) -> bytes:
@@ -85,6 +92,23 @@ def set_off_bomb(control: Control) -> Steps[None]:
     yield "press none"
 
 
+def _showpiece(control: Control, icons: int, waves: int) -> Swap:
+    for swap, *_, sizes in _outcomes(_board(control)):
+        if sizes[0] >= icons and len(sizes) >= waves:
+            return swap
+    raise Blocked("there is no such swap")
+
+
+def show_off(control: Control, icons: int, waves: int) -> Steps[None]:
+    """A swap that clears so many icons at once, and has so many waves of lines in all."""
+    yield from _swap(control, _showpiece(control, icons, waves))
+
+
+def check_for(control: Control, icons: int, waves: int) -> Steps[None]:
+    _showpiece(control, icons, waves)
+    yield "wait 1"
+
+
 def extend(pack: Pack) -> None:
-    pack.add_macro(match)
-    pack.add_macro(set_off_bomb)
+    for macro in match, set_off_bomb, show_off, check_for:
+        pack.add_macro(macro)
