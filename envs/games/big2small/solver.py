@@ -127,9 +127,15 @@ def _is_fed(position: Position, who: int) -> bool:
 GOALS: dict[str, Callable[[Position], bool]] = {
     "all": lambda it: _is_fed(it, ELEPHANT) and _is_fed(it, GOAT) and _is_fed(it, MOUSE),
     "elephant": lambda it: _is_fed(it, ELEPHANT),
+    "goat": lambda it: _is_fed(it, GOAT),
     "mouse": lambda it: _is_fed(it, MOUSE),
     "bushes": lambda it: BUSH not in (it[3][at] for at in range(SIZE) if at % 16 < 10),
 }
+
+
+def _pipes(position: Position) -> list[int]:
+    terrain = position[3]
+    return [at for at in range(SIZE) if at % 16 < 10 and terrain[at] in (PIPE_WEST, PIPE_EAST)]
 
 
 def _position(puzzle: bytes) -> Position:
@@ -154,6 +160,8 @@ def _route(control: Control) -> list[Leg]:
 
 
 def _plan(control: Control, position: Position, goal: str) -> list[Leg] | None:
+    if goal == "pipe":
+        return _shortest(position, lambda it: _pipes(it) != _pipes(position), NEARBY)
     if goal != "all":
         return _shortest(position, GOALS[goal], NEARBY)
     route = _route(control)
