@@ -101,7 +101,8 @@ def watching_routes(run: Run | StoredRun, overview: Overview | None = None) -> A
     @routes.get("/watch/history")
     def history(before: int, invalid: bool = False) -> list[dict[str, Any]]:
         """The actions and refusals just before one's `number`, or only the refusals."""
-        lines = run.folder.entries_before(before, FEED_LENGTH, invalid)
+        with run.folder.blaming_damage():
+            lines = run.folder.entries_before(before, FEED_LENGTH, invalid)
         return [feed_entry(*it) for it in lines.items()]
 
     @routes.get("/watch/atlas")
@@ -114,10 +115,11 @@ def watching_routes(run: Run | StoredRun, overview: Overview | None = None) -> A
     @routes.get("/watch/{step}", responses=_MISSING)
     def past_step(step: int) -> dict[str, Any]:
         """An earlier action, and what was seen after it."""
-        if not (line := run.folder.step(step)):
-            raise HTTPException(404, "There is no such step.")
-        screen = screen_after(run.folder, step)
-        return {**{key: line.get(key) for key in _OF_A_STEP}, **line["sight"], "screen": screen}
+        with run.folder.blaming_damage():
+            if not (line := run.folder.step(step)):
+                raise HTTPException(404, "There is no such step.")
+            seen = line["sight"] | {"screen": screen_after(run.folder, step)}
+            return {**{key: line.get(key) for key in _OF_A_STEP}, **seen}
 
     @routes.get("/watch/{step}/motion", response_class=Response, responses=_STRIP)
     def motion_of_step(step: int) -> Response:

@@ -31,7 +31,8 @@ _BY_NAME = {"claude": "anthropic", "gemini": "gemini"}
 @public
 @dataclass
 class ChatModel:
-    """
+    """A language model at an endpoint, for a `LanguageAgent` to ask.
+
     Args:
         base_url: By default the provider's variable, such as `OPENAI_BASE_URL`, or else its own.
         key_variable: The environment variable that holds the API key, if one is needed. By default
@@ -93,6 +94,7 @@ class ChatModel:
 
     @property
     def description(self) -> dict[str, Any]:
+        """What decides how it answers, for the record. It holds no secret."""
         parameters = cleaned(json.dumps(self.parameters, sort_keys=True), 2000)
         manner = {"images": self.images, "tools": self.tools, "parameters": parameters}
         # Left out at their defaults, as in evaluations that were stored without them.

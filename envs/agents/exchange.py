@@ -98,9 +98,10 @@ class Answer:
 
     def turn(self, request: Request, observation: Observation) -> Turn:
         turn, said = self._action(observation), self.text
-        if request.schema and turn.actions:
-            with suppress(ValueError, LookupError, TypeError):
-                said = str(json.loads(said)["thought"])
+        if request.schema and not (self.is_cut_off or self.refusal is not None):
+            with suppress(ValueError, LookupError, TypeError, RecursionError):
+                parts = json.loads(said)
+                turn, said = Turn(actions=[str(parts["action"])]), str(parts["thought"])
         turn.text = "\n\n".join(filter(None, map(str.strip, (self.thinking, said))))
         if usage := self.usage:
             turn.tokens_in, turn.tokens_out = usage.tokens_in, usage.tokens_out

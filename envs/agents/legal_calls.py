@@ -1,12 +1,14 @@
 """The calls that are legal now, as a JSON Schema to which a server can hold a model's answer."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from gbcore.buttons import BUTTONS
+from gbcore.errors import UsageError
 
 from ..skills import Call, Free, Skill
-from ..skills.skill import Parameter
+from ..skills.skill import Parameter, split_call
 from ..tasks.description import LocalMap
 from .actions import Actions, trials_of
 
@@ -45,6 +47,15 @@ def _on_tiles(skill: Skill, local: LocalMap | None) -> Iterator[Call]:
     return (Call(skill, (x, y)) for x, y, _ in cells[1:MOST_TILES])
 
 
+def _written(call: Call) -> list[str]:
+    """Without a double quote, which OpenAI refuses in a schema."""
+    for text in (str(call).replace('"', "'"), str(call).replace('"', "")):
+        with suppress(UsageError):
+            if call.skill.call(split_call(text)[1]) == call:
+                return [text]
+    return []
+
+
 def legal_calls(actions: Actions, local: LocalMap | None) -> dict[str, Any]:
     calls, free = [], []
     for skill in (actions.skills[offer.name] for offer in actions.legal()):
@@ -53,7 +64,7 @@ def legal_calls(actions: Actions, local: LocalMap | None) -> dict[str, Any]:
         if trials is None or subject is None or skill.name in _ARGUMENTS:
             free += [] if names[:2] == ["x", "y"] else [skill]  # most tiles would be refused
         else:
-            calls += [str(it) for it in trials if not it.refusal(subject)]
+            calls += (text for it in trials if not it.refusal(subject) for text in _written(it))
     listed = [{"type": "string", "enum": [*dict.fromkeys(calls)]}] if calls else []
     return with_skills({"anyOf": listed}, free)
 

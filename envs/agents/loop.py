@@ -14,7 +14,8 @@ from .atlas import MARKER_SKILLS
 from .history import newest_lines
 from .lens import Lens
 from .messages import INVALID, STALE, Action, Level, Observation, Reply
-from .run import Run
+from .run import LONGEST_REASONING, Run
+from .texts import cleaned
 from .turns import ContextOverflow, Model, Turn
 
 STEP_BUDGET, TOKEN_BUDGET, NO_VALID_ACTION = "step_budget", "token_budget", "no_valid_action"
@@ -112,6 +113,7 @@ class LanguageAgent:
             looked_up = lens.take_from(turn)
             known = {"tokens_cached": turn.tokens_cached, "cost": turn.cost, "history": asker.room}
             more |= {name: it for name, it in known.items() if it is not None}
+            more |= {"reasoning": cleaned(turn.text, LONGEST_REASONING)} if looked_up else {}
             more |= {"cut_off": True} if turn.is_cut_off else {}
             more |= {"declined": True} if turn.is_declined else {}
             run.count_turn(turn.tokens_in, turn.tokens_out, turn.retries, **more, **looked_up)

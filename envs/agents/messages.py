@@ -17,6 +17,8 @@ REFUSALS = (INVALID, STALE, PAUSED, OVER)
 
 
 class Action(BaseModel):
+    """An action by its name and arguments, as a tool call has them."""
+
     model_config = ConfigDict(extra="forbid")
 
     name: str
@@ -53,6 +55,8 @@ class Notes(BaseModel):
 
 
 class Observation(Sight, Notes):
+    """All that an agent is told at one step of a run."""
+
     id: Annotated[int, Field(description="How many actions the run has taken.")]
     frame: int
     level: Level
@@ -73,6 +77,8 @@ class Observation(Sight, Notes):
 
 
 class Reply(BaseModel):
+    """What came of an action, with the observation after it."""
+
     action: str
     status: Annotated[
         str,
@@ -92,6 +98,7 @@ class Reply(BaseModel):
 
     @property
     def is_refusal(self) -> bool:
+        """Whether the action was not applied."""
         return self.status in REFUSALS
 
     def __str__(self) -> str:

@@ -36,7 +36,7 @@ class Motion:
 
     def strip(self, step: int) -> Strip | None:
         """None if it took no time, or no longer plays as it did."""
-        with self._lock:
+        with self._lock, self._log.blaming_damage():
             if step not in self._strips:
                 if not (line := self._log.step(step)) or not line.get("frames"):
                     return None

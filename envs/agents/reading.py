@@ -9,7 +9,7 @@ from gbcore.cartridges import library
 from gbcore.cartridges.cartridge import Cartridge, load_cartridge
 from gbcore.cartridges.rom_file import RomSource
 from gbcore.errors import RomError
-from gbcore.support.files import MIB, PathLike, as_path, read_limited
+from gbcore.support.files import MIB, PathLike, as_path, blaming, read_limited
 
 from ..packs import catalog
 from ..packs.pack import load_pack
@@ -58,7 +58,7 @@ class StoredRun:
         self.ledger = Ledger.of(self.folder, settings.history)
         if not self.folder.steps:
             raise RunError(f"{path}: this run has not begun.")
-        self._lock = threading.Lock()
+        self._lock, self._begun_at = threading.Lock(), self._beginning()
         self._view = self._latest()
 
     @staticmethod
@@ -68,6 +68,10 @@ class StoredRun:
             raise RomError(f"{cartridge.name}: not the ROM that this run played.")
         found = (load_cartridge(it) for it in (rom, library.read(wanted), library.DEMO) if it)
         return next((it for it in found if it.sha256 == wanted), None)
+
+    def _beginning(self) -> int:
+        with blaming(path := self.folder.path / SETTINGS, "read", RunError):
+            return path.stat().st_mtime_ns
 
     def _latest(self) -> View:
         step, ledger = self.folder.steps - 1, self.ledger
@@ -89,6 +93,8 @@ class StoredRun:
     @property
     def view(self) -> View:
         with self._lock:
+            if self._beginning() != self._begun_at:
+                raise RunError(f"{self.folder.path}: holds another run now. Open it again.")
             self.ledger.catch_up(self.folder)
             if self._view.version != self.folder.index.size:
                 self._view = self._latest()

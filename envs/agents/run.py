@@ -6,11 +6,13 @@ import base64
 import threading
 import time
 import zlib
+from contextlib import suppress
 from typing import Any, Self, get_args
 
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.rom_file import RomSource
 from gbcore.errors import UsageError, check_choice
+from gbcore.support import notebooks
 from gbcore.support.arguments import limit_of
 from gbcore.support.files import PathLike, as_path, write_atomically
 from gbcore.support.public import public
@@ -51,6 +53,7 @@ class Run:
         settings: The fields of `RunSettings`.
     """
 
+    _is_written = True  # until it has opened, there is nothing to close
     view: View
     ledger: Ledger
     heading: dict[str, Any]  # what a watcher is told of it
@@ -66,7 +69,8 @@ class Run:
         agent: dict[str, Any] | None = None,
         **settings: Any,
     ) -> None:
-        path = as_path(folder).absolute()
+        path, self._changed = as_path(folder).absolute(), threading.Condition()
+        notebooks.take_over(path, self)
         stored = stored_settings(path)
         given = RunSettings.of(settings, stored, path)
         pack, cartridge = find_game(rom, game, stored, path, given.options.get("version"))
@@ -87,9 +91,8 @@ class Run:
         self.heading |= {"level": given.level, "subgoals": len(task.subgoals)}
         start = None if stored else self.game.begin(given.start, given.seed)
         self.folder = Folder(path)
-        self._changed = threading.Condition()
         self._driver: Driver = "agent"
-        self._version, self._is_closed, self._is_written = 0, False, False
+        self._version, self._is_closed = 0, False
         self._session: Line | None = {"kind": "session", "agent": agent, "versions": versions()}
         self._session["pack"] = pack.digest if pack else None
         try:
@@ -101,13 +104,16 @@ class Run:
         except BaseException:
             self.folder.close()
             raise
+        self._is_written = False
 
     @property
     def observation(self) -> Observation:
+        """The latest one."""
         return self.view.observation
 
     @property
     def metrics(self) -> dict[str, Any]:
+        """The figures so far, as `summary.json` has them."""
         return self.view.metrics
 
     def act(
@@ -216,6 +222,7 @@ class Run:
             self._changed.notify_all()
 
     def wait_for_turn(self) -> None:
+        """Returns once the run is neither paused nor taken over, or has ended."""
         with self._changed:
             while self._driver != "agent" and not self.observation.ending:
                 self._changed.wait(0.2)
@@ -299,12 +306,13 @@ class Run:
             sight.recognised_text = self._screen_text.on_screen()
             line |= self._screen_text.for_the_log()
         line_in_full = line | {"sight": sight.model_dump(mode="json")}
-        if step and (step % KEYFRAME_EVERY == 0 or line["name"] in JUMPS):
-            path = keyframe_path(self.folder.path, step)
-            write_atomically(path, game.gameboy.state_bytes(), RunError)
         self._write(line_in_full, screen, states.encode(game, line))
-        if step and step % CHECKPOINT_EVERY == 0:
-            self.ledger.store(self.folder)
+        with suppress(RunError):  # these only save time, and on Windows a viewer can block them
+            if step and (step % KEYFRAME_EVERY == 0 or line["name"] in JUMPS):
+                path = keyframe_path(self.folder.path, step)
+                write_atomically(path, game.gameboy.state_bytes(), RunError)
+            if step and step % CHECKPOINT_EVERY == 0:
+                self.ledger.store(self.folder)
         self._ending = game.ending
         self._publish(self._observe(step, sight, screen))
 
@@ -360,7 +368,7 @@ class Run:
         """Reads the log, and brings the game to where it ends."""
         folder, game = self.folder, self.game
         self.ledger = Ledger.of(folder, self.settings.history)
-        self._divergence = self._screen_text = None
+        self.ledger.stop = self._divergence = self._screen_text = None  # whoever stopped may go on
         seconds, last = self.ledger.seconds, folder.step(folder.steps - 1) or {}
         with folder.blaming_damage():
             if isinstance(game.control, GlancingWalker):
@@ -408,6 +416,9 @@ class Run:
                 self._is_written = True
             finally:
                 self.folder.close()
+
+    def _repr_png_(self) -> bytes:
+        return rendering.enlarged(self.observation.screen)
 
     def __enter__(self) -> Self:
         return self

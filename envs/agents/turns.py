@@ -10,7 +10,7 @@ from typing import Any, Protocol
 from gbcore.errors import Error
 
 from .actions import offer_in_words
-from .answers import LONGEST_ANSWER, action_in, after_thinking
+from .answers import LONGEST_ANSWER, action_in, outside_thinking
 from .messages import Action, Observation
 
 CHARACTERS_IN_A_TOKEN = 4
@@ -96,7 +96,7 @@ def how_to_answer(observation: Observation) -> str:
 
 def turn_from_text(text: str, observation: Observation) -> Turn:
     """Nothing is taken from a model's thinking."""
-    answer, text = after_thinking(text), text[-LONGEST_ANSWER:].strip()
+    answer, text = outside_thinking(text), text[-LONGEST_ANSWER:].strip()
     if answer is None:
         return Turn(text, fault="the answer ended in the middle of its thinking", is_cut_off=True)
     names = {offer.name for offer in (*observation.actions, *observation.every_action)}

@@ -3,14 +3,16 @@
 # Inspect reads the annotations, so they must not be postponed.
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from queue import SimpleQueue
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import anyio
 import numpy as np
+from anyio.lowlevel import checkpoint
 from inspect_ai import Task, task
 from inspect_ai import model as models
 from inspect_ai.dataset import Sample
@@ -27,9 +29,9 @@ from ..agents.turns import ContextOverflow, ModelError, Turn
 from .episode import stem_of
 from .evaluation import baseline_of, jobs_of
 from .scores import interquartile_mean, normalised
-from .task_lists import select
+from .task_lists import Entry, select
 
-MOST_AT_ONCE = 256  # episodes, each on a thread that mostly waits
+MOST_AT_ONCE = 4096  # episodes, each on a thread that mostly waits
 
 
 def _answer(output: models.ModelOutput) -> Answer:
@@ -56,11 +58,14 @@ def _answer(output: models.ModelOutput) -> Answer:
 
 @dataclass
 class _InspectModel:
-    """Is called on the episode's thread. Inspect itself tries again, and keeps its limits."""
+    """Is called on the episode's thread, and hands each question to the sample's own task, where
+    Inspect tries again and keeps its limits. None on a queue says that its other side has ended."""
 
     state: TaskState
     images: bool
     tools: bool
+    questions: SimpleQueue[Any] = field(default_factory=SimpleQueue)
+    outputs: SimpleQueue[models.ModelOutput | None] = field(default_factory=SimpleQueue)
 
     @property
     def description(self) -> dict[str, Any]:
@@ -81,7 +86,9 @@ class _InspectModel:
             )
             for it in request.tools
         ]
-        output = anyio.from_thread.run(models.get_model().generate, messages, tools)
+        self.questions.put((messages, tools))
+        if (output := self.outputs.get()) is None:
+            raise ModelError("Inspect ended the sample.")
         turn = _answer(output).turn(request, observation)
         self.state.messages, self.state.output = [*messages, output.message], output
         return turn
@@ -121,11 +128,22 @@ def language_agent(
     out: str | None = None,
 ) -> Solver:
     """gbcore's built-in loop, with the model that Inspect was given."""
-    threads = anyio.CapacityLimiter(MOST_AT_ONCE)
+    players, waiters = ThreadPoolExecutor(MOST_AT_ONCE), anyio.CapacityLimiter(MOST_AT_ONCE)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        agent = LanguageAgent(_InspectModel(state, images, tools), level=level, history=history)
-        await anyio.to_thread.run_sync(partial(_play, agent, state, rom, out), limiter=threads)
+        model = _InspectModel(state, images, tools)
+        agent = LanguageAgent(model, level=level, history=history)
+        playing = players.submit(_play, agent, state, rom, out)
+        playing.add_done_callback(lambda _: model.questions.put(None))
+        try:
+            while question := await anyio.to_thread.run_sync(model.questions.get, limiter=waiters):
+                await checkpoint()  # a time limit may have passed meanwhile
+                model.outputs.put(await models.get_model().generate(*question))
+        finally:
+            model.outputs.put(None)
+            with anyio.CancelScope(shield=True):
+                await anyio.to_thread.run_sync(playing.exception, limiter=waiters)
+        playing.result()
         return state
 
     return solve
@@ -166,11 +184,9 @@ def _names(given: str | Sequence[str]) -> list[str]:
     return given.split(",") if isinstance(given, str) else list(given)
 
 
-def _samples(
-    suite: str | None, games: list[str], tasks: list[str], seeds: int | None
-) -> list[Sample]:
+def _samples(entries: list[Entry], seeds: int | None) -> list[Sample]:
     samples = []
-    for entry in select(games, tasks, version=1, suite=suite):
+    for entry in entries:
         pack = entry.task.pack
         for job in jobs_of([entry], range(seeds or entry.seeds), 0):
             options = {"version": pack.version} | (
@@ -192,6 +208,7 @@ def play(
     game: str | list[str] | None = None,
     task: str | list[str] | None = None,
     seeds: int | None = None,
+    max_steps: int | None = None,
     level: Level = "player",
     history: int | None = None,
     images: bool = True,
@@ -202,11 +219,13 @@ def play(
     """One sample for each task and seed of version 1. By default, the quick suite.
 
     Args:
+        max_steps: In place of the suite's limit, or each task's.
         out: A folder in which to keep each episode's run, for `gbcore view`.
     """
     suite = suite or (None if game or task else "quick")
+    entries = select(_names(game or ()), _names(task or ()), version=1, suite=suite)
     return Task(
-        _samples(suite, _names(game or ()), _names(task or ()), seeds),
+        _samples([replace(it, max_steps=max_steps or it.max_steps) for it in entries], seeds),
         solver=language_agent(level, history, images, tools, rom, out),
         scorer=outcome(),
         version=__version__,

@@ -59,6 +59,7 @@ def test_gbcore_mcp_speaks_on_standard_input_and_output(tmp_path):
 
 
 @pytest.mark.parametrize("sent", [signal.SIGTERM, signal.SIGINT])
+@needs.posix
 def test_gbcore_mcp_ends_in_good_order_on_a_signal_while_its_input_is_open(tmp_path, sent):
     needs.module("mcp", "agents")
     command, pipe = [sys.executable, "-m", "gbcore", "mcp", "--out", tmp_path], subprocess.PIPE
@@ -151,8 +152,10 @@ def test_a_persons_typos_are_not_the_agents(run):
 
 def test_a_pause_outlasts_a_restart_of_the_server_and_holds_up_no_run_without_one(run):
     run.hand_to("nobody")
+    run.note_stop("interrupted")
     run.close()
     with Run(run.folder.path) as again, served(again) as client:
+        assert client.get("/watch").json()["stop"] is None
         assert client.post("/action", json={"action": "wait"}).status_code == 423
     with Run(run.folder.path) as alone:
         assert alone.act("wait").status == "done"
@@ -259,6 +262,7 @@ def test_the_commands_explain_what_is_wrong(gbcore, monkeypatch):
     assert "either an AGENT" in gbcore("evaluate random --level pixels", 2)
 
 
+@needs.posix
 def test_evaluate_takes_a_program(gbcore):
     options = "--game demo --task enter_shop --seeds 2 --videos 0 --jobs 2 --json"
     assert gbcore(f"evaluate --command 'echo go_to(shop)' {options}")["all"]["success"][0] == 1

@@ -1,6 +1,9 @@
+import time
+
 import pytest
 
 from gbcore.envs import load_pack
+from gbcore.envs.agents import Run
 from gbcore.envs.agents.reading import StoredRun
 from tests.support import needs
 
@@ -40,7 +43,12 @@ def test_inspect_scores_as_gbcore_does_and_keeps_the_runs(evaluated, tmp_path):
         return go_to(place)(output, text)
 
     log = evaluated(
-        walk, game="demo", task="reach_pond,buy_lantern", seeds=2, out=str(tmp_path / "runs")
+        walk,
+        game="demo",
+        task="reach_pond,buy_lantern",
+        seeds=2,
+        max_steps=3,
+        out=str(tmp_path / "runs"),
     )
     results = {it.id: it.scores["outcome"].value["success"] for it in log.samples}
     assert results == {
@@ -68,3 +76,10 @@ def test_a_limit_of_inspects_ends_an_episode_and_an_outage_is_no_score(evaluated
 
     log = evaluated(fail, game="demo", task="reach_pond", seeds=1)
     assert (log.status, log.samples[0].scores or None) == ("error", None)
+
+
+def test_a_time_limit_that_passes_during_an_action_ends_the_episode(evaluated, monkeypatch):
+    act = Run.act
+    monkeypatch.setattr(Run, "act", lambda *it: (time.sleep(3), act(*it))[1])
+    log = evaluated(go_to("nowhere"), {"time_limit": 2}, game="demo", task="reach_pond", seeds=1)
+    assert (log.status, log.samples[0].limit.type) == ("success", "time")

@@ -16,6 +16,7 @@ from gbcore.envs.agents import Action, ChatModel, LanguageAgent, Program, Run
 from gbcore.envs.agents.program import words_of
 from gbcore.envs.agents.turns import turn_from_text
 from gbcore.envs.benchmark import evaluate, select
+from tests.support import needs
 from tests.support.agents import DEMO, completion, endpoint
 
 KEY = "sk-test-0123456789abcdef"
@@ -155,6 +156,20 @@ def test_the_key_reaches_no_file_and_no_message_even_when_it_is_echoed(run):
             '{"name": "enter_name", "arguments": {"name": "ADA"}}',
             Action(name="enter_name", arguments={"name": "ADA"}),
         ),
+        ("go_to(shop)\n\nNext steps:\n1. talk(clerk)\n2. choose(Buy)", "go_to(shop)"),
+        ("Earlier I tried:\n- press(a)\nThat failed, so:\nmove up", "move up"),
+        ("Options:\n1. press(a)\n2. wait(60)\nI will go with go_to(shop).", "go_to(shop)"),
+        ("Options:\n- go_to(shop)\n- press(b)\n\nBest action: go_to(shop)", "go_to(shop)"),
+        ("go_to(shop)\n<reasoning>\npress(b)\n</reasoning>", "go_to(shop)"),
+        ("go_to(shop)\nThen I can talk(clerk).", "go_to(shop)"),
+        *((it, "go_to(shop)") for it in ("__go_to(shop)__", r"+ go\_to(shop)", '"go_to(shop)"')),
+        *((it, "go_to(shop)") for it in ("[go_to(shop)]", "The answer is go_to(shop)")),
+        ('{"action": "go_to", "place": "shop", "reason": "East."}', SHOP),
+        ('{"tool_calls": [{"function": {"name": "go_to", "arguments": {"place": "shop"}}}]}', SHOP),
+        ('note(x, {"name": "Ada"})', 'note(x, {"name": "Ada"})'),
+        ("Options:\n1. press(a)\n2. wait(60)", None),
+        ("I should not press(start).", None),
+        *((f"{it}\npress(start)", None) for it in ("◁think▷", "<seed:think>", "<|channel>thought")),
         ("<think>I could\npress(start)", None),
         ("<think>Hm.</think>\nwait()\n<think>Or rather\npress(start)", None),
         ("<think>\npress(start)\n</think>", None),
@@ -207,6 +222,7 @@ print("go_to(shop)" if json.load(open(os.environ["GBCORE_OBSERVATION"]))["id"] =
 
 
 @pytest.mark.slow
+@needs.posix
 def test_after_kill_9_the_same_command_goes_on_from_the_last_action(tmp_path):
     body = "print('move(%s)' % ['right', 'left'][json.load(open(sys.argv[1]))['id'] % 2])"
     player = " ".join([*script(tmp_path, body), "{observation}"])

@@ -163,6 +163,10 @@ def test_a_stored_run_is_read_without_a_change_and_followed_as_it_goes_on(folder
         run.act("move(right)")
         assert (stored.view.metrics, stored.view.feed) == (run.metrics, run.view.feed)
         assert stored.view.observation.screen == run.observation.screen
+    shutil.rmtree(folder)
+    Run(folder).close()
+    with pytest.raises(Error, match="another run now"):
+        _ = stored.view
 
 
 def test_a_released_run_has_its_goal_and_a_map():

@@ -142,7 +142,8 @@ def test_each_protocol_plays_with_its_own_key_and_counts_all_its_tokens(run, api
     )
     assert run.folder.step(1)["reasoning"] == "Where?\n\nEast."
     assert [run.metrics[it] for it in ("tokens_in", "tokens_cached", "tokens_out")] == [100, 60, 50]
-    assert run.metrics["cost"] == pytest.approx((40 * 2 + 60 * 0.5 + 50 * 10) / 1e6)
+    writing = 10 * 0.5 * (api == "anthropic")
+    assert run.metrics["cost"] == pytest.approx((40 * 2 + 60 * 0.5 + 50 * 10 + writing) / 1e6)
 
 
 @pytest.mark.parametrize("api", APIS)
@@ -172,6 +173,8 @@ OUTAGES = {
         completion(text="press(start)", reason="error"),
         (200, {"choices": [{"message": {"content": "press(start)"}, "error": {"code": 429}}]}),
         (200, {"choices": []}),
+        completion(text="press(start)", reason="network_error"),
+        completion(),
     ],
     "responses": [
         (200, {"status": "failed", "output": [], "error": {"code": "server_error", "message": ""}}),
@@ -195,6 +198,15 @@ def test_an_outage_is_tried_again_and_is_never_the_models_answer(run, api):
     assert (run.metrics["turns"], run.view.stop["why"]) == (0, "error")
     assert play(run, api, [*outages, answer(api, SHOP)])[0] == "success"
     assert [run.metrics[it] for it in ("retries", "invalid", "steps")] == [len(outages), 0, 1]
+
+
+@pytest.mark.parametrize("api", ["chat", "responses"])
+def test_an_error_that_the_model_or_a_filter_caused_costs_a_turn(run, api):
+    errors = [(400, "tool_use_failed"), (400, "content_filter"), (200, "bio_policy")]
+    play(
+        run, api, [*((status, {"error": {"code": it}}) for status, it in errors), answer(api, SHOP)]
+    )
+    assert [run.metrics[it] for it in ("invalid", "declined", "retries")] == [3, 2, 0]
 
 
 def test_a_refused_request_is_not_sent_again_and_says_what_to_do(run):
@@ -354,17 +366,17 @@ def test_a_name_chooses_its_protocol_only_where_no_endpoint_is_given():
 
 @pytest.mark.parametrize("api", APIS)
 def test_a_constrained_answer_has_a_schema_in_place_of_tools(run, api):
-    said = json.dumps({"thought": "East.", "action": "go_to(shop)"})
+    said = json.dumps({"thought": "<think>", "action": "go_to(shop)"})
     stop, [request] = play(run, api, [answer(api, None, said)], constrained=True)
     assert (stop, run.folder.step(1)["reasoning"], "tools" in request) == (
         "success",
-        "East.",
+        "<think>",
         False,
     )
     assert '"go_to(shop)"' in json.dumps(request)
 
 
-@pytest.mark.parametrize("before", [[], ["open_menu(bag)"], ["go_to(shop)", "talk"]])
+@pytest.mark.parametrize("before", [[], ["open_menu(bag)"], ["go_to(shop)", "talk", "choose(Buy)"]])
 def test_every_listed_call_is_legal_and_illegal_ones_fit_no_pattern(tmp_path, before):
     with Run(tmp_path, game=DEMO, task="buy_lantern") as run:
         for action in before:
@@ -372,6 +384,7 @@ def test_every_listed_call_is_legal_and_illegal_ones_fit_no_pattern(tmp_path, be
         listed, *free = run.legal_calls()["anyOf"]
         calls = map(run.actions.read, listed["enum"])
         assert [it for it in calls if run.actions.refusal(it, None)] == []
+        assert '"' not in "".join(listed["enum"])
         assert any(it.startswith("walk_to") for it in listed["enum"]) == (not before)
     tried = [
         "press(up*3 a+b)",

@@ -11,6 +11,8 @@ from gbcore.cartridges import library
 
 from .processes import ROOT
 
+posix = pytest.mark.skipif(os.name != "posix", reason="it needs Unix's signals, links or fork")
+
 
 def missing(reason):
     if os.environ.get("GBCORE_REQUIRE_ALL"):

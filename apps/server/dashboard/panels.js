@@ -73,7 +73,7 @@ export function showHeader(run, isAnswering) {
     ...metrics.not_comparable_because.map((cause) => [`not comparable: ${cause}`, "warn"]),
   ];
   update($("badges"), badges, () => badges.map(([text, mood]) => element("span", `badge ${mood}`, text)));
-  $("drivers").hidden = run.is_stored || Boolean(why);
+  $("drivers").hidden = run.is_stored || Boolean(observation.ending);
   $("ending").hidden = !why;
   $("ending").className = metrics.success ? "good" : "warn";
   if (why) {

@@ -36,6 +36,20 @@ class Connection:
     query: dict[str, str] = field(repr=False)
 
 
+class Unanswered(Exception):
+    """An error that is the model's doing, or a filter's, and so costs it a turn."""
+
+    def __init__(self, answer: Answer) -> None:
+        self.answer = answer
+
+
+def _check_code(code: str) -> None:
+    if code == "tool_use_failed":
+        raise Unanswered(Answer(is_malformed=True))
+    if code == "content_filter" or "policy" in code:
+        raise Unanswered(Answer(refusal=code))
+
+
 def _hint(status: int | None, message: str) -> str:
     if "/responses" in message:
         return "Add --api responses."
@@ -64,6 +78,7 @@ def check_for_error(part: Json) -> None:
     """A gateway that has sent 200 already can tell of a failure only in the body."""
     if error := part.get("error"):
         code = str(error.get("code") if isinstance(error, dict) else "")
+        _check_code(code)
         is_status = re.fullmatch("[45][0-9][0-9]", code)
         status = int(code) if is_status else 400 if code.startswith("invalid") else None
         raise failure(json.dumps(error, ensure_ascii=False), status)
@@ -98,7 +113,12 @@ class Api(ABC):
     def usage(self, body: Json) -> Usage: ...
 
     def ask(self, request: Request) -> Answer:
-        text = self.send(request)
+        try:
+            return self._answer(self.send(request))
+        except Unanswered as found:
+            return found.answer
+
+    def _answer(self, text: str) -> Answer:
         try:
             check_for_error(body := json.loads(text))
             answer = self.read(body)
@@ -136,8 +156,8 @@ class StainlessApi(Api):
             options = {"extra_body": more, "timeout": self.connection.timeout}
             return str(resource.with_raw_response.create(**body, **options).http_response.text)
         except self.sdk.APIStatusError as cause:
-            if getattr(cause, "code", None) == "tool_use_failed":
-                return json.dumps({"choices": [{"finish_reason": "tool_use_failed"}]})
-            raise failure(str(cause), cause.status_code, cause.response.headers) from None
+            _check_code(str(getattr(cause, "code", "")))
+            status, reply = cause.status_code, cause.response
+            raise failure(f"status {status}, {reply.text}", status, reply.headers) from None
         except self.sdk.APIError as cause:
             raise failure(str(cause), None) from None

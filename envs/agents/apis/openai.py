@@ -8,6 +8,8 @@ from .api import Json, StainlessApi, check_for_error, count, failure
 
 # From this release, GPT caches only up to a mark, and charges for writing. Earlier ones refuse it.
 _FIRST_WITH_BREAKPOINTS = 5, 6
+# Other providers have added reasons of their own.
+_CUT_OFF, _FILTERED = ("length", "model_length", "max_tokens"), ("content_filter", "sensitive")
 
 
 def _url(picture: str) -> str:
@@ -61,18 +63,15 @@ class ChatCompletions(_OpenAi):
 
     def read(self, body: Json) -> Answer:
         check_for_error(choice := body["choices"][0])
-        if (reason := choice.get("finish_reason")) in (
-            "error",
-            "abort",
-            "insufficient_system_resource",
-        ):
+        reason = str(choice.get("finish_reason") or "")
+        if re.search("error|abort|resource|context_window", reason):
             raise failure(f"it failed while it answered ({reason})", None)
-        if reason == "tool_use_failed":
-            return Answer(is_malformed=True)
-        message = choice.get("message") or {} if reason else choice["message"]
+        message = choice.get("message") or {}
+        if not (reason or any(message.get(it) for it in ("content", "tool_calls", "refusal"))):
+            raise failure("its answer is empty, and has no reason for ending", None)
         thinking = _text(message.get("reasoning_content") or message.get("reasoning"))
-        answer = Answer(_text(message.get("content")), thinking, is_cut_off=reason == "length")
-        if message.get("refusal") or reason == "content_filter":
+        answer = Answer(_text(message.get("content")), thinking, is_cut_off=reason in _CUT_OFF)
+        if message.get("refusal") or reason in _FILTERED:
             answer.refusal = str(message.get("refusal") or "the content filter stopped it")
         try:
             functions = [it["function"] for it in message.get("tool_calls") or ()]
