@@ -2,9 +2,10 @@
 
 import sys
 import warnings
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from gbcore import __version__
 from gbcore.errors import CartridgeWarning, Error, PackWarning
@@ -30,27 +31,71 @@ from .commands import (
     train,
 )
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command()(play.play)
-app.command()(run.run)
-app.command()(info.info)
-app.command("test-roms")(test_roms.run_test_roms)
-app.command()(bench.bench)
-app.command("compile")(compile.compile_ahead)
-app.command()(evaluate.evaluate)
-app.command()(compare.compare)
-app.command()(train.train)
-app.command()(dataset.dataset)
-app.command()(match.match)
-for command in (agents.agent, agents.serve, agents.mcp, agents.view):
-    app.command()(command)
-app.add_typer(roms.app, name="roms")
+
+class Commands(TyperGroup):
+    """Lists the commands by purpose, and shows no type beside a flag."""
+
+    def __init__(self, **parts: Any) -> None:
+        super().__init__(**parts)
+        _hide_types_of_flags(self)
+
+    def list_commands(self, context: Any) -> list[str]:
+        return [name for commands in _BY_PURPOSE.values() for name in commands]
+
+
+def _hide_types_of_flags(command: Any) -> None:
+    own_help = command.get_help_option
+
+    def get_help_option(context: Any) -> Any:
+        if option := own_help(context):
+            option.metavar = ""
+        return option
+
+    command.get_help_option = get_help_option
+    for parameter in command.params:
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    for each in getattr(command, "commands", {}).values():
+        _hide_types_of_flags(each)
+
+
 tasks.app.command()(audit.audit)
-app.add_typer(tasks.app, name="tasks")
 for command in (authoring.states, authoring.capture, authoring.search, authoring.find):
     pack.app.command()(command)
 pack.app.command()(exploring.explore)
-app.add_typer(pack.app, name="pack")
+
+_BY_PURPOSE: dict[str, dict[str, Any]] = {
+    "Play": {"play": play.play, "run": run.run, "info": info.info, "roms": roms.app},
+    "Let a language model play": {
+        "agent": agents.agent,
+        "serve": agents.serve,
+        "mcp": agents.mcp,
+        "view": agents.view,
+    },
+    "Train and score agents": {
+        "train": train.train,
+        "evaluate": evaluate.evaluate,
+        "compare": compare.compare,
+        "match": match.match,
+        "dataset": dataset.dataset,
+    },
+    "Find and make tasks": {"tasks": tasks.app, "pack": pack.app},
+    "Check and tune the emulator": {
+        "test-roms": test_roms.run_test_roms,
+        "bench": bench.bench,
+        "compile": compile.compile_ahead,
+    },
+}
+
+app = typer.Typer(
+    cls=Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+)
+for purpose, commands in _BY_PURPOSE.items():
+    for name, each in commands.items():
+        if isinstance(each, typer.Typer):
+            app.add_typer(each, name=name, rich_help_panel=purpose)
+        else:
+            app.command(name, rich_help_panel=purpose)(each)
 
 
 def _print_version(asked: bool) -> None:

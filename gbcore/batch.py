@@ -25,6 +25,7 @@ from .observer import Observer
 from .recompiler.wiring import Wiring
 from .state import snapshot
 from .state.snapshot import Snapshot
+from .support import notebooks
 from .support.arguments import checked
 from .support.files import PathLike
 from .support.locks import synchronized
@@ -155,6 +156,7 @@ class Batch:
 
     @property
     def threads(self) -> int:
+        """How many threads run the machines."""
         return self._workers.count
 
     @synchronized
@@ -222,6 +224,9 @@ class Batch:
             raise UsageError("Each machine's buttons must be from 0 to 255.")
         return masks
 
+    def _repr_png_(self) -> bytes:
+        return notebooks.png_of(self.screens)
+
     @property
     @synchronized
     def screens(self) -> Bytes:
@@ -232,16 +237,19 @@ class Batch:
 
     @property
     def memory(self) -> BatchMemory:
+        """As `GameBoy.memory`, with a row for each machine."""
         return BatchMemory(Machines(self))
 
     @property
     @synchronized
     def frame(self) -> NDArray[np.int64]:
+        """Each machine's frames since power-on."""
         return field_of(self._machines, "clock.frame").copy()
 
     @property
     @synchronized
     def locked(self) -> NDArray[np.bool_]:
+        """For each machine, whether an illegal opcode has locked its CPU."""
         return np.asarray(field_of(self._machines, "cpu.mode") == LOCKED)
 
     @property

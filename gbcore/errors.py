@@ -96,5 +96,6 @@ def suggestion(wrong: object, valid: Iterable[str]) -> str:
 
 
 def check_choice(what: str, value: str, choices: Collection[str]) -> None:
+    """Raises `UsageError`, with the nearest choice, unless the value is one of them."""
     if not isinstance(value, str) or value not in choices:
         raise UsageError(f"There is no {what} {value!r}. {suggestion(value, choices)}")

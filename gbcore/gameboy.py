@@ -30,6 +30,7 @@ from .recompiler.wiring import checked_mode
 from .registers import Registers
 from .state import saves, snapshot, state_file
 from .state.snapshot import Snapshot
+from .support import notebooks
 from .support.arguments import checked
 from .support.files import MIB, PathLike, as_path, read_limited
 from .support.locks import synchronized
@@ -91,6 +92,7 @@ class GameBoy:
         names = Symbols(None if symbols is None else as_path(symbols), cartridge.rom_path)
         self._attach(Console(cartridge, model, boot_code, recompile=recompile), names, audio)
         if save is not None:
+            notebooks.take_over(as_path(save), self)
             self._keep_save(saves.SaveKeeper(self._console, as_path(save), wall_clock))
 
     @classmethod
@@ -157,6 +159,7 @@ class GameBoy:
 
     @property
     def held(self) -> tuple[str, ...]:
+        """The names of the buttons that are down."""
         return button_names(self._inputs)
 
     @synchronized
@@ -314,10 +317,12 @@ class GameBoy:
 
     @synchronized
     def snapshot(self) -> Snapshot:
+        """A copy of the whole console, in memory. For a file that lasts, use `save_state`."""
         return snapshot.take(self._console)
 
     @synchronized
     def restore(self, taken: Snapshot) -> None:
+        """Goes back to a snapshot of this ROM and model."""
         snapshot.restore(self._console, taken)
 
     @synchronized
@@ -387,6 +392,9 @@ class GameBoy:
         settings = self.cartridge, self.model, self._mixing, console.boot_rom, self.symbols
         kept = console.rom.mode, console.rom.edits(), self.serial_output, self._hooks.kept()
         return _rebuild, (*settings, self.snapshot(), *kept)
+
+    def _repr_png_(self) -> bytes:
+        return notebooks.png_of(self.screen)
 
     def __repr__(self) -> str:
         return f"<GameBoy {self.cartridge.title!r} {self.model} frame {self.frame}>"

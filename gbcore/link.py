@@ -23,6 +23,7 @@ from .hardware.ppu.state import HEIGHT, WIDTH
 from .state import link_state
 from .state.link_state import LinkSnapshot
 from .state.snapshot import check
+from .support import notebooks
 from .support.arguments import checked, flag
 from .support.files import PathLike, as_path, read_limited
 from .support.locks import Both, synchronized
@@ -99,7 +100,11 @@ class Link:
 
     @property
     def frame(self) -> int:
+        """The first console's frames since power-on."""
         return self[0].frame
+
+    def _repr_png_(self) -> bytes:
+        return notebooks.png_of(self.screens)
 
     @property
     @synchronized
@@ -164,11 +169,13 @@ class Link:
 
     @synchronized
     def snapshot(self) -> LinkSnapshot:
+        """A copy of both consoles and the cable, in memory."""
         ends = np.concatenate(self._ends).tobytes()
         return LinkSnapshot(self[0].snapshot(), self[1].snapshot(), ends, self._sketch.tobytes())
 
     @synchronized
     def restore(self, taken: LinkSnapshot) -> None:
+        """Goes back to a snapshot of this pair."""
         if not isinstance(taken, LinkSnapshot):
             raise StateError(f"Expected a Link's snapshot, not {type(taken).__name__}.")
         parts = list(zip(self.consoles, (taken.first, taken.second), strict=True))
@@ -191,9 +198,11 @@ class Link:
 
     @synchronized
     def state_bytes(self) -> bytes:
+        """What `save_state` would write."""
         return link_state.encode([gb._console for gb in self], self.snapshot())
 
     def load_state_bytes(self, state: bytes, name: str = "The state") -> None:
+        """As `load_state`, from a file's contents. Errors call it by `name`."""
         self.restore(link_state.decode([gb._console for gb in self], state, name))
 
     @synchronized

@@ -44,6 +44,7 @@ class Registers:
 
     @property
     def pc(self) -> int:
+        """The address of the next instruction."""
         return int(self._pc[0])
 
     @pc.setter
@@ -52,6 +53,7 @@ class Registers:
 
     @property
     def sp(self) -> int:
+        """The stack pointer."""
         return int(self._sp[0])
 
     @sp.setter
@@ -60,6 +62,7 @@ class Registers:
 
     @property
     def ime(self) -> bool:
+        """Whether interrupts are enabled."""
         return bool(self._ime[0])
 
     @ime.setter

@@ -36,6 +36,7 @@ class Hook:
         self._watches, self.span, self.callback, self.on = watches, span, callback, on
 
     def remove(self) -> None:
+        """Stops the watch. It may be called from the callback."""
         self._watches.remove(self)
 
     def __enter__(self) -> Self:
@@ -45,6 +46,7 @@ class Hook:
         self.remove()
 
     def wants(self, kind: int, address: int, bank: int, changed: bool) -> bool:
+        """Whether an access is one that this watch is for."""
         span = self.span
         if not span.start <= address < span.stop or span.bank not in (None, bank):
             return False

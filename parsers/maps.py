@@ -65,7 +65,8 @@ class Door(NamedTuple):
 
 @dataclass(frozen=True)
 class Map:
-    """
+    """One place: its terrain, who and what is on it, and its ways out.
+
     Attributes:
         carries: Tiles that take whoever steps on them to another, such as spinners and pads.
         remedies: For each of the `OBSTACLES` that the player can now get past, the skill's call
@@ -146,6 +147,7 @@ class Map:
         return kind if is_in_reach and is_level else None
 
     def remedy(self, tile: Tile, direction: str) -> str | None:
+        """The call that gets past what stops a step, if the player has one."""
         return self.remedies.get(self.obstacle(tile, direction) or "")
 
     def way(self, tile: Tile, direction: str) -> Tile | None:
@@ -181,6 +183,7 @@ class Map:
         return _searched(graph, start, self._closed, self._trapdoors)
 
     def reachable(self, start: Tile) -> set[Tile]:
+        """All the tiles that can be walked to."""
         return self.routes(start).tiles()
 
     @cached_property
@@ -222,6 +225,7 @@ class Map:
         return {}
 
     def spots_in_reach(self, thing: Thing, start: Tile) -> dict[Tile, str]:
+        """The tiles that can be walked to and from which a thing is used, with the way to face."""
         reachable = self.routes(start) if type(self) is Map else self.reachable(start)
         return {tile: way for tile, way in self.spots(thing).items() if tile in reachable}
 

@@ -102,9 +102,11 @@ class Reading:
         return [self.at(node) for node in wanted]
 
     def of(self, machine: int) -> Facts:
+        """One machine's values, as plain Python."""
         return Facts(self, machine)
 
     def refresh(self) -> None:
+        """Forgets what has been read, for when memory has changed since."""
         self.cache.clear()
 
     def follow(self, terms: Iterable[Term]) -> None:
@@ -173,6 +175,7 @@ class Reading:
                 record.latest = self.at(self._sources[key]).copy()
 
     def recall(self, memory: Memory) -> Values:
+        """What an expression such as `prev` remembers, for each machine."""
         if memory.key not in self._stage_of:
             if self._has_advanced:
                 raise ExpressionError(
@@ -183,12 +186,15 @@ class Reading:
         return self.records[memory.key].current
 
     def span(self, address: Address) -> Span:
+        """The bank and addresses that an address or a symbol stands for."""
         return self.machines.resolve(address)
 
     def bytes_at(self, address: Address) -> Values:
+        """Memory, with a row for each machine."""
         return self.machines.read(self.span(address))
 
     def tally(self, name: str, trigger: Callable[[], Trigger]) -> Values:
+        """Each machine's count of an event, which is kept from the first call on."""
         if name not in self._tallies:
             self._tallies[name] = self.machines.tally(trigger())
         return self._tallies[name]
@@ -202,16 +208,19 @@ class Facts(Mapping[str, Any]):
 
     @property
     def reading(self) -> Reading:
+        """The `Reading` of all the machines."""
         return self._reading
 
     @property
     def gameboy(self) -> GameBoy:
+        """This machine's console."""
         return self.reading.machines[self.machine]
 
     def __getitem__(self, expression: str) -> Any:
         return self.value(self._reading.parser.compile(expression))
 
     def value(self, term: Term) -> Any:
+        """The value of an expression that has been compiled already."""
         if self._reading.live:
             self._reading.refresh()
         if term.shape or term.kind == STRUCT:

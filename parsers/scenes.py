@@ -37,6 +37,8 @@ class Menu:
 
 @dataclass(frozen=True)
 class Scene:
+    """What the game is showing and waiting for, and where the player is."""
+
     mode: str  # the game's own name for it
     waiting: str | None  # None while the game is busy
     text: str = ""
@@ -71,7 +73,8 @@ class Engine(ABC):
     placed_expression: str | Term | None = None
 
     @abstractmethod
-    def scene(self, facts: Facts) -> Scene: ...
+    def scene(self, facts: Facts) -> Scene:
+        """What the game is showing and waiting for. It is asked for in every mode."""
 
     def text(self, facts: Facts) -> str:
         """The scene's text alone. It is asked for at every frame, so make it quick."""
@@ -80,7 +83,8 @@ class Engine(ABC):
         return str(facts.value(facts.reading.parser.text_of(given)))
 
     @abstractmethod
-    def map(self, facts: Facts) -> Map: ...
+    def map(self, facts: Facts) -> Map:
+        """The map that the player is on. It is asked for only while the player can move."""
 
     def brake(self, scene: Scene) -> str | None:
         """On a slope, a button that keeps the player still, and passes text. A must brake too."""

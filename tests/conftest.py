@@ -1,6 +1,5 @@
 import json
 import os
-import shlex
 import sys
 
 import pytest
@@ -57,11 +56,12 @@ def demo():
 @pytest.fixture
 def gbcore(capsys, monkeypatch, tmp_path):
     from gbcore.apps.cli import main
+    from gbcore.envs.agents.program import words_of
 
     monkeypatch.chdir(tmp_path)
 
     def call(command, status=0):
-        monkeypatch.setattr(sys, "argv", ["gbcore", *shlex.split(command)])
+        monkeypatch.setattr(sys, "argv", ["gbcore", *words_of(command)])
         with pytest.raises(SystemExit) as exit:
             main()
         printed = capsys.readouterr()

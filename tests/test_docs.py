@@ -1,48 +1,45 @@
 import re
-import shlex
-from pathlib import Path
 
 import pytest
 import typer
 
 from gbcore.apps.cli import app
 from tests.support import needs
+from tests.support.manual import DOCS, blocks_of, commands_in, follow
 
-ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
 GBCORE = typer.main.get_command(app)
 
-pytestmark = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+every_page = pytest.mark.parametrize(
+    "page",
+    [*PAGES, *sorted(DOCS.glob("tutorials/*.md"))],
+    ids=lambda it: f"{it.parent.name}/{it.name}",
+)
 
 
-def blocks(page, language):
-    found = re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
-    return "\n".join(found)
-
-
-def commands(page, language):
-    lines = (
-        shlex.split(line.split(" | ")[0], comments=True)
-        for line in blocks(page, language).splitlines()
-    )
-    return [words[1:] for words in lines if words[:1] == ["gbcore"]]
-
-
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch):
-    if "gbcore.parsers.ocr" in blocks(page, "python"):
+    if any("gbcore.parsers.ocr" in it.text for it in blocks_of(page)):
         needs.ocr()
     monkeypatch.chdir(tmp_path)
-    exec(blocks(page, "python"), {})
-    for words in commands(page, "bash"):
-        assert not app(words, standalone_mode=False), words
+    follow(page)
 
 
+@every_page
 def test_commands_that_need_a_window_or_a_users_files_exist_with_their_flags(page):
-    for words in commands(page, "sh"):
+    for words in (
+        it for block in blocks_of(page) if block.language == "sh" for it in commands_in(block)
+    ):
         command = GBCORE
         while hasattr(command, "commands"):
             command = command.commands[words.pop(0)]
         command.make_context("gbcore", words)
+
+
+def test_help_groups_the_commands_and_gives_no_flag_a_type(gbcore):
+    assert re.search(r"─ Play ─.*play .*─ Train and score agents ─.*train ", gbcore("--help"), re.S)
+    for command in ("", "agent", "pack explore"):
+        assert "bool" not in gbcore(f"{command} --help")
 
 
 def heading_anchors(page):
@@ -50,6 +47,7 @@ def heading_anchors(page):
     return [re.sub(r"[^\w -]", "", it.lower()).replace(" ", "-") for it in headings]
 
 
+@every_page
 def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text(encoding="utf-8")):
         target = page.parent / (file or page.name)

@@ -68,6 +68,17 @@ def _report(
         raise typer.Exit(1)
 
 
+def _add(bench: Workbench, name: str, found: Sequence[Candidate]) -> None:
+    bench.add_field(name, best := found[0])
+    others = [it.place for it in found[1:] if (it.form, it.note) == (best.form, best.note)]
+    if others:
+        terminal(stderr=True).print(
+            f"warning: added {name} at {best.place}, but other places fit as well, such as "
+            f"{others[0]}. Give another state to tell them apart.",
+            soft_wrap=True,
+        )
+
+
 def states(
     pack: PackName = ".",
     pictures: Annotated[
@@ -131,7 +142,7 @@ def _search_for_text(bench: Workbench, moments: list[str], add: str | None, as_j
     found = find_text(labelled)
     _report(found[:MOST_LISTED], len(found), labelled[-1][0], as_json)
     if add:
-        bench.add_field(add, found[0])
+        _add(bench, add, found)
 
 
 def search(
@@ -200,4 +211,4 @@ def find(
     _report(found[:MOST_LISTED], len(found), steps[-1][0], as_json)
     for name, candidates in by_name.items():
         if add and candidates:
-            bench.add_field(name, candidates[0])
+            _add(bench, name, candidates)

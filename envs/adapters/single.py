@@ -13,6 +13,7 @@ from gbcore.gameboy import FRAME_RATE, GameBoy
 from gbcore.machines import Mask
 from gbcore.media.viewer import Viewer
 from gbcore.parsers.reading import Facts
+from gbcore.support import notebooks
 from gbcore.support.arguments import seed_of
 from gbcore.support.locks import Lock, synchronized
 
@@ -75,6 +76,9 @@ class SingleEnv(gymnasium.Env[Any, Any]):
     @synchronized
     def render(self) -> Any:
         return self._stepper.console(0).screen if self.render_mode == "rgb_array" else self._show()
+
+    def _repr_png_(self) -> bytes:
+        return notebooks.png_of(self._stepper.console(0).screen)
 
     def close(self) -> None:
         self._viewer.close()

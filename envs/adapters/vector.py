@@ -132,6 +132,7 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
         return {"gameboy": self._stepper.console}
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
+        """An attribute's value for each environment."""
         return self.call(name)
 
     def set_attr(self, name: str, values: Any) -> None:

@@ -111,6 +111,7 @@ class Workbench:
         return {path.stem: path for path in sorted((self.folder / STATES).glob("*.state"))}
 
     def state_names(self) -> list[str]:
+        """The pack's recipes, and the state files in its folder."""
         return list(dict.fromkeys([*self.pack.recipes, *self.saved_states()]))
 
     def snapshot(self, state: str) -> Snapshot:
@@ -125,6 +126,7 @@ class Workbench:
         return self._starts.from_file(path)
 
     def next_to_build(self, state: str) -> str | None:
+        """The first recipe on the way to a state that has not been built yet, if any."""
         return self._starts.next_to_build(state) if state in self.pack.recipes else None
 
     def origin_of(self, state: str) -> dict[str, str] | None:
@@ -139,6 +141,7 @@ class Workbench:
         return name
 
     def save_state(self, name: str, gb: GameBoy) -> Path:
+        """Keeps a console as a state file in the pack, and returns its path."""
         self._new_state_name(name)
         path = make_folder(self.folder / STATES, PackError) / f"{name}.state"
         gb.save_state(path)

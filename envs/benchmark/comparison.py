@@ -33,6 +33,7 @@ class Comparison:
 
 @public
 def compare(folders: Sequence[PathLike]) -> Comparison:
+    """Sets evaluations' folders side by side, on the tasks that all of them played."""
     paths = [as_path(it) for it in listed(folders, "folders")]
     if not paths:
         raise UsageError("There is nothing to compare: give some evaluations' folders.")

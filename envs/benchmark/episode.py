@@ -14,8 +14,7 @@ import numpy as np
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.errors import Error
 from gbcore.gameboy import GameBoy
-from gbcore.media.movie import SUFFIX, Movie, Recorder
-from gbcore.media.recording import video_of
+from gbcore.media.movie import SUFFIX, Movie, Recorder, video_of
 from gbcore.support.files import write_atomically
 
 from ..adapters.single import PackEnv

@@ -61,15 +61,18 @@ class Entry:
 
     @classmethod
     def of(cls, task: Task) -> "Entry":
+        """A task with its own goal, category and starts."""
         lists = tuple(task.starts), tuple(task.train_starts), tuple(task.spec.transfer)
         return cls(task, task.goal, task.category, *lists)
 
     @property
     def game(self) -> str:
+        """Its pack's id."""
         return self.task.game.id
 
     @property
     def name(self) -> str:
+        """Its task's name."""
         return self.task.name
 
     @property

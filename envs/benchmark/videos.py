@@ -6,8 +6,7 @@ from pathlib import Path
 
 from gbcore.errors import Error
 from gbcore.gameboy import GameBoy
-from gbcore.media.movie import SUFFIX, Movie
-from gbcore.media.recording import video_of
+from gbcore.media.movie import SUFFIX, Movie, video_of
 from gbcore.support.files import write_atomically
 
 from .episode import Record

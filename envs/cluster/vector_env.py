@@ -145,6 +145,7 @@ class ClusterVectorEnv(VectorEnv[Any, Any, Any]):
 
     @synchronized
     def set_weights(self, tasks: Any = None, starts: Any = None) -> None:
+        """Sets the chances of each task and start, for the episodes to come."""
         given = {"task_weights": tasks, "start_weights": starts}
         for row in range(self.num_envs):  # so that a mistake is found before any worker has them
             self.template.set_weights(

@@ -31,12 +31,15 @@ class Environment:
         self.reset()
 
     def reset(self, args: dict[str, Any] | None = None) -> None:
+        """Begins a game, with `args["seed"]` if that is given."""
         self.update({"seed": (args or {}).get("seed", random.getrandbits(32))}, reset=True)
 
     def players(self) -> list[int]:
+        """The two sides' numbers."""
         return [0, 1]
 
     def turns(self) -> list[int]:
+        """The players who are to move."""
         return np.flatnonzero(self._arena.to_move[0]).tolist()
 
     def turn(self) -> int:
@@ -44,12 +47,15 @@ class Environment:
         return next((player for player in self.turns() if player not in self._chosen), 0)
 
     def observers(self) -> list[int]:
+        """Those who watch without moving, which is nobody."""
         return []
 
     def legal_actions(self, player: int | None = None) -> list[int]:
+        """The numbers of a player's legal actions."""
         return np.flatnonzero(self._arena.legal[0, self._side(player)]).tolist()
 
     def observation(self, player: int | None = None) -> Any:
+        """A player's feature vector."""
         return self._arena.observe(self._side(player))
 
     def _side(self, player: int | None) -> int:
@@ -65,11 +71,13 @@ class Environment:
 
     @synchronized
     def step(self, actions: dict[int, int | None]) -> None:
+        """Plays the actions of all who are to move."""
         for player in self.turns():
             if (action := actions.get(player)) is not None:
                 self.play(action, player)
 
     def terminal(self) -> bool:
+        """Whether the game has ended."""
         return bool(self._arena.ended[0])
 
     def reward(self) -> dict[int, float]:
@@ -77,12 +85,15 @@ class Environment:
         return dict(enumerate(self._shaping)) if self._match.spec.reward else {}
 
     def outcome(self) -> dict[int, int]:
+        """For each player, 1, 0 or -1."""
         return dict(enumerate(self._arena.outcomes[0].tolist()))
 
     def action2str(self, action: int, player: int | None = None) -> str:
+        """An action's name."""
         return self._match.actions[action]
 
     def str2action(self, text: str, player: int | None = None) -> int:
+        """An action's number."""
         check_choice("action", text, self._match.actions)
         return self._match.actions.index(text)
 
@@ -92,6 +103,7 @@ class Environment:
 
     @synchronized
     def update(self, info: dict[str, Any], reset: bool) -> None:
+        """Follows a game that is played elsewhere, from its `diff_info`."""
         arena, self._news = self._arena, info
         self._chosen = {}
         if flag(reset, "reset"):
@@ -108,6 +120,7 @@ class Environment:
         return int(actions_of(bot, self._arena.seats(np.arange(2) == player, chance))[0])
 
     def net(self) -> Any:
+        """A new PyTorch network of policy and value for this match."""
         from .handyrl_network import PolicyAndValue
 
         return PolicyAndValue(len(self.observation(0)), self._hidden, len(self._match.actions))

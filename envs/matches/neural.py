@@ -80,6 +80,7 @@ class NeuralPlayer:
         return seats.best(values + self.temperature * seats.random.gumbel(size=values.shape))
 
     def save(self, path: PathLike) -> None:
+        """Writes an `.npz` file that plays without PyTorch."""
         arrays: dict[str, Any] = {"version": VERSION, "activation": self.activation}
         for index, (weights, biases) in enumerate(self.layers):
             arrays |= {f"weights_{index}": weights, f"biases_{index}": biases}

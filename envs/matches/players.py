@@ -24,6 +24,8 @@ Player = Callable[[Seats], ArrayLike]
 
 
 class RandomPlayer:
+    """Takes each legal action with the same chance."""
+
     def __call__(self, seats: Seats) -> Numbers:
         return seats.best(np.zeros(seats.action_mask.shape))
 
@@ -119,9 +121,11 @@ class Pool:
         return cls(NeuralPlayer.load(path, temperature) for path in paths)
 
     def add(self, player: Player) -> None:
+        """Adds a player, as the newest."""
         self.players.append(player)
 
     def draw(self, random: np.random.Generator) -> Player:
+        """The newest player at its share of the draws, and otherwise any."""
         if not self.players:
             raise UsageError("The pool has no opponent in it.")
         is_newest = random.random() < self.newest_share

@@ -39,6 +39,8 @@ def ratings(points: Values) -> Values:
 @public
 @dataclass(frozen=True)
 class Standings:
+    """The results of a tournament, for each pair of players and each side."""
+
     names: list[str]
     results: Numbers  # [on the first side, on the second]: the first's wins, draws and losses
 

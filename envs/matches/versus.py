@@ -77,25 +77,31 @@ class Versus:
         return len(self.arena)
 
     def console(self, index: int) -> GameBoy:
+        """The learner's console in one game."""
         return self.arena.batch[self.rows[checked(index, len(self) - 1, "The game's number")]]
 
     def observe(self, last: Any = None) -> Any:
+        """The learner's observation in each game."""
         return self.arena.observe(self.rows)
 
     @property
     def rows(self) -> Any:
+        """The numbers of the learner's machines in the batch."""
         return np.flatnonzero(self._own)
 
     def seed(self, seed: Seeds) -> None:
+        """Seeds each game's start, side and opponent."""
         for index, each in enumerate(seeds_for(seed, np.ones(len(self.arena), np.bool_))):
             if each is not None:
                 self._generators[index] = np.random.default_rng(each)
                 self.arena.rng.seed(index, each)
 
     def begin(self, which: Mask) -> None:
+        """The same as `reset`."""
         self.reset(which)
 
     def reset(self, which: Mask | None = None) -> None:
+        """Begins the chosen games, and plays each until the learner is to move."""
         which = chosen(which, len(self))
         while which.any():  # again, if an opponent ends a game before the learner has moved
             for index in np.flatnonzero(which).tolist():
@@ -131,6 +137,7 @@ class Versus:
         return rewards
 
     def step(self, own_actions: ArrayLike, which: Mask | None = None) -> Verdict:
+        """Plays the learner's actions, and the opponents' answers."""
         arena, given = self.arena, as_array(own_actions, "The actions")
         if ((which := chosen(which, len(self))) & arena.ended).any():
             raise UsageError(NOT_RESET)
@@ -144,9 +151,11 @@ class Versus:
         return self.verdict
 
     def action_masks(self) -> Mask:
+        """The learner's legal actions in each game."""
         return np.asarray(self.arena.legal[self._own])
 
     def infos(self, which: Mask) -> Infos:
+        """Gymnasium's `info`, for the chosen games."""
         arena, infos, which = self.arena, Infos(), chosen(which, len(self))
         add_infos(infos, which, action_mask=self.action_masks(), side=self._own[:, 1].astype(int))
         if (ended := which & arena.ended).any():

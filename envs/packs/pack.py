@@ -20,6 +20,7 @@ from gbcore.parsers.regions import Region
 from gbcore.parsers.scenes import Engine
 from gbcore.parsers.specs import Keys
 from gbcore.parsers.terms import Term
+from gbcore.support import notebooks
 from gbcore.support.arguments import checked, of_type
 from gbcore.support.files import PathLike
 from gbcore.support.public import public
@@ -132,6 +133,7 @@ class Pack:
         return digest_of([data, self.rom.accepted], {*document.files, *python} - document.included)
 
     def python_files(self, pack_file: Path) -> list[Path]:
+        """The Python files beside a `game.toml`, if that runs any."""
         has_any = any(it.path == pack_file and it.data.get("python") for it in self.document.layers)
         return sorted(pack_file.parent.glob("*.py")) if has_any else []
 
@@ -142,6 +144,7 @@ class Pack:
 
     @property
     def regions(self) -> Mapping[str, Region]:
+        """Its rectangles of the screen, by name."""
         return self.parser.regions
 
     @property
@@ -154,6 +157,7 @@ class Pack:
         return self.rom.load(rom)
 
     def console_options(self) -> dict[str, Any]:
+        """The arguments that `GameBoy` and `Batch` need for this game."""
         return {"model": self.spec.rom.model, "symbols": self.symbols_file}
 
     def gameboy(
@@ -220,10 +224,21 @@ class Pack:
             term = self.parser.compile(value) if isinstance(value, str) else value
         else:
             term = python_field(name, value, type, values, range)
+        if notebooks.cell() is not None:  # which may be run again
+            self._forget_field(name)
         self.parser.add(name, term, hidden)
         self._additions.append(("add_field", (name, value, type, values, range, hidden)))
 
+    def _forget_field(self, name: str) -> None:
+        """Only one that `add_field` made."""
+        for at, (method, arguments) in enumerate(self._additions):
+            if method == "add_field" and arguments[0] == name:
+                del self._additions[at], self.parser.terms[name]
+                self.parser.hidden.discard(name)
+                return
+
     def add_skill(self, skill: Skill) -> None:
+        """Offers a skill to agents and scripts, in place of any with its name."""
         self.skills[skill.name] = skill
         self._additions.append(("add_skill", (skill,)))
 

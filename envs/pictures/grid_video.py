@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 
 from gbcore.cartridges import outputs
 from gbcore.errors import UsageError
-from gbcore.media.recording import VIDEO_PICTURES, gif_of, mp4_of
+from gbcore.media.gifs import VIDEO_PICTURES, gif_of
+from gbcore.media.recording import mp4_of
 from gbcore.parsers.video import joined
+from gbcore.support import notebooks
 from gbcore.support.arguments import positive
 from gbcore.support.files import PathLike, as_path
 from gbcore.support.locks import Lock, synchronized
@@ -69,6 +71,10 @@ class GridVideo:
         for index in np.linspace(0, kept - 1, min(count, kept)).round().astype(int):
             data = zlib.decompress(self._pictures[index])
             yield np.frombuffer(data, np.uint8).reshape(self._shape)
+
+    @synchronized
+    def _repr_html_(self) -> str | None:
+        return notebooks.html_of(gif_of(self._at_most(VIDEO_PICTURES))) if self._pictures else None
 
     @synchronized
     def save(self, path: PathLike) -> None:

@@ -67,10 +67,12 @@ class Control:
 
     @property
     def pack(self) -> Any:
+        """The game's pack, or for a ROM without one, what stands in for it."""
         return self.game.pack or self.game
 
     @property
     def said(self) -> list[str]:
+        """The text that the game has shown during this skill."""
         return self.transcript.said
 
     @said.setter
@@ -82,6 +84,7 @@ class Control:
         self.transcript.note(text)
 
     def holds(self, condition: str) -> bool:
+        """Whether an expression is true now."""
         return bool(self.facts.value(self.game.parser.condition(condition)))
 
     @cached_property
@@ -110,6 +113,7 @@ class Control:
         return str(self.facts.value(self.game.parser.text_of(engine.lines_expression)))
 
     def run(self, frames: int = 1, draw: bool = False) -> None:
+        """Runs frames with the buttons as they are. With `draw`, the last one is drawn."""
         if frames > self.frames_left:
             raise TimedOut
         # Text can come and go without a button, so a game with an engine is read at every frame.
@@ -126,6 +130,7 @@ class Control:
                 self.transcript.hear(self._text())
 
     def wait_until(self, condition: str | Callable[[], object]) -> None:
+        """Runs until an expression holds, or a function returns true."""
         term = self.game.parser.condition(condition) if isinstance(condition, str) else None
         if term and self._in_compiled_code(term.node, 0, False, 0):
             return
@@ -193,6 +198,7 @@ class Control:
         self.play(Play.step(buttons, self.pace))
 
     def tap(self, buttons: Buttons, frames: int = 2) -> None:
+        """Holds buttons for some frames, lets go, and runs until the game is ready."""
         self.play(Play.tap(buttons, frames))
 
     def carry_out(self, plays: Plays[Result]) -> Result:

@@ -50,6 +50,7 @@ class Play(NamedTuple):
 
     @classmethod
     def tap(cls, buttons: Buttons, frames: int = 2) -> Play:
+        """Holds buttons for some frames, lets go, and runs until the game is ready."""
         return cls(buttons, frames, frames, Until.SETTLED)
 
     @classmethod

@@ -111,6 +111,7 @@ class Skill:
 
     @property
     def signature(self) -> str:
+        """Its name and parameters, as in `walk_to(x, y)`."""
         return f"{self.name}({', '.join(each.name for each in self.parameters)})"
 
     @property
@@ -119,6 +120,7 @@ class Skill:
         return getattr(self.when, "by_scene", None) is self.when
 
     def listed_calls(self) -> Iterator[Call]:
+        """The calls that have numbers as actions: each combination of listed arguments."""
         for arguments in product(*(each.listed for each in self.parameters)):
             yield Call(self, arguments)
 
@@ -152,6 +154,7 @@ class Skill:
         return self.call_by_name(given)
 
     def call_by_name(self, given: Mapping[str, str]) -> Call:
+        """From each argument's text, by its parameter's name."""
         for name in given.keys() - {each.name for each in self.parameters}:
             raise UsageError(f"{self.signature} has no parameter {name!r:.40}.")
         for each in self.parameters:

@@ -100,6 +100,7 @@ class Arena:
 
     @property
     def observation_space(self) -> spaces.Space[Any]:
+        """Of one player's observation."""
         sight = self.sight
         if self.obs_type == "dict":
             return spaces.Dict({"image": sight.image_space, "features": sight.feature_space})
@@ -122,6 +123,7 @@ class Arena:
 
     @property
     def to_move(self) -> Mask:
+        """For each game and side, whether it is that player's turn."""
         return self._holds(self.match.turn) & ~self.ended[:, None]
 
     @property
@@ -132,9 +134,11 @@ class Arena:
 
     @property
     def truncated(self) -> Mask:
+        """For each game, whether it has run out of steps."""
         return self.reasons == TIME_LIMIT  # type: ignore[no-any-return]
 
     def seats(self, which: Mask, random: np.random.Generator) -> Seats:
+        """What a `Player` is shown of the chosen games and sides."""
         return Seats(self.sight, np.flatnonzero(which), random)
 
     @synchronized

@@ -79,21 +79,26 @@ class Seats:
 
     @property
     def match(self) -> Match:
+        """The match's rules."""
         return self.sight.match
 
     @cached_property
     def action_mask(self) -> Mask:
+        """A row for each seat, which is true for its legal actions."""
         return self.sight.columns(self.match.legal)[self.rows]
 
     @property
     def features(self) -> Values:
+        """Each seat's feature vector."""
         return self.sight.features()[self.rows]
 
     @property
     def image(self) -> Bytes:
+        """Each seat's picture."""
         return self.sight.images()[self.rows]
 
     def facts(self, seat: int) -> Facts:
+        """The fields of one seat's own console."""
         return self.sight.reading.of(int(self.rows[seat]))
 
     def best(self, scores: Values) -> Numbers:

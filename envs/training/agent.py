@@ -49,6 +49,7 @@ class TrainedAgent:
         self._random = np.random.default_rng()
 
     def reset(self, env: PackEnv, seed: int) -> None:
+        """Begins an episode. The environment must have the actions that it was trained with."""
         if env.action_names != self._actions:
             raise UsageError(
                 f"{self._path}: trained with the actions {', '.join(self._actions)}, but "

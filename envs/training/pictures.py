@@ -8,8 +8,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from gbcore.cartridges.rom_file import RomSource
-from gbcore.media.movie import Recorder
-from gbcore.media.recording import video_of
+from gbcore.media.movie import Recorder, video_of
 from gbcore.support.extras import extra
 
 from ..adapters.single import PackEnv

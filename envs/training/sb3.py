@@ -111,6 +111,7 @@ class BatchVecEnv(VecEnv):
         return observations, rewards.astype(np.float32), ended, each
 
     def action_masks(self) -> Any:
+        """The legal actions of each environment, for sb3-contrib's MaskablePPO."""
         if self._masks is None:
             return np.ones((self.num_envs, int(self.envs.single_action_space.n)), np.bool_)  # type: ignore[attr-defined]
         return self._masks

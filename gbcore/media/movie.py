@@ -9,22 +9,26 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
+from weakref import WeakValueDictionary
 
-from gbcore.cartridges import outputs
+from gbcore.cartridges import library, outputs
 from gbcore.cartridges.archives import ZIP_ERRORS
+from gbcore.cartridges.cartridge import Cartridge
 from gbcore.cartridges.sniff import MOVIE_MEMBER
 
 from .. import __version__
-from ..errors import DivergenceError, MovieError, UsageError
+from ..errors import DivergenceError, Error, MovieError, UsageError
 from ..gameboy import GameBoy
 from ..hardware import hooks
 from ..link import ALL_INPUTS, Link
 from ..state import state_file
 from ..state.snapshot import Identity
+from ..support import notebooks
 from ..support.arguments import limit_of, plain, positive
 from ..support.files import MIB, PathLike, as_path, read_limited
 from ..support.public import public
 from ..tallies import cannot_stop
+from .gifs import LINGER, VIDEO_FRAMES_APART, VIDEO_PICTURES, GifRecording
 
 VERSION = 1
 SUFFIX = ".gbm"
@@ -34,6 +38,8 @@ SUMMARY, START, CHECKS = MOVIE_MEMBER, "start.state", "checks.bin"
 
 Inputs = list[tuple[int, int]]  # buttons, and for how many frames
 Played = GameBoy | Link
+
+_cartridges = WeakValueDictionary[str, Cartridge]()  # that movies were made on, by hash
 
 
 def _consoles(played: Played) -> tuple[GameBoy, ...]:
@@ -56,6 +62,8 @@ def _digest(played: Played) -> str:
 @public
 @dataclass(frozen=True)
 class Movie:
+    """A start and the buttons from there, which replay exactly. A `Recorder` makes one."""
+
     identity: Identity
     start: bytes = field(repr=False)  # a state file
     inputs: Inputs = field(repr=False)
@@ -66,6 +74,7 @@ class Movie:
 
     @property
     def frames(self) -> int:
+        """Its length."""
         return sum(frames for _, frames in self.inputs)
 
     @classmethod
@@ -73,6 +82,8 @@ class Movie:
         """Plays the inputs from a state file's bytes, for their checks. `gb` is left at the end."""
         if any(each._hooks.have(hooks.SET) for each in _consoles(gb)):
             raise MovieError("A movie holds only buttons, but a hook here changes the game.")
+        cartridge = _consoles(gb)[0].cartridge
+        _cartridges[cartridge.sha256] = cartridge
         parts = Identity.of(_consoles(gb)[0]._console), start, inputs
         draft = cls(*parts, b"", "")
         if draft.frames > MOST_FRAMES:
@@ -107,6 +118,16 @@ class Movie:
         for _ in self.frames_on(gb, draw_every=0):
             pass
 
+    def _repr_html_(self) -> str | None:
+        """A video, if its ROM is in use or in the library, and it has one console."""
+        rom = _cartridges.get(self.identity.sha256) or library.read(self.identity.sha256)
+        try:
+            return notebooks.html_of(
+                video_of(self, GameBoy(rom or library.DEMO, self.identity.model))
+            )
+        except Error:
+            return None
+
     def _unchecked(self, gb: Played, draw_every: int) -> Iterator[int]:
         if not isinstance(gb, Played):
             raise UsageError(f"A movie is played on a GameBoy or a Link, not {gb!r:.60}.")
@@ -129,6 +150,7 @@ class Movie:
         return DivergenceError(message, frame)
 
     def save(self, path: PathLike) -> None:
+        """Writes it as a `.gbm` file."""
         summary = {
             "version": VERSION,
             "written_by": f"gbcore {__version__}",
@@ -146,6 +168,7 @@ class Movie:
 
     @classmethod
     def load(cls, path: PathLike) -> "Movie":
+        """Reads a `.gbm` file. It needs no ROM until it is played."""
         data = read_limited(as_path(path), MOVIE_LIMIT, "a movie", MovieError)
         try:
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -177,6 +200,17 @@ class Movie:
         if not possible or movie.frames != len(movie.checks):
             raise ValueError("its inputs do not fit its length")
         return movie
+
+
+def video_of(movie: Movie, gb: GameBoy) -> bytes:
+    """A short GIF, which ends on a still."""
+    apart = max(-(-movie.frames // VIDEO_PICTURES), VIDEO_FRAMES_APART)
+    video = GifRecording(apart, speed=apart / VIDEO_FRAMES_APART)
+    for frame in movie.frames_on(gb, draw_every=apart):
+        if frame >= apart:
+            video.add(gb)
+    video.linger_on(gb, LINGER)
+    return video.encode()
 
 
 def by_frame(inputs: Inputs) -> list[int]:

@@ -14,17 +14,14 @@ from PIL import Image
 from gbcore.cartridges import outputs
 
 from ..errors import UsageError
-from ..gameboy import FRAME_RATE, GameBoy
+from ..gameboy import GameBoy
 from ..hardware.ppu.state import HEIGHT, WIDTH
 from ..support.extras import extra
-from .movie import Movie
+from .gifs import VIDEO_FRAMES_APART
+from .gifs import GifRecording as GifRecording
 
-GIF_FRAMES_APART = 2  # viewers slow down a GIF that asks for more than 50 frames a second
 MP4_SCALE = 4  # players blur a small picture as they enlarge it
 LONGEST_RECORDING = 36_000  # frames
-VIDEO_PICTURES = 200  # a longer movie is shown faster
-VIDEO_FRAMES_APART = 4
-LINGER = 1.5  # seconds for which a video shows its last picture
 
 
 def picture_format(path: Path) -> str:
@@ -38,57 +35,6 @@ def save_picture(picture: NDArray[np.uint8], path: Path) -> None:
     buffer = io.BytesIO()
     Image.fromarray(picture).save(buffer, picture_format(path))
     outputs.PICTURE.write(path, buffer.getvalue())
-
-
-class GifRecording:
-    """Keeps one frame in `apart`, and shows them `speed` times as fast as they came."""
-
-    def __init__(self, apart: int = GIF_FRAMES_APART, speed: float = 1) -> None:
-        self._apart, self._speed = apart, speed
-        self._pictures: list[Image.Image] = []
-        self._frames = 0
-
-    def add(self, gb: GameBoy) -> None:
-        if self._frames % self._apart == 0:
-            self.show(gb.screen)
-        self._frames += 1
-
-    def linger_on(self, gb: GameBoy, seconds: float) -> None:
-        self.show(gb.screen, seconds)
-
-    def show(self, picture: NDArray[np.uint8], seconds: float = 0) -> None:
-        still = Image.fromarray(picture).quantize(dither=Image.Dither.NONE)
-        self._pictures += [still] * max(round(seconds * FRAME_RATE * self._speed / self._apart), 1)
-
-    def encode(self) -> bytes:
-        # GIF counts hundredths of a second. Rounding the ends, not the lengths, keeps the pace.
-        ends = np.arange(len(self._pictures) + 1) * self._apart * 100 / FRAME_RATE / self._speed
-        durations = (10 * np.diff(ends.round())).tolist()
-        first, *rest = self._pictures
-        buffer = io.BytesIO()
-        duration = durations if rest else durations[0]
-        first.save(buffer, "gif", save_all=True, append_images=rest, duration=duration, loop=0)
-        return buffer.getvalue()
-
-
-def video_of(movie: Movie, gb: GameBoy) -> bytes:
-    """A short GIF, which ends on a still."""
-    apart = max(-(-movie.frames // VIDEO_PICTURES), VIDEO_FRAMES_APART)
-    video = GifRecording(apart, speed=apart / VIDEO_FRAMES_APART)
-    for frame in movie.frames_on(gb, draw_every=apart):
-        if frame >= apart:
-            video.add(gb)
-    video.linger_on(gb, LINGER)
-    return video.encode()
-
-
-def gif_of(pictures: Iterable[NDArray[np.uint8]]) -> bytes:
-    """At about 15 a second, ending on a still."""
-    video = GifRecording(VIDEO_FRAMES_APART)
-    for picture in pictures:
-        video.show(picture)
-    video.show(picture, LINGER)
-    return video.encode()
 
 
 def _add_h264(file: Any, rate: int, width: int, height: int) -> Any:

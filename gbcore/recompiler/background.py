@@ -64,6 +64,7 @@ def _launch(lease: Path) -> subprocess.Popen[bytes]:
         stderr=subprocess.PIPE,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(search), "OPENBLAS_NUM_THREADS": "1"},
         start_new_session=True,  # out of the reach of Ctrl-C, which the program may survive
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # likewise, on Windows
     )
 
 

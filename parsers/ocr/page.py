@@ -8,6 +8,8 @@ from .glyphs import ANY_PAPER, Box, Shape
 
 
 class TextLine(NamedTuple):
+    """A line of recognised text, and where it is."""
+
     text: str
     box: Box  # x, y, width and height on the screen
     layer: str  # background, window or objects

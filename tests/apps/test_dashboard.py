@@ -118,6 +118,7 @@ def test_the_dashboard_shows_a_run_scrubs_it_and_takes_it_over(browser, tmp_path
 
 
 @pytest.mark.slow
+@needs.posix
 def test_the_ending_outlasts_the_agents_server_and_view_opens_the_run(browser, tmp_path):
     page, expect = browser
     go, folder = tmp_path / "go", tmp_path / "run"
@@ -146,6 +147,7 @@ def test_the_ending_outlasts_the_agents_server_and_view_opens_the_run(browser, t
 
 
 @pytest.mark.slow
+@needs.posix
 def test_a_hung_server_is_not_playing_and_no_number_stands_over_another_picture(browser, run):
     page, expect = browser
     last = [run.act(it).observation for it in ("move(left)", "go_to(shop)")][-1]

@@ -9,6 +9,7 @@ import pytest
 
 from gbcore import CartridgeWarning, Error, GameBoy
 from tests.cartridges.test_mappers import read_clock, set_clock
+from tests.support import needs
 from tests.support.roms import make_rom
 
 PROGRAM = "put 0, $0A; ld hl, $A000; inc [hl]"
@@ -216,6 +217,7 @@ for turn in range(10**9):
         assert len(set(gb.memory[0xA000:0xC000])) == 1
 
 
+@needs.posix
 def test_a_linked_save_stays_a_link(path, tmp_path):
     (tmp_path / "real").write_bytes(RAM)
     path.symlink_to(tmp_path / "real")

@@ -16,6 +16,7 @@ from gbcore.envs import Tracker, load_pack
 from gbcore.envs.benchmark import evaluate, select
 from gbcore.envs.benchmark.statistics import mean, share
 from gbcore.envs.benchmark.task_lists import COLUMNS, as_list, read_list
+from tests.support import needs
 from tests.support.packs import demo_with
 
 DEMO = load_pack("demo")
@@ -90,6 +91,7 @@ def living_members(group):
 
 
 @pytest.mark.slow
+@needs.posix
 def test_after_a_kill_a_parallel_run_resumes_and_equals_one_that_was_not_killed(tmp_path):
     out, lines = tmp_path / "killed", tmp_path / "killed" / "episodes.jsonl"
     command = [sys.executable, "-m", "gbcore", "evaluate", "random", "--game", "demo", "--out", out]

@@ -98,6 +98,7 @@ def test_it_learns(training, tmp_path):
 
 
 @pytest.mark.slow
+@needs.posix
 def test_after_a_kill_it_goes_on_from_its_last_checkpoint(training, tmp_path):
     folder = tmp_path / "t"
     options = "--task leave_home --envs 2 --ppo n_steps=4 --ppo batch_size=8 --steps 400"

@@ -119,7 +119,9 @@ def test_ctrl_c_ends_a_run_that_would_last_for_years_and_the_batch_goes_on(threa
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize(
+    "method", sorted({"fork", "spawn"} & {*multiprocessing.get_all_start_methods()})
+)
 def test_a_batch_whose_threads_have_started_works_in_a_child_process(batch, method):
     if method not in multiprocessing.get_all_start_methods():
         pytest.skip(f"this system has no {method}")

@@ -6,6 +6,7 @@ Every parameter in turn gets each wrong value, while the rest keep the good ones
 import inspect
 import io
 import shutil
+import sys
 import warnings
 from functools import cached_property
 from importlib import import_module
@@ -73,7 +74,8 @@ class Good:
         staticmethod(wave),
     )
     pack, match, task, pace, engine = DEMO, MATCH, "open_bag", DEMO.pace, DEMO.engine
-    gamerom, window, agent, players, command = "demo", "null", "random", ["random"] * 2, ["true"]
+    gamerom, window, agent, players = "demo", "null", "random", ["random"] * 2
+    command = sys.executable, "-c", ""
     picture, which, own_actions = np.zeros((8, 8), np.uint8), np.ones(2, bool), [0, 0]
     random, given, tile_identifiers, area = np.random.default_rng(0), {}, [1], [0, 0, 8, 8]
     layers, field, region = [(np.ones((1, 1)), np.ones(1))], {"at": 0xC000}, "logo"

@@ -37,6 +37,8 @@ PACE = {"buttons": BUTTONS, "frame_skip": 8, "hold": 8}  # held throughout, for 
 
 @dataclass(frozen=True)
 class DraftTask:
+    """A task that `explore` wrote and verified."""
+
     name: str
     goal: str
     category: str
@@ -46,6 +48,8 @@ class DraftTask:
 
 @dataclass(frozen=True)
 class Exploration:
+    """What `explore` found, and where it wrote it."""
+
     folder: Path
     steps: int  # that were played in exploring, by all machines
     found_play: bool  # whether it got to where the player is free

@@ -197,6 +197,7 @@ class PyBoy(Part):
         return self._events.due(self.frame_count)
 
     def set_color_palette(self, palette: Sequence[int]) -> None:
+        """Sets the original Game Boy's four shades, each as 0xRRGGBB."""
         if self.gameboy.model == "cgb":
             raise PyBoyInvalidOperationException("A palette is for the original Game Boy only.")
         self.screen._colors = rgba_table(palette)
@@ -213,16 +214,20 @@ class PyBoy(Part):
 
     @synchronized
     def send_input(self, event: int, delay: int = 0) -> None:
+        """Sends a `WindowEvent`, now or after some frames."""
         self._events.add(event, self.frame_count, delay)
 
     def button(self, input: str, delay: int = 1) -> None:
+        """Presses a button, and lets go after `delay` frames."""
         self.button_press(input)
         self.send_input(event_for(RELEASES, input), delay)
 
     def button_press(self, input: str) -> None:
+        """Holds a button down."""
         self.send_input(event_for(PRESSES, input))
 
     def button_release(self, input: str) -> None:
+        """Lets a button go."""
         self.send_input(event_for(RELEASES, input))
 
     def set_emulation_speed(self, target_speed: float) -> None:
@@ -236,6 +241,7 @@ class PyBoy(Part):
 
     @synchronized
     def load_state(self, file_like_object: BinaryIO) -> None:
+        """Loads a state of ours or of PyBoy's, from a binary file."""
         data = _binary(file_like_object).read(STATE_LIMIT)
         try:
             self.gameboy.load_state_bytes(data, str(getattr(file_like_object, "name", "The state")))
@@ -252,9 +258,11 @@ class PyBoy(Part):
 
     @cached_property
     def rom_symbols_inverse(self) -> dict[str, tuple[int, int]]:
+        """Each symbol's bank and address."""
         return {name: (bank or 0, at) for name, (bank, at) in self.gameboy.symbols.items()}
 
     def symbol_lookup(self, symbol: str) -> tuple[int, int]:
+        """One symbol's bank and address."""
         try:
             bank, address = (
                 self.rom_symbols_inverse.get(str(symbol)) or self.gameboy.symbols[symbol]
@@ -296,19 +304,23 @@ class PyBoy(Part):
 
     @synchronized
     def hook_deregister(self, bank: int | None, addr: int | str) -> None:
+        """Removes the hook at an address or a symbol."""
         if not (hook := self._hooks.pop(self._place(bank, addr), None)):
             raise PyBoyInvalidInputException(f"There is no hook at {addr} in that bank.")
         hook.remove()
 
     def get_tile(self, identifier: int) -> Tile:
+        """A tile of video RAM."""
         return Tile(self.screen, identifier)
 
     def get_sprite(self, sprite_index: int) -> Sprite:
+        """One of the 40 sprites."""
         return Sprite(self.screen, sprite_index)
 
     def get_sprite_by_tile_identifier(
         self, tile_identifiers: Iterable[int], on_screen: bool = True
     ) -> list[list[int]]:
+        """For each tile, the numbers of the sprites that show it."""
         sprites = [
             it for it in map(self.get_sprite, range(OBJECTS)) if it.on_screen or not on_screen
         ]
@@ -316,25 +328,30 @@ class PyBoy(Part):
         return [[index for tile, index in owners if tile == wanted] for wanted in tile_identifiers]
 
     def game_area(self) -> Grid:
+        """The game area's tile numbers, with the sprites laid over them."""
         return self.game_wrapper.game_area()
 
     def game_area_collision(self) -> Grid:
+        """Where the player can walk, in Pokémon Red and Blue."""
         return self.game_wrapper.game_area_collision()
 
     def game_area_dimensions(
         self, x: int, y: int, width: int, height: int, follow_scrolling: bool = True
     ) -> None:
+        """Sets the game area, in tiles."""
         self.game_wrapper._set_dimensions(x, y, width, height, follow_scrolling)
 
     def game_area_mapping(
         self, mapping: Sequence[int] | Grid | None, sprite_offset: int = 0
     ) -> None:
+        """Sets the number that stands for each tile in the game area."""
         self.game_wrapper.game_area_mapping(mapping, sprite_offset)
 
     @synchronized
     def stop(
         self, save: bool = True, ram_file: BinaryIO | None = None, rtc_file: BinaryIO | None = None
     ) -> None:
+        """Closes the window, and with `save` writes the cartridge's RAM and clock."""
         if self.stopped:
             return
         if save:

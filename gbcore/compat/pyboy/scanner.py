@@ -10,14 +10,20 @@ from .utils import ByteOrder, Part, PyBoyInvalidInputException, bcd_to_dec
 
 
 class StandardComparisonType(Enum):
+    """How a value must compare with the one that is sought."""
+
     EXACT, LESS_THAN, GREATER_THAN, LESS_THAN_OR_EQUAL, GREATER_THAN_OR_EQUAL = 1, 2, 3, 4, 5
 
 
 class DynamicComparisonType(Enum):
+    """How a value must have changed since the last scan."""
+
     UNCHANGED, CHANGED, INCREASED, DECREASED, MATCH = 1, 2, 3, 4, 5
 
 
 class ScanMode(Enum):
+    """Whether memory holds a number in binary or as decimal digits."""
+
     INT, BCD = 1, 2
 
 

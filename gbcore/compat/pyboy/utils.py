@@ -37,19 +37,19 @@ class WindowEvent(IntEnum):
 
 
 class PyBoyException(Error):
-    pass
+    """The base of this layer's errors."""
 
 
 class PyBoyInvalidInputException(PyBoyException, UsageError):
-    pass
+    """An argument that is wrong."""
 
 
 class PyBoyOutOfBoundsException(PyBoyException, UsageError, IndexError):
-    pass
+    """An address, an index or a value that is out of range."""
 
 
 class PyBoyInvalidOperationException(PyBoyException):
-    pass
+    """A call that this console cannot take as it is set up."""
 
 
 class PyBoyAssertException(PyBoyException, StateError):
@@ -57,7 +57,7 @@ class PyBoyAssertException(PyBoyException, StateError):
 
 
 class PyBoyFeatureDisabledError(PyBoyException):
-    pass
+    """A call that needs something which is switched off."""
 
 
 class PyBoyNotImplementedException(PyBoyException, AttributeError):
@@ -65,6 +65,7 @@ class PyBoyNotImplementedException(PyBoyException, AttributeError):
 
 
 def lacking(name: str) -> PyBoyNotImplementedException:
+    """The error for a part of PyBoy that this layer does not have."""
     return PyBoyNotImplementedException(f"gbcore's PyBoy layer does not have {name}.")
 
 
@@ -79,12 +80,14 @@ class Part:
 
 @public
 def dec_to_bcd(value: int, byte_width: int = 1, byteorder: ByteOrder = "little") -> int:
+    """A number as binary-coded decimal."""
     digits = f"{value % 100**byte_width:0{2 * byte_width}}"
     return int.from_bytes(bytes.fromhex(digits)[::-1], byteorder)
 
 
 @public
 def bcd_to_dec(value: int, byte_width: int = 1, byteorder: ByteOrder = "little") -> int:
+    """The number that binary-coded decimal stands for."""
     pairs = (byte - 6 * (byte >> 4) for byte in index(value).to_bytes(byte_width, byteorder))
     return sum(pair * 100**place for place, pair in enumerate(pairs))
 
@@ -97,11 +100,13 @@ class IntIOWrapper:
         self.seek, self.tell, self.flush = buffer.seek, buffer.tell, buffer.flush
 
     def write(self, byte: int) -> int:
+        """Writes one byte."""
         if not 0 <= byte <= 0xFF:
             raise PyBoyOutOfBoundsException(f"{byte} is not a byte.")
         return self.buffer.write(bytes([byte]))
 
     def read(self) -> int:
+        """Reads one byte."""
         if not (data := self.buffer.read(1)):
             raise PyBoyAssertException("The file has ended.")
         return data[0]

@@ -16,6 +16,7 @@ from gbcore.jit import folders
 from gbcore.recompiler import background, cache, fallback, llvm, modes, profile, wiring
 from gbcore.recompiler.chunks import make_chunks
 from gbcore.support.files import home
+from tests.support import needs
 from tests.support.programs import run_and_report
 from tests.support.roms import make_rom
 from tests.support.tangled import tangled_console
@@ -176,6 +177,7 @@ def test_only_one_process_at_a_time_works_on_a_rom_unless_it_has_died(rom):
     assert background.start(job, folder)
 
 
+@needs.posix
 def test_a_program_that_ends_leaves_no_worker_behind(rom, tmp_path):
     home().mkdir()
     (home() / "compiled").symlink_to(REAL_HOME / "compiled")
@@ -195,6 +197,7 @@ print(background._worker[0].pid)"""
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@needs.posix
 def test_a_fork_during_a_job_runs_the_same_and_leaves_the_job_alone(rom):
     batch = Batch(rom, 4, 2)
     run_until(batch, background.is_busy)
