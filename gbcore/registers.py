@@ -31,12 +31,18 @@ class Registers:
 
     __slots__ = ("_file", "_ime", "_pc", "_sp")
 
-    a, f = _Register(cpu.A), _Register(cpu.F)
-    b, c = _Register(cpu.B), _Register(cpu.C)
-    d, e = _Register(cpu.D), _Register(cpu.E)
-    h, l = _Register(cpu.H), _Register(cpu.L)  # noqa: E741
-    af, bc = _Register(cpu.A, cpu.F), _Register(cpu.B, cpu.C)
-    de, hl = _Register(cpu.D, cpu.E), _Register(cpu.H, cpu.L)
+    a = _Register(cpu.A)
+    f = _Register(cpu.F)
+    b = _Register(cpu.B)
+    c = _Register(cpu.C)
+    d = _Register(cpu.D)
+    e = _Register(cpu.E)
+    h = _Register(cpu.H)
+    l = _Register(cpu.L)  # noqa: E741
+    af = _Register(cpu.A, cpu.F)
+    bc = _Register(cpu.B, cpu.C)
+    de = _Register(cpu.D, cpu.E)
+    hl = _Register(cpu.H, cpu.L)
 
     def __init__(self, console: Console) -> None:
         self._file, self._ime = console.field("cpu.r"), console.field("cpu.ime")

@@ -83,9 +83,9 @@ def main() -> None:
         build = [sys.executable, "-P", "-m", "zensical", "build", "--strict"]
         if subprocess.run(build, cwd=folder).returncode:
             sys.exit("The site has faults, which are listed above.")
+        shutil.copytree(folder / "site", given.out, dirs_exist_ok=True)
         if missing := reference.missing_from(folder / "site"):
             sys.exit(f"The reference lacks, or has no docstring for: {', '.join(missing)}")
-        shutil.copytree(folder / "site", given.out, dirs_exist_ok=True)
     print(f"Wrote {given.out}. To read it: python -m http.server --directory {given.out}")
 
 

@@ -40,6 +40,7 @@ def screens(movie: Movie) -> Iterator[np.ndarray]:
     """From a quarter of the way in, and round again for ever."""
     gb = GameBoy("demo")
     seen = [gb.screen for frame in movie.frames_on(gb) if frame % FRAMES_APART == 0]
+    seen = [it for it in seen if it.std((0, 1)).max() > 10]  # not the blank between two maps
     yield from seen[len(seen) // 4 :]
     while True:
         yield from seen

@@ -62,7 +62,7 @@ def _commands() -> str:
 
 def pages() -> dict[str, str]:
     by_title = defaultdict(list)
-    for name in public_names():
+    for name in sorted(public_names(), key=lambda it: it != "gbcore.GameBoy"):
         title = next(it for start, it in PAGES.items() if name.startswith(f"{start}."))
         by_title[title].append(f"::: {name}\n")
     found = {

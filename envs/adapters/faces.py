@@ -39,6 +39,7 @@ class WithEpisodes:
 
     @assignable
     def settings(self) -> Options:
+        """The options that it was made with."""
         return self._all.options
 
     @synchronized
@@ -74,6 +75,7 @@ class WithTask(WithEpisodes):
 
     @assignable
     def episodes(self) -> Episodes:
+        """What steps and judges its episodes, if all play one game."""
         if isinstance(self._all, Mixture) and len(self._all.games) > 1 and len(self._all) > 1:
             raise NoSuchAttributeError(
                 'These environments play several games. Ask each, as with `call("facts")`.'
@@ -82,6 +84,7 @@ class WithTask(WithEpisodes):
 
     @assignable
     def pack(self) -> Pack:
+        """Its pack, if all play one game."""
         return self.episodes.pack  # type: ignore[no-any-return]
 
     @assignable
@@ -91,6 +94,7 @@ class WithTask(WithEpisodes):
 
     @assignable
     def task(self) -> Task:
+        """Its task, if all play the same one."""
         if len(self.tasks) > 1 and len(self._all) > 1:
             raise NoSuchAttributeError('These have several tasks. Use `tasks` or `call("task")`.')
         return self._task_of(0)

@@ -46,6 +46,7 @@ class SingleEnv(gymnasium.Env[Any, Any]):
 
     @assignable
     def action_names(self) -> list[str]:
+        """Each numbered action's name, which `step` takes too."""
         return list(self._stepper.action_names)
 
     @synchronized
@@ -62,6 +63,7 @@ class SingleEnv(gymnasium.Env[Any, Any]):
 
     @synchronized
     def step(self, action: Any) -> tuple[Any, float, bool, bool, Infos]:
+        """Takes an action by its number or its name. It returns what Gymnasium defines."""
         if not self._is_playing:
             raise UsageError(NOT_RESET)
         self._stepper.step([action])
@@ -75,12 +77,14 @@ class SingleEnv(gymnasium.Env[Any, Any]):
 
     @synchronized
     def render(self) -> Any:
+        """The screen with `render_mode="rgb_array"`. With `"human"`, it updates the window."""
         return self._stepper.console(0).screen if self.render_mode == "rgb_array" else self._show()
 
     def _repr_png_(self) -> bytes:
         return notebooks.png_of(self._stepper.console(0).screen)
 
     def close(self) -> None:
+        """Closes its window, if it has one."""
         self._viewer.close()
 
     def _show(self) -> None:
@@ -106,6 +110,7 @@ class GameBoyEnv(WithEpisodes, SingleEnv):
 
     @assignable
     def gameboy(self) -> GameBoy:
+        """The console itself."""
         return self._all.console(0)
 
     def _check_received(self) -> None:

@@ -66,6 +66,7 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
 
     @assignable
     def action_names(self) -> list[str]:
+        """Each numbered action's name."""
         return list(self._stepper.action_names)
 
     @synchronized
@@ -84,6 +85,7 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
 
     @synchronized
     def step(self, actions: ArrayLike) -> Step:
+        """Takes an action for each environment. It returns what Gymnasium defines."""
         self._check_received()
         return self._step(actions)
 
@@ -171,6 +173,7 @@ class BatchEnv(VectorEnv[Any, Any, Any]):
 
     @synchronized
     def render(self) -> Any:
+        """Each environment's screen, with `render_mode="rgb_array"`."""
         screens = (self._stepper.console(index).screen for index in range(self.num_envs))
         return tuple(screens) if self.render_mode else None
 
@@ -203,6 +206,7 @@ class GameBoyVectorEnv(WithEpisodes, BatchEnv):
 
     @assignable
     def batch(self) -> Batch:
+        """The consoles themselves."""
         return self._batch
 
     def _rows(self, which: Which) -> list[int]:
@@ -265,6 +269,7 @@ class PackVectorEnv(WithTask, GameBoyVectorEnv):
 
     @assignable
     def batch(self) -> Batch:
+        """The consoles themselves, if all play one game."""
         return self.episodes.machines.target  # type: ignore[return-value]
 
     @assignable

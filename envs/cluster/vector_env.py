@@ -119,6 +119,7 @@ class ClusterVectorEnv(VectorEnv[Any, Any, Any]):
 
     @synchronized
     def reset(self, *, seed: Seeds = None, options: dict[str, Any] | None = None) -> Any:
+        """Begins episodes on the workers. It returns what Gymnasium defines."""
         options = reset_options(options, "start_state", "task", "reset_mask")
         which = chosen_to_reset(options, self._started)
         each = {key: for_each_machine(it, self.num_envs, key) for key, it in options.items()}
@@ -136,6 +137,7 @@ class ClusterVectorEnv(VectorEnv[Any, Any, Any]):
 
     @synchronized
     def step(self, actions: Any) -> Any:
+        """Takes an action for each environment, in one round trip to the workers."""
         given, highest = as_array(actions, "The actions"), len(self.action_names) - 1
         if given.shape != (self.num_envs,) or (
             given.dtype.kind in "iu" and not 0 <= given.min() <= given.max() <= highest
@@ -156,10 +158,12 @@ class ClusterVectorEnv(VectorEnv[Any, Any, Any]):
 
     @synchronized
     def render(self) -> Any:
+        """Each environment's screen, fetched from the workers."""
         if not self.render_mode:
             return None
         return _joined(self._ask([("render", (), {})] * len(self._shards)), self._sizes)
 
     def close_extras(self, **options: Any) -> None:
+        """Lets the workers go. Gymnasium's `close` calls it."""
         if hasattr(self, "_opened"):
             self._opened.close()

@@ -75,11 +75,27 @@ class _OfGame(Generic[Value]):
 
 @public
 class Pack:
-    """The face of a loaded pack. What the layers below need of it is its `game`."""
+    """A loaded pack: a game's fields, start states, tasks and skills. `load_pack` makes one."""
 
-    id, title, spec, parser = _OfGame[str](), _OfGame[str](), _OfGame[PackSpec](), _OfGame[Parser]()
-    skills, engine = _OfGame[dict[str, Skill]](), _OfGame[Engine | None]()
-    pace, ready, set_aside = _OfGame[Pace](), _OfGame[Term](), _OfGame[set[Keys]]()
+    # The layers below need only these of it, so they are kept in its `game`.
+    id = _OfGame[str]()
+    """The name of its folder."""
+    title = _OfGame[str]()
+    """The game's name."""
+    spec = _OfGame[PackSpec]()
+    """Its `game.toml`, checked, and merged with what that includes and extends."""
+    parser = _OfGame[Parser]()
+    """What compiles its fields and expressions."""
+    skills = _OfGame[dict[str, Skill]]()
+    """The skills that agents are offered, by name."""
+    engine = _OfGame[Engine | None]()
+    """What reads its scenes and maps, if it has one."""
+    pace = _OfGame[Pace]()
+    """Its buttons, and the frames in a step."""
+    ready = _OfGame[Term]()
+    """The condition under which the game is waiting for input."""
+    set_aside = _OfGame[set[Keys]]()
+    """In a draft, the entries that were left out for their mistakes."""
 
     def __init__(self, folder: Path, pack_id: str | None = None, version: int = 0) -> None:
         self.version = version

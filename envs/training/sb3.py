@@ -64,6 +64,7 @@ class BatchVecEnv(VecEnv):
         super().__init__(num_envs, *spaces)
 
     def reset(self) -> Any:
+        """Begins an episode in each environment, and returns the observations."""
         names = {name for each in self._options for name in each}
         options = {name: [each.get(name) for each in self._options] for name in names}
         observations = self._reset(range(self.num_envs), self._seeds, options)
@@ -84,10 +85,12 @@ class BatchVecEnv(VecEnv):
         return observations
 
     def step_async(self, actions: Any) -> None:
+        """Keeps the actions for `step_wait`."""
         self._actions = actions
 
     @synchronized
     def step_wait(self) -> tuple[Any, Any, Any, list[dict[str, Any]]]:
+        """Takes the step, and resets each environment whose episode ended."""
         began = time.perf_counter()
         observations, rewards, terminated, truncated, infos = self.envs.step(self._actions)
         self.seconds_stepping += time.perf_counter() - began
@@ -128,6 +131,7 @@ class BatchVecEnv(VecEnv):
         return self if name == "action_masks" else self.envs
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        """An attribute of the vector environment, once for each index."""
         chosen = self._get_indices(indices)
         if attr_name in _OF_EACH and isinstance(self.envs, GameBoyVectorEnv):
             each = self.envs.call(attr_name)
@@ -135,6 +139,7 @@ class BatchVecEnv(VecEnv):
         return [getattr(self._owner(attr_name), attr_name) for _ in chosen]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        """Sets an attribute of the vector environment, and so for all."""
         if len({*self._get_indices(indices)}) != self.num_envs:
             raise UsageError("The environments of a batch share their attributes: set it for all.")
         setattr(self.envs, attr_name, value)
@@ -159,10 +164,13 @@ class BatchVecEnv(VecEnv):
         return [None if rows is None else rows[index] for index in chosen]
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        """True only for `Monitor`, since it reports episodes as that does."""
         return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
 
     def get_images(self) -> Sequence[Any]:
+        """Each environment's screen, with `render_mode="rgb_array"`."""
         return self.envs.render() or [None] * self.num_envs
 
     def close(self) -> None:
+        """Closes the vector environment."""
         self.envs.close()
