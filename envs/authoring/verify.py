@@ -126,7 +126,7 @@ def starts_to_verify(task: Task, starts: list[str] | None = None) -> list[tuple[
     found = []
     for start in starts or dict.fromkeys([*task.starts, *task.train_starts]):
         splits = ["test"] * (start in task.starts) + ["train"] * (start in task.train_starts)
-        if (state := task.game.spec.states.get(start)) and state.differs_by:
+        if task.varies_from(start):
             for split, seed in product(splits or ["test"], range(VARIED_SEEDS)):
                 found.append((variant_name(start, split, seed), seed, split == "test"))
         else:

@@ -81,8 +81,7 @@ class _Trials:
         self._batch = Batch(rom, SEEDS, **task.pack.console_options())
         self._origin = task.pack.gameboy(rom)
         self._starts = [task.starts[seed % len(task.starts)] for seed in range(SEEDS)]
-        states = (task.game.spec.states.get(it) for it in task.starts)
-        varies = task.spec.random_wait or any(it and it.differs_by for it in states)
+        varies = task.spec.random_wait or any(map(task.varies_from, task.starts))
         # With the same presses, a seed with the same start as an earlier one need not be played.
         self._same_as = np.arange(SEEDS) % (SEEDS if varies else len(task.starts))
 

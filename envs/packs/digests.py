@@ -30,10 +30,17 @@ _ADDED = {
     "9cf0e6bc2f339ea7",  # pokemon-red/errands.toml
     "246ce2f08877ab7e",  # pokemon-red/tasks.toml
 }
-# Goals that were made clearer, and their released words. An evaluation notes each goal by itself.
+# Goals and descriptions that were made clearer, and their released words. An evaluation notes each
+# goal by itself, and version 0 tells no agent the description.
 _REWORDED = {
     "Head for the door, and fight your rival to the end of the battle, win or lose.": (
         "Head for the door, and see your rival's challenge through."
+    ),
+    "Catch and train Pokémon in Kanto. A talks and chooses, B goes back, and Start opens the menu.": (
+        "Addresses and formats are as pret's disassembly, pokered, documents them."
+    ),
+    "Catch and train Pokémon in Johto. A talks and chooses, B goes back, and Start opens the menu.": (
+        "Addresses and formats are as pret's disassembly, pokecrystal, documents them."
     ),
 }
 
@@ -52,6 +59,8 @@ def is_added(part: Layer) -> bool:
 
 def as_released(document: Document) -> dict[str, Any]:
     data = merged(it for it in document.parts if not is_added(it))
+    if about := _REWORDED.get(str(data.get("about"))):
+        data = data | {"about": about}
     if not isinstance(tasks := data.get("tasks"), dict):
         return data
     kept = {name: it for name, it in tasks.items() if short_hash([name, it]) not in _ADDED}

@@ -121,14 +121,18 @@ class Task(Rules):
             with self._noting("reaches"):
                 self.solution = self._recipes_to(spec.reaches)
 
+    def varies_from(self, start: str) -> bool:
+        """Whether that start has variants."""
+        return bool((state := self.game.spec.states.get(start)) and state.differs_by)
+
     def _recipes_to(self, state: str) -> Step:
         game, legs = self.game, list[Step]()
         check_state(game, state)
         if len({*self.starts, *self.train_starts}) > 1:
             raise Mistake("this is for a task with one start.")
         name, first = state, self.starts[0]
-        if (start := game.spec.states.get(first)) and start.differs_by:
-            first = start.parent or POWER_ON
+        if self.varies_from(first):
+            first = game.spec.states[first].parent or POWER_ON
         while name != first:
             if name == POWER_ON:
                 raise Mistake(f"{state} does not come from the start, {self.starts[0]}.")
