@@ -80,7 +80,7 @@ envs.agents.playthrough.Game envs.agents.playthrough:Playthrough
 envs.agents.settings.Settings envs.agents.settings:RunSettings
 envs.benchmark.episode.Player envs.benchmark.episode:Evaluator
 envs.benchmark.episode.VIDEO_FRAMES_APART media.gifs:VIDEO_FRAMES_APART
-envs.benchmark.episode.VIDEO_PICTURES media.recording:VIDEO_PICTURES
+envs.benchmark.episode.VIDEO_PICTURES media.gifs:VIDEO_PICTURES
 envs.engines.pokemon.WAITS parsers.pokemon.signs:WAITS
 envs.format.buttons.Dice envs.stepping.rng:EpisodeRng
 envs.format.buttons.Stickiness envs.stepping.rng:Stickiness

@@ -68,7 +68,7 @@ def _report(
         raise typer.Exit(1)
 
 
-def _add(bench: Workbench, name: str, found: Sequence[Candidate]) -> None:
+def _add(bench: Workbench, name: str, found: Sequence[Candidate | TextCandidate]) -> None:
     bench.add_field(name, best := found[0])
     others = [it.place for it in found[1:] if (it.form, it.note) == (best.form, best.note)]
     if others:

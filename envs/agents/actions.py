@@ -176,6 +176,8 @@ class Actions:
 
     def legal(self) -> Iterator[Offer]:
         for skill in self.skills.values():
+            if skill is MARKER_SKILLS.get(skill.name) and not self._game.pack.version:
+                continue  # it is accepted, but a released program may choose from this list
             subject = self.subject(skill, None)
             trials = trials_of(skill, subject)
             if trials is None:  # there is no telling without its arguments

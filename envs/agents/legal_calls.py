@@ -57,7 +57,7 @@ def _written(call: Call) -> list[str]:
 
 
 def legal_calls(actions: Actions, local: LocalMap | None) -> dict[str, Any]:
-    calls, free = [], []
+    calls, free = list[str](), list[Skill]()
     for skill in (actions.skills[offer.name] for offer in actions.legal()):
         subject, names = actions.subject(skill, None), [it.name for it in skill.parameters]
         trials = _on_tiles(skill, local) if names == ["x", "y"] else trials_of(skill, subject)

@@ -109,7 +109,8 @@ class LanguageAgent:
                 return why
             observation, began = run.observation, time.monotonic()
             turn = asker.ask(lens.over(observation), feedback)
-            more = {"estimated": turn.is_estimate, "took": round(time.monotonic() - began, 3)}
+            took = round(time.monotonic() - began, 3)
+            more: dict[str, Any] = {"estimated": turn.is_estimate, "took": took}
             looked_up = lens.take_from(turn)
             known = {"tokens_cached": turn.tokens_cached, "cost": turn.cost, "history": asker.room}
             more |= {name: it for name, it in known.items() if it is not None}

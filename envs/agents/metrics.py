@@ -58,9 +58,8 @@ class Metrics:
         is_known = self.cost is not None and "cost" in line
         self.cost = self.cost + line["cost"] if is_known else None
         if "history" in line:
-            self.last["history"] = min(
-                int(it.get("history", line["history"])) for it in (line, self.last)
-            )
+            room = int(line["history"])
+            self.last["history"] = min(room, self.last.get("history", room))
 
     def _add_step(self, line: Line) -> None:
         counts, self.standing = self.counts, line["standing"]

@@ -36,10 +36,12 @@ _REWORDED = {
     "Head for the door, and fight your rival to the end of the battle, win or lose.": (
         "Head for the door, and see your rival's challenge through."
     ),
-    "Catch and train Pokémon in Kanto. A talks and chooses, B goes back, and Start opens the menu.": (
+    "Catch and train Pokémon in Kanto. "
+    "A talks and chooses, B goes back, and Start opens the menu.": (
         "Addresses and formats are as pret's disassembly, pokered, documents them."
     ),
-    "Catch and train Pokémon in Johto. A talks and chooses, B goes back, and Start opens the menu.": (
+    "Catch and train Pokémon in Johto. "
+    "A talks and chooses, B goes back, and Start opens the menu.": (
         "Addresses and formats are as pret's disassembly, pokecrystal, documents them."
     ),
 }

@@ -21,6 +21,8 @@ from gbcore.envs.packs.catalog import BUILT_IN
 
 AUTORESETS = ("NextStep", "SameStep", "Disabled")
 KINDS = ("rgb", "grey", "ram", "fields", "features", "text", "dict")
+# Of a run's summary: the time, and what the release did not have.
+UNRECORDED = {"seconds", "tokens_cached", "cost", "cut_off", "declined", "history_cut_to"}
 
 
 def _add(digest, value):
@@ -111,7 +113,7 @@ def run(game, task):
             offered = {offer.name for offer in played.observation.actions}
             likely = np.array([it.partition("(")[0] in offered for it in actions])
             yield played.act(actions[_legal(random, likely)]).model_dump()
-        yield {name: it for name, it in played.metrics.items() if name != "seconds"}
+        yield {name: it for name, it in played.metrics.items() if name not in UNRECORDED}
 
 
 def solution(game, task):
