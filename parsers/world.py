@@ -67,10 +67,14 @@ class World:
     def locate(self, maps: Values, xs: Values, ys: Values) -> tuple[Values, Values, Values]:
         """Positions on maps, as areas and positions in those. An unknown map is its own area."""
         try:
+            maps, xs, ys = np.asarray(maps), self._signed(xs), self._stepped(ys)
             to_area, right, down = self._shifts.take(maps + 1, axis=1, mode="clip")
             return maps + to_area, xs + right, ys + down
         except (TypeError, ValueError) as cause:
             raise UsageError("maps, xs and ys must be integer arrays of one shape.") from cause
+
+    def _signed(self, coordinates: Values) -> Values:
+        return np.asarray(coordinates)
 
     def size(self, area: int) -> Tile:
         """In steps; nothing for an unknown area."""

@@ -15,9 +15,9 @@ CONNECTION = 10  # bytes, after the map that it names
 
 
 class PokemonWorld(World):
-    def locate(self, maps: Values, xs: Values, ys: Values) -> tuple[Values, Values, Values]:
+    def _signed(self, coordinates: Values) -> Values:
         """On the way over a map's top or left edge, a coordinate is -1, which reads as 255."""
-        return super().locate(maps, (xs + 1) % 256 - 1, (ys + 1) % 256 - 1)
+        return (np.asarray(coordinates) + 1) % 256 - 1
 
 
 class Blocks(NamedTuple):

@@ -6,6 +6,8 @@ import pytest
 from gbcore.envs import load_pack
 from gbcore.envs.adapters.single import PackEnv
 from gbcore.envs.pictures import HeatMap
+from gbcore.errors import UsageError
+from gbcore.parsers.pokemon.blocks import PokemonWorld
 from gbcore.parsers.pokemon.compression import decompressed
 from gbcore.parsers.video import VideoMemory
 from gbcore.parsers.world import World, WorldMap
@@ -25,6 +27,14 @@ def test_maps_that_join_share_an_area_and_an_unknown_map_has_its_own():
     areas, xs, ys = SMALL.locate(maps, ones, ones)
     assert areas.tolist() == [2, 2, 3, 0, 4, 6, -1, 1 << 40]
     assert (xs.tolist(), ys.tolist()) == ([3, 1, 1, 1, 1, 1, 1, 1], [1, 2, 1, 1, 1, 1, 1, 1])
+
+
+def test_positions_may_be_lists_and_pokemons_wrap_at_an_edge():
+    world = PokemonWorld(SMALL.maps)
+    assert np.array_equal(SMALL.locate([2], [255], [1]), [[2], [257], [1]])
+    assert np.array_equal(world.locate([2], [255], [1]), [[2], [1], [1]])
+    with pytest.raises(UsageError, match="integer arrays"):
+        world.locate([2], ["left"], [1])
 
 
 def test_a_picture_has_each_map_in_its_place_and_is_clear_between_them():
