@@ -67,7 +67,7 @@ class World:
     def locate(self, maps: Values, xs: Values, ys: Values) -> tuple[Values, Values, Values]:
         """Positions on maps, as areas and positions in those. An unknown map is its own area."""
         try:
-            maps, xs, ys = np.asarray(maps), self._signed(xs), self._stepped(ys)
+            maps, xs, ys = np.asarray(maps), self._signed(xs), self._signed(ys)
             to_area, right, down = self._shifts.take(maps + 1, axis=1, mode="clip")
             return maps + to_area, xs + right, ys + down
         except (TypeError, ValueError) as cause:
