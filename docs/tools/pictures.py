@@ -60,7 +60,7 @@ def main() -> None:
     made["tutorials/title.png"] = png_of(gb.screen)
     made["tutorials/lantern.gif"] = video_of(solution("buy_lantern", 0, 0), gb)
     gb, moments = GameBoy("demo"), []
-    for buttons, frames in ((0, 30), ("start", 4), (0, 66), ("left", 10), (0, 290), (0, 120)):
+    for buttons, frames in ((0, 30), ("start", 3), (0, 67), ("left", 9), (0, 291), (0, 120)):
         gb.hold(buttons)
         gb.run(frames)
         moments.append(gb.screen)

@@ -33,7 +33,7 @@ def test_positions_may_be_lists_and_pokemons_wrap_at_an_edge():
     world = PokemonWorld(SMALL.maps)
     assert np.array_equal(SMALL.locate([2], [255], [1]), [[2], [257], [1]])
     assert np.array_equal(world.locate([2], [255], [1]), [[2], [1], [1]])
-    with pytest.raises(UsageError, match="must be"):
+    with pytest.raises(UsageError, match="integer arrays"):
         world.locate([2], ["left"], [1])
 
 
