@@ -13,6 +13,7 @@ import numpy as np
 from PIL import Image
 
 from gbcore import Batch, GameBoy, Movie, Recorder
+from gbcore.compat.pyboy import PyBoy
 from gbcore.envs import load_pack
 from gbcore.envs.adapters.single import PackEnv
 from gbcore.envs.authoring.verify import Solver
@@ -53,6 +54,17 @@ def consoles() -> bytes:
     return gif_of(joined(it.reshape(ROWS, COLUMNS, *it.shape[1:])) for it in framed)
 
 
+def through_pyboy() -> np.ndarray:
+    """As that tutorial plays."""
+    pyboy = PyBoy("demo", window="null")
+    pyboy.tick(30)
+    pyboy.button("start", 4)
+    for step in range(20):
+        pyboy.button("left" if step % 4 < 2 else "right", 8)
+        pyboy.tick(24)
+    return pyboy.screen.ndarray[..., :3]
+
+
 def main() -> None:
     gb, batch, random = GameBoy("demo"), Batch("demo", 16), np.random.default_rng(0)
     made = {"consoles.gif": consoles()}
@@ -65,7 +77,7 @@ def main() -> None:
         gb.run(frames)
         moments.append(gb.screen)
     made["tutorials/scores.png"] = png_of(np.array([moments[2], *moments[4:]]))
-    made["tutorials/arcade.png"] = png_of(moments[4])
+    made["tutorials/arcade.png"] = png_of(through_pyboy())
     for _ in range(30):
         batch.run(24, 1 << random.integers(8, size=16), hold=8)
     made["tutorials/batch.png"] = png_of(batch.screens)
