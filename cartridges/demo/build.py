@@ -49,7 +49,7 @@ def _doubled(rows: list[str]) -> list[str]:
 
 
 def _pictures(sheet: str) -> dict[str, list[str]]:
-    text = (SOURCE / "art" / f"{sheet}.txt").read_text()
+    text = (SOURCE / "art" / f"{sheet}.txt").read_text("utf-8")
     _, *sections = re.split(r"^\[(\w+)\]$", text, flags=re.MULTILINE)
     return {name: rows.split() for name, rows in zip(sections[::2], sections[1::2], strict=True)}
 
@@ -97,7 +97,7 @@ def build() -> tuple[bytes, str]:
         call(f"sdcc -msm83 --no-std-crt0 --code-loc 0x200 --data-loc 0xC0A0 -o demo.ihx {linked}")
         # For both consoles; MBC5 with one bank of battery-backed RAM.
         call("makebin -Z -yc -yj -yt 0x1B -ya 1 -yn STARFALL demo.ihx demo.gb")
-        return (folder / "demo.gb").read_bytes(), _symbols((folder / "demo.noi").read_text())
+        return (folder / "demo.gb").read_bytes(), _symbols((folder / "demo.noi").read_text("utf-8"))
 
 
 if __name__ == "__main__":

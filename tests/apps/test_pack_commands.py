@@ -21,9 +21,9 @@ def test_a_new_pack_is_sound_and_its_tasks_are_checked_and_verified(gbcore, empt
     Path("My Game.gb").unlink()
     assert gbcore("pack check my-game --json") == {"problems": [], "notes": []}
     path = Path("my-game/game.toml")
-    path.write_text(path.read_text() + TASK)
+    path.write_text(path.read_text("utf-8") + TASK)
     assert "doing nothing succeeds" in gbcore("tasks verify --game my-game", 1)
-    path.write_text(path.read_text().replace("goal", "gaol"))
+    path.write_text(path.read_text("utf-8").replace("goal", "gaol"))
     assert "tasks.count.gaol: unknown key. Did you mean 'goal'?" in gbcore("pack check my-game", 1)
 
 

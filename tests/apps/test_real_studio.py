@@ -58,7 +58,7 @@ def test_from_pack_new_to_a_task_that_verifies(gbcore):
     layout.close()
 
     def written(section):
-        return tomllib.loads(Path("unknown/game.toml").read_text()).get(section, {})
+        return tomllib.loads(Path("unknown/game.toml").read_text("utf-8")).get(section, {})
 
     command = [sys.executable, "-m", "gbcore", "play", "unknown.gb", "--studio"]
     with x11.server(*SIZE) as display:

@@ -55,7 +55,7 @@ def test_gbcore_mcp_speaks_on_standard_input_and_output(tmp_path):
     words = ["-m", "gbcore", "mcp", "--task", "buy_lantern", "--out", str(tmp_path / "run")]
     server = needs.module("mcp", "agents").StdioServerParameters(command=sys.executable, args=words)
     assert "The run is over: success." in asyncio.run(solve_by_mcp(server, "buy_lantern"))
-    assert json.loads((tmp_path / "run/summary.json").read_text())["success"]
+    assert json.loads((tmp_path / "run/summary.json").read_text("utf-8"))["success"]
 
 
 @pytest.mark.parametrize("sent", [signal.SIGTERM, signal.SIGINT])

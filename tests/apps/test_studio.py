@@ -29,7 +29,7 @@ def hands(tmp_path, monkeypatch):
 
 
 def written():
-    return tomllib.loads(Path("mine/game.toml").read_text())
+    return tomllib.loads(Path("mine/game.toml").read_text("utf-8"))
 
 
 def play_walk(hands):
@@ -170,7 +170,7 @@ def test_a_task_that_would_not_load_is_refused_and_other_keys_survive_an_edit(ha
     hands.fill("task's name", "walk")
     hands.fill("success when", "cions > 3", enter=True)
     assert "Did you mean 'coins'" in hands.studio.news
-    assert Path("mine/game.toml").read_text() == ON_THE_DEMO + WALK
+    assert Path("mine/game.toml").read_text("utf-8") == ON_THE_DEMO + WALK
     hands.fill("success when", "coins > 3")
     hands.fill("score", "coins", enter=True)
     assert written()["tasks"]["walk"] == tomllib.loads(WALK)["tasks"]["walk"] | {

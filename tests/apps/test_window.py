@@ -135,7 +135,7 @@ def test_a_keys_file_may_be_untidy_and_keeps_its_comments(tmp_path):
     assert (bindings.describe("a"), bindings.describe("start")) == ("Space", "Return or Q")
     bindings.rebind("keyboard", "a", pygame.K_j)
     bindings.save()
-    assert ("# mine" in path.read_text(), Bindings(path).describe("a")) == (True, "J")
+    assert ("# mine" in path.read_text("utf-8"), Bindings(path).describe("a")) == (True, "J")
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ def test_the_demo_rom_is_what_its_source_builds():
         needs.missing(f"the demo is built with SDCC {build.SDCC_VERSION}, and this is another")
     rom, symbols = build.build()
     assert rom == library.DEMO_ROM.read_bytes()
-    assert symbols == library.DEMO_ROM.with_suffix(".sym").read_text()
+    assert symbols == library.DEMO_ROM.with_suffix(".sym").read_text("utf-8")
 
 
 @pytest.mark.parametrize("model", ["dmg", "cgb"])

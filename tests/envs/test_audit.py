@@ -200,7 +200,7 @@ class Links(HTMLParser):
     def __init__(self, path):
         super().__init__()
         self.found = {"a": [], "img": []}
-        self.feed(path.read_text())
+        self.feed(path.read_text("utf-8"))
 
     def handle_starttag(self, tag, attributes):
         self.found.get(tag, []).extend(it for name, it in attributes if name in ("href", "src"))
@@ -225,7 +225,7 @@ def test_the_report_links_every_episode_shows_a_failure_and_gains_videos(tmp_pat
     assert (Summary.of(records).distinct, links["img"]) == (2, ["episodes/demo/open_bag-2.gif"])
     assert (len(links["a"]), all((tmp_path / it).is_file() for it in links["a"])) == (6, True)
     records, links = run(4)
-    stored = map(json.loads, (tmp_path / "episodes.jsonl").read_text().splitlines())
+    stored = map(json.loads, (tmp_path / "episodes.jsonl").read_text("utf-8").splitlines())
     assert (records.played, len(links["a"]), all(it["video"] for it in stored)) == (0, 8, True)
 
 
@@ -239,9 +239,9 @@ def test_a_list_of_version_1_is_read_as_that(tmp_path):
             assert [(it.starts, it.audit) for it in read] == [
                 (it.starts, it.audit) for it in written
             ]
-    path.write_text(path.read_text().replace(",1\n", ",1.0\n"))  # as pandas writes it
+    path.write_text(path.read_text("utf-8").replace(",1\n", ",1.0\n"))  # as pandas writes it
     assert select(task_list=path)[0].task.version == 1
-    path.write_text(path.read_text().replace(",1.0\n", ",0\n", 1))
+    path.write_text(path.read_text("utf-8").replace(",1.0\n", ",0\n", 1))
     with pytest.raises(Error, match="line 3: env_version is 0 or 1, the same in every row"):
         select(task_list=path)
 

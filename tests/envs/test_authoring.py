@@ -39,7 +39,7 @@ def test_an_edit_builds_on_the_file_as_it_is_now_and_a_bad_one_leaves_it_alone(t
     bench, path = Workbench(write_pack(tmp_path, TEXT)), tmp_path / "game.toml"
     path.write_text(TEXT + "# typed meanwhile\n")
     bench.set_region("corner", [0, 0, 8, 8])
-    before = path.read_text()
+    before = path.read_text("utf-8")
     assert "# typed meanwhile" in before
     for bad in (
         lambda: bench.set_task("walk", success="nonsense"),
@@ -49,7 +49,10 @@ def test_an_edit_builds_on_the_file_as_it_is_now_and_a_bad_one_leaves_it_alone(t
     ):
         with pytest.raises(Error):
             bad()
-    assert (path.read_text(), [it.name for it in tmp_path.iterdir()]) == (before, ["game.toml"])
+    assert (path.read_text("utf-8"), [it.name for it in tmp_path.iterdir()]) == (
+        before,
+        ["game.toml"],
+    )
 
 
 @pytest.mark.parametrize(

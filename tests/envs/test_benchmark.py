@@ -55,7 +55,7 @@ def test_solutions_succeed_and_every_movie_replays_to_success(tmp_path):
         assert DEMO.read(gb)[DEMO.tasks[record["task"]].spec.success]
     videos = [record["video"] for record in records if record["video"]]
     assert [Image.open(tmp_path / video).n_frames > 10 for video in videos] == [True, True]
-    assert all(video in (tmp_path / "report.html").read_text() for video in videos)
+    assert all(video in (tmp_path / "report.html").read_text("utf-8") for video in videos)
     rows = list(csv.DictReader((tmp_path / "episodes.csv").open()))
     assert [row["metrics.coins"] for row in rows[:3]] == ["20"] * 3
 
@@ -78,12 +78,12 @@ def test_an_agent_that_raises_costs_one_episode_which_is_tried_again(tmp_path):
     Flaky.fails = False
     second = evaluate(Flaky, tasks("open_bag"), tmp_path, 3, processes=1)
     assert ([it["success"] for it in second], Flaky.played) == ([True] * 3, 4)
-    assert len((tmp_path / "episodes.jsonl").read_text().splitlines()) == 3
+    assert len((tmp_path / "episodes.jsonl").read_text("utf-8").splitlines()) == 3
 
 
 def living_members(group):
     stats = (
-        path.read_text().rpartition(")")[2].split()
+        path.read_text("utf-8").rpartition(")")[2].split()
         for path in Path("/proc").glob("[0-9]*/stat")
         if path.exists()
     )
@@ -108,18 +108,19 @@ def test_after_a_kill_a_parallel_run_resumes_and_equals_one_that_was_not_killed(
         "0",
     ]
     with subprocess.Popen(command, start_new_session=True) as process:
-        while not (lines.exists() and lines.read_text().count("\n") >= 3):
+        while not (lines.exists() and lines.read_text("utf-8").count("\n") >= 3):
             assert process.poll() is None
             time.sleep(0.01)
         os.kill(process.pid, signal.SIGKILL)
-    kept = lines.read_text()
+    kept = lines.read_text("utf-8")
     assert kept.count("\n") < 24
     lines.write_text(kept + '{"game": "demo", "ta')
     subprocess.run(command, check=True, capture_output=True)
     assert not living_members(process.pid)
-    assert lines.read_text().startswith(kept)
+    assert lines.read_text("utf-8").startswith(kept)
     resumed = sorted(
-        map(json.loads, lines.read_text().splitlines()), key=lambda it: (it["task"], it["seed"])
+        map(json.loads, lines.read_text("utf-8").splitlines()),
+        key=lambda it: (it["task"], it["seed"]),
     )
     whole = evaluate(
         "random", tasks("leave_home", "run_away"), tmp_path / "whole", 12, processes=1, videos=0
@@ -142,7 +143,7 @@ def test_a_packs_text_stays_text_in_the_page_and_the_spreadsheets(tmp_path):
     pack = demo_with(tmp_path / "pack", f'tasks.open_bag.goal = "{goal}"')
     entries = select([pack], ["open_bag"])
     evaluate("solutions", entries, tmp_path / "out", 1)
-    assert "<script>" not in (tmp_path / "out/report.html").read_text()
+    assert "<script>" not in (tmp_path / "out/report.html").read_text("utf-8")
     assert next(csv.DictReader((tmp_path / "out/episodes.csv").open()))["goal"] == f"'{goal}"
     (tmp_path / "list.csv").write_bytes(as_list(entries))
     assert b",'=cmd" in as_list(entries)

@@ -76,7 +76,7 @@ def test_a_models_unfinished_run_goes_on_where_it_stopped(cluster, tmp_path):
     before = (log := tmp_path / "out/episodes/demo/open_bag-0/log.jsonl").read_bytes()
     assert evaluate(*arguments, videos=0, ray=cluster.address)[0]["reason"] == "step_budget"
     assert log.read_bytes().startswith(before)
-    assert (tmp_path / "asked").read_text() == "." * 5
+    assert (tmp_path / "asked").read_text("utf-8") == "." * 5
 
 
 @pytest.mark.slow
@@ -95,7 +95,10 @@ def test_results_equal_those_of_one_process_though_a_node_dies(cluster, tmp_path
     )
     alone = evaluate("random", entries, tmp_path / "b", 60, processes=1)
     assert [it | {"seconds": 0} for it in spread] == [it | {"seconds": 0} for it in alone]
-    assert (doomed, len((tmp_path / "a/episodes.jsonl").read_text().splitlines())) == ([], 60)
+    assert (doomed, len((tmp_path / "a/episodes.jsonl").read_text("utf-8").splitlines())) == (
+        [],
+        60,
+    )
     for record in alone:
         assert len({(tmp_path / out / record["movie"]).read_bytes() for out in "ab"}) == 1
 

@@ -82,7 +82,9 @@ def test_a_task_to_reach_an_area_ends_on_another_map(unknown):
 @pytest.mark.slow
 def test_a_seed_and_steps_give_the_same_pack_on_any_number_of_threads(unknown, tmp_path):
     again = explore("demo", tmp_path, steps=24_000, most_tasks=6, threads=2)
-    assert (tmp_path / "game.toml").read_text() == (unknown.folder / "game.toml").read_text()
+    assert (tmp_path / "game.toml").read_text("utf-8") == (unknown.folder / "game.toml").read_text(
+        "utf-8"
+    )
     assert again.steps == unknown.steps
 
 
@@ -143,7 +145,7 @@ def test_a_folder_with_anything_in_it_is_refused_and_an_interruption_leaves_noth
 
     with pytest.raises(KeyboardInterrupt):
         explore("demo", tmp_path / "new", steps=100, progress=interrupt)
-    assert [(it, it.read_text()) for it in tmp_path.rglob("*.*")] == [
+    assert [(it, it.read_text("utf-8")) for it in tmp_path.rglob("*.*")] == [
         (Path(tmp_path, "mine/game.toml"), "# mine")
     ]
     assert not (tmp_path / "new").exists()

@@ -67,7 +67,7 @@ def test_a_new_pack_steps_a_batch_of_skills_as_it_does_one_console(tmp_path):
     file = new_pack(cartridge, tmp_path / "pizza")
     library.path_of(cartridge.sha256).unlink()
     begin = '[states]\nin = ["pass_dialogue", "press start", "pass_dialogue"]\n'
-    file.write_text(file.read_text().replace("scene_1 =", "town =") + begin)
+    file.write_text(file.read_text("utf-8").replace("scene_1 =", "town =") + begin)
     task = {"goal": "Wander.", "start": "in", "success": "map != 'town'"}
     options = {"pack": load_pack(file.parent), "rom": cartridge, "task": task, "actions": "skills"}
     one = gymnasium.make("gbcore/Pack-v0", obs_type="ram", **options)

@@ -120,7 +120,7 @@ def test_a_pull_replaces_neither_our_packs_nor_the_users_edits(repositories):
     path.write_text(ON_THE_DEMO + "# mine")
     with pytest.raises(Error, match="edited"):
         hub.pull("owner/demo", "theirs")
-    assert path.read_text().endswith("# mine")
+    assert path.read_text("utf-8").endswith("# mine")
     with pytest.raises(Error, match=r"owner/absent: .*404"):
         hub.pull("owner/absent")
 

@@ -210,7 +210,7 @@ def test_a_program_reads_the_question_and_is_tried_again_when_it_fails_or_hangs(
     body = f"""
 tries = pathlib.Path({str(tmp_path / "tries")!r})
 tries.open("a").write(".")
-[sys.exit, time.sleep, int][len(tries.read_text()) - 1](60)
+[sys.exit, time.sleep, int][len(tries.read_text("utf-8")) - 1](60)
 assert "blue roof" in sys.stdin.read() and open(sys.argv[1], "rb").read(4) == b"\\x89PNG"
 print("go_to(shop)" if json.load(open(os.environ["GBCORE_OBSERVATION"]))["id"] == 0 else "")
 """

@@ -60,7 +60,7 @@ def test_a_run_opens_from_its_checkpoint_as_from_its_whole_log(folder, monkeypat
 
 def test_a_checkpoint_hides_no_change_to_the_log(folder):
     log = folder / "log.jsonl"
-    log.write_text(log.read_text().replace('["sign","DUSK"]', '["sign","DAWN"]'))
+    log.write_text(log.read_text("utf-8").replace('["sign","DUSK"]', '["sign","DAWN"]'))
     with Run(folder) as run:
         assert run.observation.notes == {"sign": "DAWN"}
 
@@ -197,7 +197,7 @@ def test_an_actions_motion_is_its_real_frames_from_wherever_it_is_asked(folder):
 
 
 def test_an_action_that_now_plays_differently_has_no_motion(folder):
-    lines = [json.loads(it) for it in (folder / "log.jsonl").read_text().splitlines()]
+    lines = [json.loads(it) for it in (folder / "log.jsonl").read_text("utf-8").splitlines()]
     lines[-1]["inputs"] = [[[0, 30]]]
     (folder / "log.jsonl").write_text("".join(json.dumps(it) + "\n" for it in lines))
     stored = StoredRun(folder)

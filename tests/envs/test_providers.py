@@ -405,7 +405,7 @@ def test_an_evaluation_leaves_an_outages_episodes_unfinished_and_unscored(tmp_pa
         command += f" --retries 0 --jobs 1 --videos 0 --price 1,2 --out {tmp_path / 'out'}"
         said = gbcore(command, 1)
         assert (len(requests), "in no score: 7" in said, "Success: 100%" in said) == (6, True, True)
-        assert "not complete" in (tmp_path / "out/report.html").read_text()
+        assert "not complete" in (tmp_path / "out/report.html").read_text("utf-8")
         assert "unfinished episodes" in compare([tmp_path / "out"]).cautions[0]
         found = gbcore(f"{command} --json")
     assert (found["played"], found["unfinished"], found["all"]["success"][0]) == (7, 0, 1)
@@ -417,4 +417,4 @@ def test_an_evaluation_that_met_only_an_outage_has_no_score(tmp_path):
         agent = LanguageAgent(ChatModel("m", url, retries=0))
         records = evaluate(agent, select(tasks=["buy_lantern"], suite="quick"), tmp_path)
     assert (len(records), records.normalised) == (1, None)
-    assert "Succeeded in" not in (tmp_path / "report.html").read_text()
+    assert "Succeeded in" not in (tmp_path / "report.html").read_text("utf-8")

@@ -26,7 +26,7 @@ def played(folder, actions, **settings):
 
 
 def edit_step(folder, step, change):
-    lines = [json.loads(it) for it in (folder / "log.jsonl").read_text().splitlines()]
+    lines = [json.loads(it) for it in (folder / "log.jsonl").read_text("utf-8").splitlines()]
     change(next(line for line in lines if line.get("step") == step))
     (folder / "log.jsonl").write_text("".join(json.dumps(it) + "\n" for it in lines))
 

@@ -47,7 +47,10 @@ def test_each_level_shows_what_it_should_and_none_shows_the_subgoals(tmp_path):
         with Run(tmp_path / level, game=DEMO, task="return_bell", level=level) as run:
             seen[level] = run.observation
             assert "at the pond" not in run.observation.model_dump_json()
-        assert json.loads((tmp_path / level / "run.json").read_text())["settings"]["level"] == level
+        assert (
+            json.loads((tmp_path / level / "run.json").read_text("utf-8"))["settings"]["level"]
+            == level
+        )
     assert (seen["pixels"].state, seen["pixels"].scene, seen["pixels"].map) == ({}, None, None)
     assert set(names(seen["pixels"])) == {
         "press",
@@ -293,7 +296,7 @@ def test_a_folder_is_not_mixed_up_with_another_run_or_with_other_files(run, tmp_
     with pytest.raises(Error, match="not empty, and holds no run"):
         Run(tmp_path)
     log = folder / "log.jsonl"
-    whole = log.read_text()
+    whole = log.read_text("utf-8")
     for damaged, said in (
         ("{]\n" + whole, "line 1: damaged"),
         (whole.replace('"trail"', '"trial"'), "damaged after step -1"),
@@ -301,7 +304,7 @@ def test_a_folder_is_not_mixed_up_with_another_run_or_with_other_files(run, tmp_
         log.write_text(damaged)
         with pytest.raises(Error, match=said):
             Run(folder)
-        assert log.read_text() == damaged
+        assert log.read_text("utf-8") == damaged
 
 
 def test_a_close_that_a_full_disk_stopped_can_be_tried_again(tmp_path, monkeypatch):
@@ -315,5 +318,5 @@ def test_a_close_that_a_full_disk_stopped_can_be_tried_again(tmp_path, monkeypat
         with pytest.raises(Error, match="no space left"):
             run.close()
     run.close()
-    assert json.loads((tmp_path / "summary.json").read_text())["steps"] == 1
+    assert json.loads((tmp_path / "summary.json").read_text("utf-8"))["steps"] == 1
     assert {"movie.gbm", "steps.csv"} < {path.name for path in tmp_path.iterdir()}

@@ -81,7 +81,7 @@ def test_a_resumed_run_reads_as_if_it_had_not_stopped(ocr, tmp_path):
 def test_pixels_and_packs_get_none_unasked(tmp_path, settings):
     with Run(tmp_path, **settings) as run:
         assert "recognised" not in run.act("wait(100)").model_dump_json()
-    assert "screen_text" not in (tmp_path / "run.json").read_text()
+    assert "screen_text" not in (tmp_path / "run.json").read_text("utf-8")
 
 
 def test_pixels_cannot_ask_for_it(tmp_path):
@@ -112,7 +112,7 @@ def test_a_run_with_text_does_not_go_on_without_it(ocr, tmp_path, monkeypatch):
 
 def test_a_run_from_before_the_setting_goes_on_without_text(ocr, tmp_path):
     Run(tmp_path, **BARE, screen_text=False).close()
-    stored = json.loads((tmp_path / "run.json").read_text())
+    stored = json.loads((tmp_path / "run.json").read_text("utf-8"))
     del stored["settings"]["screen_text"]
     (tmp_path / "run.json").write_text(json.dumps(stored))
     for settings in ({}, {"screen_text": False}):

@@ -188,7 +188,9 @@ def test_a_state_is_built_once_and_again_when_its_recipe_or_its_cache_changes(
     def coins(amount, goal=""):
         text = f'python = "code.py"\n[states.s]\nsteps = ["note", "set coins = {amount}"]\n{goal}'
         pack = demo_with(tmp_path / "pack", text, code_py=code)
-        return pack.read(pack.gameboy(start="s"))["coins"], len((tmp_path / "pack/log").read_text())
+        return pack.read(pack.gameboy(start="s"))["coins"], len(
+            (tmp_path / "pack/log").read_text("utf-8")
+        )
 
     assert [coins(7), coins(7, '[tasks.open_bag]\ngoal = "x"'), coins(8)] == [
         (7, 1),

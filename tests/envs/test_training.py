@@ -115,7 +115,7 @@ def test_after_a_kill_it_goes_on_from_its_last_checkpoint(training, tmp_path):
     assert [point["steps"] for point in curve] == [*range(8, kept["steps"] + 17, 8)]
     assert (len(shares), curve) == (
         2,
-        [*map(json.loads, (folder / "curve.jsonl").read_text().splitlines())],
+        [*map(json.loads, (folder / "curve.jsonl").read_text("utf-8").splitlines())],
     )
     assert [Image.open(folder / it).format for it in ("curve.png", "play.gif")] == ["PNG", "GIF"]
     assert [*folder.glob("tensorboard/events.*")]

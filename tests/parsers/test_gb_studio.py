@@ -280,6 +280,6 @@ def test_a_platform_scene_has_a_map_that_claims_no_paths(tmp_path):
 )
 def test_a_mistake_in_the_table_is_named(tmp_path, old, new, message):
     file = Studio(tmp_path).pack.folder / "game.toml"
-    file.write_text(file.read_text().replace(old, new))
+    file.write_text(file.read_text("utf-8").replace(old, new))
     with pytest.raises(Error, match=message):
         load_pack(file.parent)

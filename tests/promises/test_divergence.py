@@ -37,7 +37,7 @@ def test_the_run_opens_whole_and_names_the_step(folder):
     with Run(folder, ROM) as run:
         assert (run.observation.id, run.observation.notes) == (4, {"plan": "count with B"})
         assert "3. press(a): done" in run.observation.history
-    summary = json.loads((folder / "summary.json").read_text())
+    summary = json.loads((folder / "summary.json").read_text("utf-8"))
     assert (summary["diverged_at"], summary["comparable"]) == (3, False)
     assert summary["not_comparable_because"] == ["step 3 no longer plays as it did"]
     assert contents(folder) == contents(SAMPLE / "run")

@@ -9,7 +9,9 @@ import pytest
 from gbcore import moved
 from tests.support import needs
 
-RELEASED = [it.split() for it in Path(__file__).with_name("released.txt").read_text().splitlines()]
+RELEASED = [
+    it.split() for it in Path(__file__).with_name("released.txt").read_text("utf-8").splitlines()
+]
 LIBRARIES = {
     "gbcore.apps.server": ("fastapi", "agents"),
     "gbcore.envs.agents.chat": ("openai", "agents"),

@@ -201,10 +201,10 @@ RETRO = b"""{"info": {"a": {"address": 49152, "type": "<n2", "mask": 7}}}
 
 def packs():
     games = Path(load_pack("demo").folder).parent
-    own = (games / "demo/game.toml").read_text().replace('python = "engine.py"', "")
+    own = (games / "demo/game.toml").read_text("utf-8").replace('python = "engine.py"', "")
     parts = (
         own[: own.index("[macros]")],
-        *((games / it / "game.toml").read_text() for it in ("snake", "flooder", "libbet")),
+        *((games / it / "game.toml").read_text("utf-8") for it in ("snake", "flooder", "libbet")),
     )
     return [(SAMPLES / "pack/game.toml").read_bytes(), *(it.encode() for it in parts)]
 

@@ -59,7 +59,8 @@ def check_results(folder, acknowledged):
     records = evaluate("random", ENTRIES, folder, 1, progress=lambda *it: kept.append(it), **BRIEF)
     assert (kept, len(records) >= acknowledged) == ([(1, 1)], True)
     seeds = [
-        json.loads(line)["seed"] for line in (folder / "episodes.jsonl").read_text().splitlines()
+        json.loads(line)["seed"]
+        for line in (folder / "episodes.jsonl").read_text("utf-8").splitlines()
     ]
     assert seeds == list(range(len(seeds)))
     Movie.load(folder / records[-1]["movie"]).play(GameBoy("demo"))

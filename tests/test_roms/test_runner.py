@@ -61,7 +61,7 @@ def test_pictures_match_within_50_levels_and_a_listed_pass_is_unexpected(monkeyp
     written = pictures.decode(scoreboard.write_picture(results[1], tmp_path).read_bytes())
     assert written[70, 80::164].tolist() == [[51, 51, 51], [0, 0, 0], [220, 0, 0]]
     scoreboard.write_html(results, tmp_path / "board.html")
-    page = (tmp_path / "board.html").read_text()
+    page = (tmp_path / "board.html").read_text("utf-8")
     assert (page.count("<img"), "<known>" in page, "passes 2 of 4" in page) == (12, False, True)
 
 
@@ -85,6 +85,6 @@ def test_any_run_of_a_names_parts_selects_it():
 def test_a_screen_with_nothing_to_compare_stands_under_actual(tmp_path):
     screen = np.zeros((144, 160, 3), np.uint8)
     scoreboard.write_html([Result("mine.gb", "files", "fail", screen=screen)], tmp_path / "b.html")
-    heading, row = (tmp_path / "b.html").read_text().split("<tr>")[-2:]
+    heading, row = (tmp_path / "b.html").read_text("utf-8").split("<tr>")[-2:]
     column = next(at for at, cell in enumerate(row.split("<td>")) if "<img" in cell)
     assert heading.split("<th>")[column] == "Actual"
