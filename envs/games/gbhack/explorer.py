@@ -9,11 +9,11 @@ from gbcore.envs.skills.script import Steps
 Tile = tuple[int, int]
 
 WIDTH, HEIGHT = 40, 30
-WALL, DOOR, STAIRS_UP, STAIRS_DOWN = 0, 3, 5, 6
+WALL, FLOOR, DOOR, STAIRS_UP, STAIRS_DOWN = 0, 1, 3, 5, 6
 MAP, BAG, BAG_COUNT = 0xC0B1, 0xC62C, 0xCC1E
 WORN, CURSED = 0x04, 0x10
 SHOPKEEPER, WIZARD, STILL_MONSTERS = 22, 24, (7, 8, 14, 18)
-MOST_TURNS = 600
+MOST_TURNS, FERAL_GAP = 600, 15
 
 MOVES = {
     (0, -1): "up",
@@ -261,6 +261,28 @@ def stand_by(control: Control) -> Steps[None]:
         yield "press b" if is_there else _toward(control, _path(control, beside)[0])
 
 
+def outrun(control: Control) -> Steps[None]:
+    """A pet heads straight for the player, so walls hold it up."""
+    pet = next(at for at, it in enumerate(control.facts["monsters"]) if it["tame"])
+    floor, goal = _tiles_of(control, FLOOR), _here(control)
+    for _ in range(140):
+        it = control.facts["monsters"][pet]
+        if not (it["alive"] and control.facts["hp"]):
+            break
+        if not it["tame"]:
+            return
+        yield from _answer(control, "No")
+        gaps = {(x, y): abs(x - it["x"]) + abs(y - it["y"]) for x, y in [*floor, _here(control)]}
+        if near := _attackers(control):
+            yield _toward(control, near[0])
+        elif gaps[_here(control)] > FERAL_GAP + 1:
+            yield "press b"
+        else:
+            goal = max(floor, key=gaps.__getitem__) if goal == _here(control) else goal
+            yield _toward(control, _path(control, [goal])[0])
+    raise Blocked("the pet kept up")
+
+
 def duel(control: Control) -> Steps[None]:
     def needs_a_drink() -> bool:
         return control.facts["hp"] <= 40 and _slot(control, "healing") is not None
@@ -327,6 +349,7 @@ def check_survival(control: Control, aim: str) -> Steps[None]:
         "unhurt": (sneak(control), f"hp == {hp} and depth == 2"),
         "corpse": (scavenge(control), "True"),
         "pet": (stand_by(control), f"xp > {xp}"),
+        "feral": (outrun(control), "True"),
         "wizard": (duel(control), "True"),
     }[aim]
     yield from plan
@@ -358,7 +381,7 @@ def check_the_way(control: Control, fewest: int = 1, clearance: int = 0) -> Step
 def extend(game: Pack) -> None:
     for macro in (
         *(descend, climb, tunnel, stand_on, tour, fetch, use, drop, hunt, slay, burn),
-        *(pick, sneak, scavenge, stand_by, duel, plunder),
+        *(pick, sneak, scavenge, stand_by, outrun, duel, plunder),
         *(pack, season, equip, check_survival, arrive, check_the_way),
     ):
         game.add_macro(macro)
