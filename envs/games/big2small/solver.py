@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
+from itertools import combinations
 
 from gbcore.envs import Control, Pack
 from gbcore.envs.skills.script import Steps
@@ -124,11 +125,19 @@ def _is_fed(position: Position, who: int) -> bool:
     return at % 16 > 9 or position[3][at] == PEANUT + who  # an absent animal is off the grid
 
 
+def _is_huddled(position: Position) -> bool:
+    """One of the three has both of the others beside it."""
+    cells = position[:3]
+    touching = sum(abs(one - other) in (1, 16) for one, other in combinations(cells, 2))
+    return touching == 2 and all(it % 16 < 10 for it in cells)
+
+
 GOALS: dict[str, Callable[[Position], bool]] = {
     "all": lambda it: _is_fed(it, ELEPHANT) and _is_fed(it, GOAT) and _is_fed(it, MOUSE),
     "elephant": lambda it: _is_fed(it, ELEPHANT),
     "goat": lambda it: _is_fed(it, GOAT),
     "mouse": lambda it: _is_fed(it, MOUSE),
+    "huddle": _is_huddled,
     "bushes": lambda it: BUSH not in (it[3][at] for at in range(SIZE) if at % 16 < 10),
 }
 
@@ -162,6 +171,9 @@ def _route(control: Control) -> list[Leg]:
 def _plan(control: Control, position: Position, goal: str) -> list[Leg] | None:
     if goal == "pipe":
         return _shortest(position, lambda it: _pipes(it) != _pipes(position), NEARBY)
+    if goal == "swap":
+        _, goat, mouse, _ = position
+        return _shortest(position, lambda it: it[1:3] == (mouse, goat), NEARBY)
     if goal != "all":
         return _shortest(position, GOALS[goal], NEARBY)
     route = _route(control)
