@@ -52,6 +52,21 @@ def hunt_aces(control: Control) -> Steps[None]:
         yield from _turn(control, others[-1] if others else new[1], seen)
 
 
+def save_up(control: Control, pairs: int) -> Steps[None]:
+    """Turns only new cards until it knows of so many pairs, and then takes them."""
+    seen: dict[int, int] = {}
+    while True:
+        down = _down(control)
+        known = [[it for it in down if seen.get(it) == rank] for rank in range(RANKS)]
+        ready = [it for alike in known for it in alike[: len(alike) // 2 * 2]]
+        is_enough = len(ready) >= 2 * pairs
+        for place in ready if is_enough else [it for it in down if it not in seen][:2]:
+            yield from _turn(control, place, seen)
+        if is_enough:
+            return
+
+
 def extend(pack: Pack) -> None:
     pack.add_macro(remember)
     pack.add_macro(hunt_aces)
+    pack.add_macro(save_up)
