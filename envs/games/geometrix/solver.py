@@ -16,6 +16,7 @@ from gbcore.errors import PackError
 RIGHT, DOWN, BAR = 9, 1, b"|"
 KINDS = range(1, 7)
 CELLS = [x * RIGHT + y for x in range(8) for y in range(8)]
+CORNERS = [(0, 0), (7, 0), (0, 7), (7, 7)]
 SWAPS = [(at, at + way) for at in CELLS for way in (RIGHT, DOWN) if at + way in CELLS]
 THREES = {
     way: re.compile(rb"(?=([\1-\6]).{%d}\1.{%d}\1)" % (way - 1, way - 1), re.DOTALL)
@@ -153,6 +154,41 @@ def chain(control: Control, length: int) -> Steps[None]:
     yield from _play(control, _search(_board(control), cost))
 
 
+def pair(control: Control) -> Steps[None]:
+    """Two kinds vanish with one swap, and nothing before them."""
+    board = _board(control)
+
+    def cost(outcome: Outcome) -> float | None:
+        kinds = sum(outcome.board.count(it) < board.count(it) for it in KINDS)
+        return 1 if not outcome.chain else 0 if outcome.chain == 1 and kinds > 1 else None
+
+    yield from _play(control, _search(board, cost))
+
+
+def corners(control: Control, kind: int) -> Steps[None]:
+    """Carries a shape to each, with no line on the way."""
+
+    def cost(outcome: Outcome) -> float | None:
+        return None if outcome.chain else _travel(_places(outcome.board, kind), CORNERS)
+
+    yield from _play(control, _search(_board(control), cost))
+
+
+def empty_column(control: Control) -> Steps[None]:
+    """The first, on a board that is not filled again."""
+
+    def cost(outcome: Outcome) -> float | None:
+        left = 8 - outcome.board[:8].count(0)
+        return None if _is_lost(outcome.board) else 2 * left
+
+    while any((board := _board(control))[:8]):
+        try:
+            swaps = _search(board, cost, most=4000)
+        except PackError:  # it needs more room
+            swaps = _next_line(board, KINDS)
+        yield from _play(control, swaps)
+
+
 def _is_lost(board: bytes) -> bool:
     return any(0 < board.count(kind) < 3 for kind in KINDS)
 
@@ -213,5 +249,5 @@ def score(control: Control) -> Steps[None]:
 
 
 def extend(pack: Pack) -> None:
-    for macro in build, chain, remove, score:
+    for macro in build, chain, corners, empty_column, pair, remove, score:
         pack.add_macro(macro)
