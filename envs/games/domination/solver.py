@@ -1,12 +1,14 @@
 """Finds a winning line against a model of the opponent, which never varies. It sees both hands."""
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from gbcore.envs import Control, Pack
 from gbcore.envs.skills.script import Steps
 from gbcore.errors import PackError
 
 BLANK, FIRST_CARD, SIZE = 0xC70A, 0xC712, 6
+CORNERS = 0b101_000_101
 # For each square, its neighbours in the game's order, each with the side that faces it.
 NEIGHBOURS = [
     [
@@ -25,9 +27,18 @@ NEIGHBOURS = [
 Card = tuple[int, ...]  # up, left, right, down, and its place in the hand
 Board = list[Card | None]
 Move = tuple[Card, int]
-Goal = Callable[
-    [int, int, bool], bool
-]  # from the cards flipped, the cards owned, and if it is over
+
+
+class Turn(NamedTuple):
+    """The player's move, or the reply to it. Squares are bits."""
+
+    owned: int
+    is_over: bool
+    flipped: int = 0  # how many the player's card flipped
+    touched: int = 0  # how many of the computer's it was laid beside
+
+
+Goal = Callable[[Turn], bool]
 
 
 def _flipped(board: Board, owned: int, card: Card, at: int, is_first: bool = True) -> int:
@@ -70,14 +81,15 @@ def _line(
     tries = [(_flipped(board, mine, *it), it) for it in _options(board, hand)]
     for gained, move in sorted(tries, key=lambda it: -it[0].bit_count()):
         after = _with(board, move)
-        if goal(gained.bit_count() - mine.bit_count() - 1, gained.bit_count(), all(after)):
+        touched = sum(bool(board[to]) and not mine >> to & 1 for to, _ in NEIGHBOURS[move[1]])
+        if goal(Turn(gained, all(after), gained.bit_count() - mine.bit_count() - 1, touched)):
             return [move]
         if all(after):
             continue
         reply, theirs = _reply(after, _filled(after) & ~gained, their_hand)
         after = _with(after, reply)
         kept = _filled(after) & ~theirs
-        if goal(0, kept.bit_count(), all(after)):
+        if goal(Turn(kept, all(after))):
             return [move]
         hands = [it for it in hand if it != move[0]], [it for it in their_hand if it != reply[0]]
         if rest := _line(after, kept, *hands, goal):
@@ -113,13 +125,21 @@ def _play(control: Control, goal: Goal) -> Steps[None]:
 
 
 def win(control: Control, cards: int = 5) -> Steps[None]:
-    yield from _play(control, lambda _, owned, is_over: is_over and owned >= cards)
+    yield from _play(control, lambda it: it.is_over and it.owned.bit_count() >= cards)
 
 
 def flip(control: Control, cards: int) -> Steps[None]:
-    yield from _play(control, lambda flipped, _, __: flipped >= cards)
+    yield from _play(control, lambda it: it.flipped >= cards)
+
+
+def chain(control: Control) -> Steps[None]:
+    yield from _play(control, lambda it: it.flipped >= it.touched + 2)
+
+
+def take_corners(control: Control) -> Steps[None]:
+    yield from _play(control, lambda it: it.is_over and it.owned & CORNERS == CORNERS)
 
 
 def extend(pack: Pack) -> None:
-    pack.add_macro(win)
-    pack.add_macro(flip)
+    for macro in win, flip, chain, take_corners:
+        pack.add_macro(macro)
