@@ -71,12 +71,13 @@ def _report(
 def _add(bench: Workbench, name: str, found: Sequence[Candidate | TextCandidate]) -> None:
     bench.add_field(name, best := found[0])
     others = [it.place for it in found[1:] if (it.form, it.note) == (best.form, best.note)]
+    message = f"Added {name} to the pack: {best.form} at {best.place}."
     if others:
-        terminal(stderr=True).print(
+        message = (
             f"warning: added {name} at {best.place}, but other places fit as well, such as "
-            f"{others[0]}. Give another state to tell them apart.",
-            soft_wrap=True,
+            f"{others[0]}. Give another state to tell them apart."
         )
+    terminal(stderr=True).print(message, soft_wrap=True)
 
 
 def states(

@@ -29,9 +29,8 @@ def compare(
     )
     listing.add_row("Success", *(shown(it.all.success, ".0%") for it in columns))
     if aggregates := [it.normalised for it in columns if it.normalised]:
-        listing.add_row(
-            f"IQM of {aggregates[0].tasks} tasks", *(shown(it.iqm, "z.2f") for it in aggregates)
-        )
+        title = f"IQM of {aggregates[0].tasks} task{'s' * (aggregates[0].tasks > 1)}"
+        listing.add_row(title, *(shown(it.iqm, "z.2f") for it in aggregates))
         listing.add_row("Their mean", *(shown(it.mean, "z.2f") for it in aggregates))
     listing.add_section()
     for name in columns[0].tasks:

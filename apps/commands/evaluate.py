@@ -28,6 +28,7 @@ from .shared import (
     print_json,
     progress_bar,
     progress_line,
+    resumable,
     say,
     table,
     terminal,
@@ -131,7 +132,7 @@ def evaluate(
         env_version = options.pop("version", getattr(own, "options", {}).get("version"))
     asked = chosen(game, task, category, task_list, env_version, suite)
     entries = playable(asked, rom, bool(game or task_list or suite))
-    with progress_bar() as bar:
+    with resumable(), progress_bar() as bar:
         progress = progress_line(bar, name)
         records = benchmark.evaluate(
             player, entries, out, seeds, options, rom, jobs, videos, progress, ray

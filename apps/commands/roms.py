@@ -57,12 +57,17 @@ def fetch(
             if source and not found:
                 repositories = " or ".join(sorted({file.repository for file in _pinned()}))
                 raise LibraryError(f"{source}: holds none of the files. Expected {repositories}.")
-    missing = Counter(file.repository for file in _missing())
+    lacking = _missing()
+    missing = Counter(file.repository for file in lacking)
     added, total = before - missing.total(), len(_pinned())
     if as_json:
         print_json({"added": added, "present": total - missing.total(), "missing": missing})
     else:
-        say(f"Added {added} files. The library has {total - missing.total()} of {total}.")
+        games = [game.file for game in library.games().values()]
+        say(
+            f"Added {added} files. The library has {len({*games} - {*lacking})} of {len(games)} "
+            f"games, and {total - len(lacking)} of {total} files with the test ROMs."
+        )
         for repository, count in missing.items():
             say(f"Still missing: {count} from {repository}.", "yellow")
     if missing and not sources:

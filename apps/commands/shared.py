@@ -1,8 +1,8 @@
 """The options and the ways of printing that several commands share."""
 
 import json
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -74,6 +74,16 @@ def terminal(stderr: bool = False) -> Console:
 
 def say(text: str, style: str | None = None) -> None:
     terminal().print(text, style=style, soft_wrap=True)
+
+
+@contextmanager
+def resumable() -> Iterator[None]:
+    """For work that is kept as it goes."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        terminal(stderr=True).print("Stopped. Run the same command to continue.")
+        raise
 
 
 def print_json(value: Any) -> None:

@@ -15,6 +15,7 @@ from .shared import (
     named_values,
     print_json,
     progress_bar,
+    resumable,
     say,
     terminal,
 )
@@ -24,7 +25,7 @@ LEARNED = 0.5  # of the last episodes
 
 def _standing(point: dict[str, Any]) -> str:
     if point["return"] is None:
-        return f"{point['steps']:,} steps, in the first episodes"
+        return f"{point['steps']:,} steps, and waiting for episodes to end"
     return f"{point['steps']:,} steps: return {point['return']:.4g}, success {point['success']:.0%}"
 
 
@@ -66,6 +67,7 @@ def train(
     """Train an agent with PPO, from pixels by default. Run it again to go on after a stop."""
     from gbcore.envs import load_pack, training
     from gbcore.envs.packs import catalog
+    from gbcore.envs.training.checkpoints import LATEST
 
     options = named_values("--option", option)
     pack = load_pack(game, options.get("version") if env_version is None else env_version)
@@ -75,8 +77,10 @@ def train(
         "curiosity": curiosity,
         "ppo": named_values("--ppo", ppo),
     }
-    with progress_bar() as bar:
-        line, tenths = bar.add_task("", total=100), 0
+    if (out / LATEST).exists():
+        terminal(stderr=True).print(f"Continuing the training in {out}.", soft_wrap=True)
+    with resumable(), progress_bar() as bar:
+        line, tenths = bar.add_task("", total=100), -1
 
         def progress(share: float, point: dict[str, Any]) -> None:
             nonlocal tenths

@@ -22,8 +22,9 @@ def plain(text: str) -> str:
 
 
 def picture(pack: Pack) -> bytes:
-    """Where its first counted task begins."""
-    task = next((name for name, it in pack.audits.items() if it.counted), None)
+    """Where most of its tasks begin."""
+    starts = [it.starts[0] for it in pack.tasks.values()]
+    task = max(pack.tasks, key=lambda name: starts.count(pack.tasks[name].starts[0]))
     return png_of(PackEnv(pack=pack, task=task, obs_type="rgb").reset(seed=0)[0])
 
 

@@ -27,8 +27,8 @@ TASKS = "arcade", "return_bell", "beat_rook", "meet_everyone", "buy_lantern", "a
 COLUMNS, ROWS, PICTURES, FRAMES_APART = 5, 3, 75, 4
 
 
-def solution(task: str, seed: int, version: int = 1) -> Movie:
-    env, solver = PackEnv(pack=load_pack("demo", version), task=task, actions="skills"), Solver()
+def solution(task: str, seed: int) -> Movie:
+    env, solver = PackEnv(pack=load_pack("demo", 1), task=task, actions="skills"), Solver()
     _, info = env.reset(seed=seed)
     solver.reset(env, seed)
     recorder, first = Recorder(env.gameboy), env.gameboy.frame
@@ -70,7 +70,7 @@ def main() -> None:
     made = {"consoles.gif": consoles()}
     gb.run(60)
     made["tutorials/title.png"] = png_of(gb.screen)
-    made["tutorials/lantern.gif"] = video_of(solution("buy_lantern", 0, 0), gb)
+    made["tutorials/lantern.gif"] = video_of(solution("buy_lantern", 1), gb)
     gb, moments = GameBoy("demo"), []
     for buttons, frames in ((0, 30), ("start", 3), (0, 67), ("left", 9), (0, 291), (0, 120)):
         gb.hold(buttons)

@@ -1,6 +1,7 @@
 """What an agent is, and how one is found by its name."""
 
 import os
+from pathlib import Path
 from typing import Any, Protocol, cast
 
 import numpy as np
@@ -62,7 +63,7 @@ def find_agent(name: str) -> Any:
         return TrainedAgent(name)
     module, _, attribute = name.rpartition(":")
     if not module or not attribute:
-        hint = suggestion(name, BUILT_IN)
+        hint = suggestion(name, [*BUILT_IN, *(it.parent.name for it in Path().glob("*/*.pt"))])
         raise UsageError(
             "An agent is random, solutions, a training's folder or module:callable, "
             f"not {name!r}. {hint}"
@@ -79,5 +80,8 @@ def game_of(agent: Any) -> str | None:
     """A checkpoint may come from a stranger, so it cannot lead to a pack's Python by its path."""
     game = getattr(agent, "game", None)
     if isinstance(game, str) and game not in catalog.ids():
-        raise UsageError(f"This agent is for the pack {game!r}. Give that pack's folder.")
+        raise UsageError(
+            f"This agent is for the pack {game!r}. "
+            "Give that pack's folder, with --game to evaluate or --pack to play."
+        )
     return game if isinstance(game, str) else None

@@ -12,6 +12,7 @@ from gbcore.batch import Batch
 from gbcore.cartridges.cartridge import Cartridge
 from gbcore.errors import PackError
 from gbcore.machines import Mask
+from gbcore.media.gifs import closing_picture
 from gbcore.media.movie import Inputs
 from gbcore.parsers.terms import Values
 
@@ -61,7 +62,7 @@ def _solutions(task: Task, rom: Cartridge) -> Solutions:
             first = env.gameboy.screen.copy()
             problem = solving.solve()
             if is_for_testing:
-                found.pictures.append((first, env.gameboy.screen.copy()))
+                found.pictures.append((first, closing_picture(env.gameboy).copy()))
                 found.inputs += [] if problem else [(seed, solving.inputs)]
                 found.scores.append(solving.play_out() if task.game_over else float(not problem))
             found.presses = max(found.presses, solving.button_steps)

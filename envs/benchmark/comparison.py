@@ -69,9 +69,10 @@ def compare(folders: Sequence[PathLike]) -> Comparison:
         cautions += ["The tasks' limits differ."] * any(len(it) > 1 for it in limits)
         names = sorted({name for it in settings for name in it["options"]} - {"obs_type"})
         for name in names:
-            values = [it["options"].get(name, "its default") for it in settings]
+            values = [it["options"].get(name, "the default") for it in settings]
             if any(it != values[0] for it in values):
-                cautions.append(f"The option {name} differs: {', '.join(map(str, values))}.")
+                uses = (f"{it} in {path.name}" for it, path in zip(values, paths, strict=True))
+                cautions.append(f"The option {name} differs: {', '.join(uses)}.")
     except (KeyError, TypeError, ValueError, AttributeError) as cause:
         raise ResultsError(f"One of these evaluations is damaged ({cause!r}).") from None
     left_out = sorted({name for it in played for name in it} - {*common})

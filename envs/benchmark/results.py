@@ -21,6 +21,7 @@ from .identity import Identity, identity_of
 VERSION = 1
 SETTINGS, EPISODES = "evaluation.json", "episodes.jsonl"
 RESULTS_LIMIT = 1024 * MIB
+_DIGESTS = {"packs": "{} (its pack, or --env-version)", "roms": "the ROM of {}", "tasks": "{}"}
 
 
 class ResultsError(Error):
@@ -128,10 +129,10 @@ class Results:
             identities = self._identities(old.get("identities", []))
             if not identities and not {"agent", "agent_details"} & {*changed}:
                 changed.append("the agent's code or weights")
-            for key in ("packs", "roms", "tasks"):
+            for key, wording in _DIGESTS.items():
                 before = old.get(key, {})
                 names = (name for name, it in new[key].items() if before.get(name, it) != it)
-                changed += (f"the ROM of {name}" if key == "roms" else name for name in names)
+                changed += map(wording.format, names)
                 new = new | {key: before | new[key]}
             new["identities"] = identities
             new["baselines"] = old.get("baselines", {}) | new.get("baselines", {})

@@ -109,4 +109,5 @@ def find(pack: PathLike, beside: Path | None = None) -> Path:
         return Path(os.path.abspath(folder))  # noqa: PTH100 (a link keeps its own name)
     if os.path.isdir(folder):  # noqa: PTH112
         raise PackError(f"{folder}: not a pack, since it has no {PACK_FILE}.")
-    raise PackError(f"There is no pack {str(pack)!r}. {suggestion(pack, sources)}")
+    nearby = (it.parent.name for it in (beside or Path()).glob(f"*/{PACK_FILE}"))
+    raise PackError(f"There is no pack {str(pack)!r}. {suggestion(pack, [*sources, *nearby])}")

@@ -1,5 +1,6 @@
 """Pictures as an animated GIF."""
 
+import copy
 import io
 from collections.abc import Iterable
 
@@ -13,6 +14,25 @@ GIF_FRAMES_APART = 2  # viewers slow down a GIF that asks for more than 50 frame
 VIDEO_PICTURES = 200  # a longer movie is shown faster
 VIDEO_FRAMES_APART = 4
 LINGER = 1.5  # seconds for which a video shows its last picture
+MOST_BLANK_FRAMES, FADE_FRAMES = 120, 20
+
+
+def closing_picture(gb: GameBoy) -> NDArray[np.uint8]:
+    """The screen. If that is blank, as between two maps, the one that follows with no button."""
+    if not _is_blank(gb.screen):
+        return gb.screen
+    spare = copy.copy(gb)
+    spare.hold(0)
+    for _ in range(MOST_BLANK_FRAMES // FADE_FRAMES):
+        spare.run(FADE_FRAMES)
+        if not _is_blank(spare.screen):
+            spare.run(FADE_FRAMES)
+            break
+    return spare.screen
+
+
+def _is_blank(picture: NDArray[np.uint8]) -> bool:
+    return bool((picture == picture[0, 0]).all())
 
 
 class GifRecording:
@@ -29,7 +49,7 @@ class GifRecording:
         self._frames += 1
 
     def linger_on(self, gb: GameBoy, seconds: float) -> None:
-        self.show(gb.screen, seconds)
+        self.show(closing_picture(gb), seconds)
 
     def show(self, picture: NDArray[np.uint8], seconds: float = 0) -> None:
         still = Image.fromarray(picture).quantize(dither=Image.Dither.NONE)

@@ -121,3 +121,20 @@ def test_exploring_writes_a_pack_and_never_over_one(gbcore, empty_library):
     assert "not empty" in gbcore("pack explore still.gb --steps 200", 2)
     assert "no state 'cave'" in gbcore("pack explore still.gb other --start cave", 2)
     assert gbcore("pack explore still.gb other --steps 200 --json")["found_play"] is False
+
+
+def test_a_refusal_names_the_version_or_the_folder_that_was_meant(gbcore, tmp_path):
+    command = "evaluate random --game demo --task open_bag --seeds 1 --videos 0 --jobs 1"
+    gbcore(command)
+    assert "demo (its pack, or --env-version)" in gbcore(f"{command} --env-version 1", 2)
+    for file in (tmp_path / "quest/game.toml", tmp_path / "pond/checkpoint.pt"):
+        file.parent.mkdir()
+        file.touch()
+    assert "Did you mean 'quest'?" in gbcore("tasks verify --game qeust", 2)
+    assert "Did you mean 'pond'?" in gbcore("evaluate pnod", 2)
+
+
+def test_an_interrupted_evaluation_says_how_to_continue(gbcore, tmp_path):
+    (tmp_path / "impatient.py").write_text("def act(*_):\n    raise KeyboardInterrupt\n")
+    said = gbcore("evaluate impatient:act --game demo --task open_bag --jobs 1", 130)
+    assert "Run the same command to continue." in said

@@ -41,3 +41,5 @@ def test_train_says_so_when_it_ends_without_success(gbcore):
     options = "--envs 2 --ppo n_steps=4 --ppo batch_size=8 --option obs_type=features"
     said = gbcore(f"train demo --task reach_pond --steps 8 --option max_steps=2 {options}")
     assert "It has not learned the task: 0%" in said
+    assert "Continuing" not in said
+    assert "Continuing" in gbcore("train demo --task reach_pond --steps 8")

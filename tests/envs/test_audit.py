@@ -153,7 +153,7 @@ def test_random_play_scores_0_and_the_solution_1(tmp_path):
     found = compare([tmp_path / "solutions", tmp_path / "fewer"])
     assert [it.all.success.mean for it in found.evaluations] == [1, 0]
     assert found.left_out == ["demo/open_bag"]
-    assert "The option max_steps differs: its default, 5." in found.cautions
+    assert "The option max_steps differs: the default in solutions, 5 in fewer." in found.cautions
     with pytest.raises(Error, match="not an evaluation"):
         compare([tmp_path])
     shutil.copy(tmp_path / "fewer/evaluation.json", tmp_path)

@@ -1,11 +1,15 @@
+import io
 import json
 import zipfile
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from gbcore import Error, GameBoy, Movie, Recorder
 from gbcore.errors import DivergenceError
+from gbcore.media.movie import video_of
 from tests.support.roms import make_rom
 
 
@@ -76,3 +80,15 @@ def test_a_bad_movie_file_is_a_clear_error(movie, tmp_path, change, message):
             )
     with pytest.raises(Error, match=message):
         Movie.load(tmp_path / "bad.gbm")
+
+
+def test_a_video_that_ends_on_a_blank_screen_shows_what_follows():
+    gb = GameBoy("demo")
+    recorder = Recorder(gb)
+    gb.run(1)
+    assert len(Image.fromarray(gb.screen).getcolors()) == 1
+    video = Image.open(io.BytesIO(video_of(recorder.finish(), gb)))
+    video.seek(video.n_frames - 1)
+    assert gb.frame == 1
+    gb.run(40)
+    assert np.array_equal(video.convert("RGB"), gb.screen)

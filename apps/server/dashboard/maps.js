@@ -58,7 +58,7 @@ export async function showAtlas(trail = lastTrail) {
   const atlas = await read(`watch/atlas?place=${encodeURIComponent($("places").value || here)}`);
   if (!atlas || own !== requests) return;
   $("atlas-card").hidden = !atlas.places.length;
-  if (!$("places").options.length) $("places").add(new Option("Follow the player", ""));
+  if (!$("places").options.length) $("places").add(new Option("This place", ""));
   for (const name of atlas.places.slice($("places").options.length - 1)) $("places").add(new Option(name, name));
   const seen = atlas.rows.filter((row) => row.trim()), top = atlas.rows.findIndex((row) => row.trim());
   const left = seen.length && Math.min(...seen.map((row) => row.search(/\S/)));
