@@ -55,12 +55,14 @@ def _works(control: Control, program: list[int]) -> bool:
 
 
 def deal(control: Control, fault: str) -> Steps[None]:
-    """Writes a program that fails: `junk`, or a good one with a `bug` or `gaps`."""
+    """Writes a program that fails: `junk`, or a good one with a `bug`, `gaps` or a junk `main`."""
     draws = control.draws
     program = draws.choice(_programs(control))
     used = [at for at, it in enumerate(program) if it]
     if fault == "junk":
         program = [draws.randint(1, 4) if at < 10 else 0 for at in range(20)]
+    elif fault == "main":
+        program[:10] = [draws.randint(1, 4) for _ in range(10)]
     elif fault == "bug":
         program[draws.choice(used)] = draws.randint(1, 6)
     else:
@@ -72,9 +74,10 @@ def deal(control: Control, fault: str) -> Steps[None]:
     yield "wait 1"
 
 
-def solve(control: Control) -> Steps[None]:
-    """Edits the program into the working one that overwrites least."""
+def solve(control: Control, kept_from: int = 20) -> Steps[None]:
+    """Edits the program into the working one that overwrites least, and keeps its end."""
     now = control.facts["program"]
+    programs = [it for it in _programs(control) if it[kept_from:] == now[kept_from:]]
 
     def changes(program: list[int]) -> tuple[int, int]:
         old = [one for one, other in zip(now, program, strict=True) if one != other]
@@ -82,7 +85,7 @@ def solve(control: Control) -> Steps[None]:
 
     yield "press select"
     yield "wait 24"
-    for at, wanted in enumerate(min(_programs(control), key=changes)):
+    for at, wanted in enumerate(min(programs, key=changes)):
         if turns := (wanted - now[at]) % 7:
             across, down = at % 5 - control.facts["column"], at // 5 - control.facts["row"]
             presses = ["right"] * across + ["left"] * -across + ["down"] * down + ["up"] * -down
