@@ -1,7 +1,7 @@
 """Places planes by chance, and fires where a cockpit is likeliest, given only what is shown."""
 
 from functools import cache
-from itertools import product
+from itertools import permutations, product
 
 import numpy as np
 
@@ -97,6 +97,18 @@ def deploy(control: Control) -> Steps[None]:
     yield from _move(control, fleet)
 
 
+def line_up(control: Control, turns: int) -> Steps[None]:
+    """Moves the planes to the nearest fleet in which all face one way."""
+    planes, now = list(PLANES), _planes(control)
+    is_turned = np.array([it[2] == turns for it in planes])
+    fleets = ([planes[it] for it in row] for row in _fleets()[is_turned[_fleets()].all(axis=1)])
+
+    def travel(fleet: tuple[Plane, ...]) -> int:
+        return sum(abs(a[0] - b[0]) + abs(a[1] - b[1]) for a, b in zip(fleet, now, strict=True))
+
+    yield from _move(control, list(min((it for f in fleets for it in permutations(f)), key=travel)))
+
+
 def extend(pack: Pack) -> None:
-    for macro in fire, graze, deploy:
+    for macro in fire, graze, deploy, line_up:
         pack.add_macro(macro)
