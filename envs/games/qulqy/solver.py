@@ -1,5 +1,6 @@
 """Moves whichever ball does most for the lines that a task wants."""
 
+import heapq
 from functools import cache
 
 from gbcore.envs import Control, Pack
@@ -7,6 +8,7 @@ from gbcore.envs.skills.script import Steps
 
 SIDE = 9
 WAYS = {"any": [(1, 0), (0, 1), (1, 1), (1, -1)], "diagonal": [(1, 1), (1, -1)]}
+CORNERS = [0, 8, 72, 80]
 NEIGHBOURS = [
     [to for to in range(81) if abs(to // SIDE - at // SIDE) + abs(to % SIDE - at % SIDE) == 1]
     for at in range(81)
@@ -113,6 +115,41 @@ def move(control: Control, ways: str = "any", length: int = 5, colour: int = 0) 
     yield from _move(control, *_best(list(control.facts["board"]), ways, length, colour))
 
 
+def _easiest_way(board: list[int], colour: int) -> list[int]:
+    """From a corner that lacks the colour to a spare ball of it, through the fewest balls."""
+    waiting = sorted((int(board[it] != 0), 0, [it]) for it in CORNERS if board[it] != colour)
+    seen = set(CORNERS)
+    while True:
+        balls, length, way = heapq.heappop(waiting)
+        if board[way[-1]] == colour:
+            return way
+        for to in sorted(set(NEIGHBOURS[way[-1]]) - seen):
+            seen.add(to)
+            heapq.heappush(waiting, (balls + (board[to] != 0), length + 1, [*way, to]))
+
+
+def to_a_corner(control: Control) -> Steps[None]:
+    """One move: a ball to a corner, or another out of its way."""
+    board = list(control.facts["board"])
+    placed, reach = [board[it] for it in CORNERS], _reach(board)
+    colour = max(range(1, 10), key=lambda it: 3 * min(board.count(it), 4) + placed.count(it))
+    if board.count(colour) < len(CORNERS):  # it keeps the board clear until more come
+        yield from move(control)
+        return
+    *way, ball = _easiest_way(board, colour)
+
+    def clearing(squares: list[int]) -> list[tuple[int, int]]:
+        balls = (it for it in squares if board[it] and board[it] != colour)
+        return [(at, to) for at in balls for to in sorted(reach[at] - {*way, *CORNERS})]
+
+    # A ball that can roll only along the way needs room beside it first.
+    aside = clearing(way) or clearing([to for at in way for to in NEIGHBOURS[at]])
+    if way[0] in reach[ball]:
+        yield from _move(control, ball, way[0])
+    else:
+        yield from _move(control, *aside[len(aside) // 2]) if aside else move(control)
+
+
 def fumble(control: Control) -> Steps[None]:
     """Moves the ball that is nearest the cursor, by chance, to one side."""
     board, x, y = control.facts["board"], control.facts["x"], control.facts["y"]
@@ -124,4 +161,5 @@ def fumble(control: Control) -> Steps[None]:
 
 def extend(pack: Pack) -> None:
     pack.add_macro(move)
+    pack.add_macro(to_a_corner)
     pack.add_macro(fumble)
