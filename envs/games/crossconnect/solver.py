@@ -148,6 +148,28 @@ def join_pair(control: Control, number: int) -> Steps[None]:
     yield from _draw(control, [_shortest(_bare(control.facts["board"]), *_pair(control, number))])
 
 
+def wind(control: Control, number: int, squares: int) -> Steps[None]:
+    """Joins a pair through at least so many squares, by a depth-first search."""
+    board = _bare(control.facts["board"])
+    start, end = _pair(control, number)
+
+    def grown(line: Line) -> Line | None:
+        taken = tuple(WALL if at in line else it for at, it in enumerate(board))
+        try:
+            rest = _shortest(taken, line[-1], end)
+        except KeyError:  # it has cut itself off
+            return None
+        if len(line) + len(rest) - 3 >= squares:
+            return line + rest[1:]
+        ahead = [to for it in BUTTONS if not taken[to := line[-1] + it]]
+        ahead.sort(key=lambda it: -abs(it % SIDE - end % SIDE) - abs(it // SIDE - end // SIDE))
+        return next(filter(None, (grown([*line, it]) for it in ahead)), None)
+
+    if not (line := grown([start])):
+        raise PackError("there is no such line")
+    yield from _draw(control, [line])
+
+
 def rub_out_pair(control: Control, number: int) -> Steps[None]:
     yield from _rub_out(control, _pair(control, number))
 
@@ -172,5 +194,5 @@ def draw_a_short_cut(control: Control) -> Steps[None]:
 
 
 def extend(pack: Pack) -> None:
-    for macro in solve, join_pair, rub_out_pair, draw_all_but, draw_a_short_cut:
+    for macro in solve, join_pair, wind, rub_out_pair, draw_all_but, draw_a_short_cut:
         pack.add_macro(macro)
