@@ -80,6 +80,21 @@ def play(control: Control, hoard: int = 0) -> Steps[None]:
         yield "press b" if top >= 3 and not control.facts["flashing"] else "press none"
 
 
+def tidy(control: Control) -> Steps[None]:
+    """One press towards dropping the nearest piece that has a gap under it."""
+    facts = control.facts
+    loose = [
+        (abs(x + 1 - facts["x"]) * ROWS + abs(row + 1 - facts["y"]), x, row)
+        for x, column in enumerate(it["cells"] for it in facts["columns"])
+        for row in range(ROWS - 1)
+        if 0 < column[row] < FLASHING and not column[row + 1]
+    ]
+    if loose:
+        yield from _swap(control, *min(loose)[1:])
+    else:
+        yield "press none"
+
+
 def check_the_deal(control: Control) -> Steps[None]:
     """Refuses one that leaves a column empty for so long that no play could keep the well down."""
     spare, dry = copy.copy(control.gameboy), [0] * 5
@@ -97,4 +112,5 @@ def check_the_deal(control: Control) -> Steps[None]:
 
 def extend(pack: Pack) -> None:
     pack.add_macro(play)
+    pack.add_macro(tidy)
     pack.add_macro(check_the_deal)
