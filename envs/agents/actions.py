@@ -175,8 +175,9 @@ class Actions:
         return [offer_of(skill) for skill in self.skills.values()]
 
     def legal(self) -> Iterator[Offer]:
+        pack = self._game.task.game.pack
         for skill in self.skills.values():
-            if skill is MARKER_SKILLS.get(skill.name) and not self._game.pack.version:
+            if skill is MARKER_SKILLS.get(skill.name) and not (pack and pack.version):
                 continue  # it is accepted, but a released program may choose from this list
             subject = self.subject(skill, None)
             trials = trials_of(skill, subject)

@@ -102,6 +102,12 @@ def test_the_map_has_what_was_seen_on_the_way_and_nothing_else(tmp_path, monkeyp
     assert [tile for tile, it in seen.items() if it not in "PSID" and it != level[tile]] == []
 
 
+@pytest.mark.parametrize("version", [0, 1])
+def test_only_version_1_lists_the_marker_among_the_legal_actions(tmp_path, version):
+    with Run(tmp_path, task="return_bell", options={"version": version}) as run:
+        assert ("mark" in [it.name for it in run.observation.actions]) == bool(version)
+
+
 def test_markers_stay_with_their_place_and_a_way_back_is_told(folder):
     with Run(folder) as run:
         assert "the counter" not in run.observation.text.partition("Observation")[2]
