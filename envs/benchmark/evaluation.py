@@ -21,6 +21,7 @@ import numpy as np
 from gbcore.cartridges.rom_file import RomSource
 from gbcore.errors import Error, UsageError
 from gbcore.support.arguments import LARGEST, checked, listed, of_type, options_in
+from gbcore.support.extras import extra
 from gbcore.support.files import PathLike, as_path
 from gbcore.support.public import public
 from gbcore.support.workers import available_cores
@@ -108,6 +109,7 @@ def _played(
     evaluator: Evaluator, jobs: Sequence[Job], processes: int, ray: str | None
 ) -> Generator[Record, None, None]:
     if ray and jobs:
+        extra("ray", "ray")
         from .on_cluster import played
 
         yield from played(evaluator, jobs, ray)

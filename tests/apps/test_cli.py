@@ -97,6 +97,7 @@ def test_roms_add_and_list(gbcore, tmp_path):
     assert "gbcore roms fetch" in gbcore("roms list")
 
 
+@pytest.mark.slow
 def test_bench_takes_every_measure_beside_the_peers_that_are_installed(gbcore, monkeypatch):
     monkeypatch.setattr("gbcore.apps.bench.environments.ENVIRONMENTS", 2)
     monkeypatch.setattr("gbcore.apps.bench.measures.LARGE_BATCH", 128)

@@ -1,6 +1,8 @@
 from dataclasses import replace
 from pathlib import Path
 
+import pytest
+
 from gbcore import GameBoy, Movie
 from gbcore.cartridges import library
 from gbcore.envs import load_pack
@@ -27,6 +29,7 @@ def test_a_new_pack_is_sound_and_its_tasks_are_checked_and_verified(gbcore, empt
     assert "tasks.count.gaol: unknown key. Did you mean 'goal'?" in gbcore("pack check my-game", 1)
 
 
+@pytest.mark.slow
 def test_tasks_are_listed_by_game_category_and_rom(gbcore):
     rows = gbcore("tasks list --json")
     demo = [row for row in rows if row["game"] == "demo"]
@@ -37,6 +40,7 @@ def test_tasks_are_listed_by_game_category_and_rom(gbcore):
     assert gbcore("info demo --json")["packs"] == ["demo"]
 
 
+@pytest.mark.slow
 def test_games_without_their_roms_are_skipped_aloud_unless_they_were_asked_for(
     gbcore, empty_library
 ):

@@ -3,6 +3,7 @@ import json
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -20,7 +21,10 @@ def run(tmp_path):
         yield made
 
 
-@pytest.mark.parametrize("task", DEMO.tasks)
+@pytest.mark.parametrize(
+    "task",
+    [pytest.param(it, marks=[pytest.mark.slow] * (it != "buy_lantern")) for it in DEMO.tasks],
+)
 def test_every_demo_task_is_solved_over_http(tmp_path, task):
     with Run(tmp_path, game=DEMO, task=task) as run, served(run) as client:
         seen = client.get("/observation").json()
@@ -60,6 +64,7 @@ def test_gbcore_mcp_speaks_on_standard_input_and_output(tmp_path):
 
 @pytest.mark.parametrize("sent", [signal.SIGTERM, signal.SIGINT])
 @needs.posix
+@pytest.mark.slow
 def test_gbcore_mcp_ends_in_good_order_on_a_signal_while_its_input_is_open(tmp_path, sent):
     needs.module("mcp", "agents")
     command, pipe = [sys.executable, "-m", "gbcore", "mcp", "--out", tmp_path], subprocess.PIPE
@@ -265,4 +270,6 @@ def test_the_commands_explain_what_is_wrong(gbcore, monkeypatch):
 @needs.posix
 def test_evaluate_takes_a_program(gbcore):
     options = "--game demo --task enter_shop --seeds 2 --videos 0 --jobs 2 --json"
-    assert gbcore(f"evaluate --command 'echo go_to(shop)' {options}")["all"]["success"][0] == 1
+    Path("player.py").write_text("print('go_to(shop)')")
+    player = f'"{Path(sys.executable).as_posix()} player.py"'
+    assert gbcore(f"evaluate --command {player} {options}")["all"]["success"][0] == 1

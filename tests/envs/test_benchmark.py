@@ -128,6 +128,13 @@ def test_after_a_kill_a_parallel_run_resumes_and_equals_one_that_was_not_killed(
     assert without_times(resumed) == without_times(whole)
 
 
+def test_without_ray_an_evaluation_on_a_cluster_names_the_extra(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "ray", None)
+    monkeypatch.delitem(sys.modules, "gbcore.envs.benchmark.on_cluster", raising=False)
+    with pytest.raises(Error, match=r"gbcore\[ray\]"):
+        evaluate("random", select(["demo"], ["open_bag"]), tmp_path, 1, ray="local")
+
+
 def test_a_folder_is_not_mixed_with_another_evaluation_or_other_files(tmp_path):
     evaluate("solutions", tasks("open_bag"), tmp_path / "out", 1)
     with pytest.raises(Error, match="change to: agent, options"):
@@ -150,6 +157,7 @@ def test_a_packs_text_stays_text_in_the_page_and_the_spreadsheets(tmp_path):
     assert read_list(tmp_path / "list.csv", {"pack": pack}) == entries
 
 
+@pytest.mark.slow
 def test_an_exported_list_reads_back_the_same(tmp_path):
     (tmp_path / "all.csv").write_bytes(data := as_list(select()))
     assert data.decode().splitlines()[0] == HEADING

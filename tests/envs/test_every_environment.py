@@ -135,6 +135,7 @@ def test_sb3_resets_only_the_environments_that_it_names():
 
 
 @pytest.mark.parametrize("obs_type", ["text", "fields"])
+@pytest.mark.slow
 def test_text_comes_through_the_async_environments_shared_memory(obs_type):
     seen = []
     for mode in ("async", "sync"):

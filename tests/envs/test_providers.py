@@ -191,6 +191,7 @@ OUTAGES = {
 
 
 @pytest.mark.parametrize("api", APIS)
+@pytest.mark.slow
 def test_an_outage_is_tried_again_and_is_never_the_models_answer(run, api):
     outages = [*OUTAGES[api], (200, b"<html>"), (429, {}), 0]  # the last hangs up
     with pytest.raises(Error, match="goes on from here"):

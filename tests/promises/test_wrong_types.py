@@ -41,7 +41,8 @@ PASSIVE |= {"Action", "Seats", "Player", "Part", "IntIOWrapper", "ClusterVectorE
 PASSIVE |= {"Engine", "Scene", "Menu", "Map", "Door", "Thing", "Reading", "Facts", "memoized"}
 PASSIVE |= {"EpisodeSnapshot", "check_choice", "suggestion", "lacking", "close_extras"}
 PASSIVE |= {"DraftTask", "Exploration", "CompiledHook", "TextLine", "WorldMap"}
-SLOW = ("PackVectorEnv", "BatchVecEnv", "agents.Run")  # each of their many options loads a pack
+# Each of their many options loads a pack.
+SLOW = ("PackVectorEnv", "BatchVecEnv", "agents.Run", "envs.Pack", "find_position")
 RECORDS = ("Movie", "Standings", "Entry")  # whose methods are tried, but not their constructors
 
 
