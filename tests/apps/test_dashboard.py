@@ -156,7 +156,8 @@ def test_a_hung_server_is_not_playing_and_no_number_stands_over_another_picture(
         page.goto(url)
         expect(page.locator("#badges")).to_contain_text("playing")
         server.send_signal(signal.SIGSTOP)
-        page.get_by_label("Step").fill("1")
+        with page.expect_event("requestfailed", lambda it: it.url.endswith("watch/1")):
+            page.get_by_label("Step").fill("1")
         expect(page.locator("#badges")).to_contain_text("no connection")
         server.send_signal(signal.SIGCONT)
         expect(page.locator("#badges")).to_contain_text("playing")
