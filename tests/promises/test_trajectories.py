@@ -10,6 +10,7 @@ RECORDED = dict(line.split(": ") for line in LINES)
 EPISODES = dict(of_the_demo())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("title", RECORDED)
 def test_seeded_play_gives_what_it_always_has(title):
     assert digest_of(EPISODES[title]) == RECORDED[title]
