@@ -18,6 +18,7 @@ every_page = pytest.mark.parametrize(
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.slow
 def test_examples_run(page, tmp_path, monkeypatch):
     if any("gbcore.parsers.ocr" in it.text for it in blocks_of(page)):
         needs.ocr()

@@ -17,7 +17,8 @@ CONNECTION = 10  # bytes, after the map that it names
 class PokemonWorld(World):
     def _signed(self, coordinates: Values) -> Values:
         """On the way over a map's top or left edge, a coordinate is -1, which reads as 255."""
-        return (super()._signed(coordinates) + 1) % 256 - 1
+        signed: Values = (np.asarray(coordinates) + 1) % 256 - 1
+        return signed
 
 
 class Blocks(NamedTuple):

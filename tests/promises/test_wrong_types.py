@@ -41,8 +41,6 @@ PASSIVE |= {"Action", "Seats", "Player", "Part", "IntIOWrapper", "ClusterVectorE
 PASSIVE |= {"Engine", "Scene", "Menu", "Map", "Door", "Thing", "Reading", "Facts", "memoized"}
 PASSIVE |= {"EpisodeSnapshot", "check_choice", "suggestion", "lacking", "close_extras"}
 PASSIVE |= {"DraftTask", "Exploration", "CompiledHook", "TextLine", "WorldMap"}
-# Each of their many options loads a pack.
-SLOW = ("PackVectorEnv", "BatchVecEnv", "agents.Run", "envs.Pack", "find_position")
 RECORDS = ("Movie", "Standings", "Entry")  # whose methods are tried, but not their constructors
 
 
@@ -225,7 +223,7 @@ def functions():
             continue
         for name in names:
             if not {*name.split(".")[-2:]} & PASSIVE and not name.endswith(RECORDS):
-                yield pytest.param(name, marks=[pytest.mark.slow] * name.endswith(SLOW))
+                yield name
 
 
 def resolve(name, good):
@@ -241,6 +239,7 @@ def resolve(name, good):
 
 
 @pytest.mark.parametrize("name", list(functions()))
+@pytest.mark.slow
 def test_a_wrong_type_gives_an_error_of_ours_and_numpy_is_taken(name, tmp_path, monkeypatch):
     if name is None:
         needs.module("sb3_contrib", "train")

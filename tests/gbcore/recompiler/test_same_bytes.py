@@ -43,6 +43,7 @@ def assert_same(plain, translated, seed, frames, between=lambda: None):
 
 
 @given(seeds)
+@pytest.mark.slow
 def test_a_random_program_gives_the_same_bytes_after_every_frame(seed):
     translated = tangled_console(seed, "always")
     assert_same(tangled_console(seed, "off"), translated, seed, 12)
