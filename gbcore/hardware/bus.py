@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from gbcore.jit import inline, noinline, rarely
 
-from . import debug, events, io, memory, oam_dma, places, waiting, watch
+from . import debug, events, io, memory, oam_dma, places, rounds, waiting, watch
 from .cpu.core import Core
 from .ppu import beam, lines, oam_bug
 from .wires import WATCH_READ, WATCH_WRITE
@@ -40,6 +40,7 @@ def idle_stepping(gb: Machine, core: Core, address: int) -> None:
 def fetch(gb: Machine, wires: Wires, core: Core, address: int) -> int:
     """A read of the program itself, where it could not be prefetched. No watch reports it."""
     gb.now = core.now
+    rounds.disturb(gb)
     idle(gb, core)
     return read_contested(gb, wires, address)
 
@@ -70,6 +71,7 @@ def write(gb: Machine, wires: Wires, core: Core, address: int, value: int) -> No
 @noinline
 def disturb_oam(gb: Machine) -> None:
     gb.host.poll.undisturbed = False
+    rounds.disturb(gb)
     events.catch_up(gb)
     oam_bug.on_step(gb)
 
@@ -77,6 +79,7 @@ def disturb_oam(gb: Machine) -> None:
 @noinline
 def read_trapped(gb: Machine, wires: Wires, address: int) -> int:
     places.note_trap(gb, wires)
+    rounds.disturb(gb)
     is_watched = wires.traps[address] & WATCH_READ
     if address == waiting.LY_ADDRESS and not is_watched:
         events.catch_up(gb)
@@ -118,6 +121,7 @@ def read_contested(gb: Machine, wires: Wires, address: int) -> int:
 @noinline
 def write_trapped(gb: Machine, wires: Wires, address: int, value: int) -> None:
     places.note_trap(gb, wires)
+    rounds.on_writing(gb, wires, address, value)
     write_any(gb, wires, address, value)
 
 

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
 
 @inline
-def earliest(gb: Machine) -> int:
-    video = min(min(gb.clock.frame_due, gb.ppu.stat_due), min(gb.hdma.due, gb.oam_dma.due))
+def earliest_but_stat(gb: Machine) -> int:
+    video = min(gb.clock.frame_due, min(gb.hdma.due, gb.oam_dma.due))
     return min(video, min(gb.timer.due, gb.serial.due))
 
 
@@ -23,7 +23,7 @@ def earliest(gb: Machine) -> int:
 def run_due(gb: Machine) -> int:
     """Returns the time of the next event."""
     while True:
-        time = earliest(gb)
+        time = min(gb.ppu.stat_due, earliest_but_stat(gb))
         if time > gb.now:
             return time
         if time == gb.ppu.stat_due:

@@ -17,6 +17,7 @@ from . import (
     joypad,
     native,
     places,
+    rounds,
     serial,
     watch,
 )
@@ -44,6 +45,7 @@ def run_frame(gb: Machine, wires: Wires) -> bool:
     """Runs to the end of the frame and returns true, or pauses for Python or at a stop."""
     host, core = gb.host, new_core()
     native.prepare(gb, wires)
+    rounds.begin_frame(gb)
     hooks.resume(gb)
     check_out(gb, core)
     leave_inner_loop(gb)
@@ -123,6 +125,7 @@ def report_execution(gb: Machine, wires: Wires) -> bool:
     watcher.instruction = pc
     if not wires.traps[pc] & WATCH_EXECUTE:
         return False
+    rounds.disturb(gb)
     if watcher.reported_time == gb.now and watcher.reported_pc == pc:
         return False
     watcher.jumps = watcher.jumps + 1 if watcher.reported_time == gb.now else 0
@@ -137,6 +140,7 @@ def report_execution(gb: Machine, wires: Wires) -> bool:
 def fetch_opcode(gb: Machine, wires: Wires) -> int:
     cpu = gb.cpu
     places.count(gb, wires, cpu.pc & 0xFFFF, gb.now)
+    rounds.disturb(gb)
     if gb.now < cpu.ime_from:
         leave_inner_loop(gb)
     opcode = bus.read_contested(gb, wires, cpu.pc & 0xFFFF)

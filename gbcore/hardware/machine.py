@@ -18,6 +18,7 @@ from .memory import Banks, Memory
 from .native import Native
 from .oam_dma import OamDma
 from .ppu.state import HEIGHT, WIDTH, Canvas, Pipeline, Ppu
+from .rounds import Round
 from .serial import CableEnd, Serial, SerialLog, Turn
 from .timer import Timer
 from .waiting import Poll
@@ -33,6 +34,7 @@ class Host:
     banks: Banks
     native: Native
     poll: Poll
+    round: Round
     watcher: Watcher
     serial_log: SerialLog
     turn: Turn

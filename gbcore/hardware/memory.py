@@ -12,6 +12,7 @@ from gbcore.jit import Array, address_of, inline, kernel, noinline, rarely
 from .clock import cartridge_time, cycle
 from .places import BANK
 from .wires import (
+    ANYWHERE,
     BELOW_HIGH_PAGE,
     NOT_PLAIN_FETCH,
     NOT_PLAIN_READ,
@@ -78,7 +79,8 @@ def map_cartridge(gb: Machine) -> None:
     overlaid = gb.memory.boot_rom_mapped or mappers.overlays_rom(mapper)
     contested = BELOW_HIGH_PAGE if overlaid or gb.oam_dma.running else 0
     # Traces are made for a free bus, with bank 0 below 4000 and any other whole bank above.
-    is_free, rom = banks.may_translate and not contested, banks.rom_address
+    tried = ANYWHERE if gb.host.round.on_trial else 0
+    is_free, rom = banks.may_translate and not contested | tried, banks.rom_address
     map_places(gb, 0, BANK + low if is_free and low == 0 else 0)
     is_whole = high == highest and high & (BANK - 1) == 0 and high >= 0
     map_places(gb, 1, BANK + high if is_free and is_whole else -BANK)
@@ -88,7 +90,7 @@ def map_cartridge(gb: Machine) -> None:
         banks.pages[2 * window] = banks.pages[2 * window + 1] = rom + offset
     banks.fetch_traps = NOT_PLAIN_FETCH | WATCH_EXECUTE | contested
     banks.read_traps = NOT_PLAIN_READ | WATCH_READ | contested
-    banks.write_traps = NOT_PLAIN_WRITE | WATCH_WRITE | contested
+    banks.write_traps = NOT_PLAIN_WRITE | WATCH_WRITE | contested | tried
 
 
 @noinline

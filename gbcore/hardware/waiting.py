@@ -41,14 +41,20 @@ def skip_delay(gb: Machine, wires: Wires, core: Core, register: int) -> None:
             core.now += turns * turn
 
 
+@inline
+def registers_of(gb: Machine) -> int:
+    registers = 0
+    for index in range(8):
+        registers = registers << 8 | gb.cpu.r[index]
+    return registers
+
+
 @kernel
 def read_ly(gb: Machine) -> int:
     """If nothing has changed since the last read, the CPU is going round in a circle."""
     poll, value = gb.host.poll, beam.ly(gb)
     place = gb.host.watcher.instruction << 24 | gb.cpu.sp << 8 | value
-    registers = 0
-    for index in range(8):
-        registers = registers << 8 | gb.cpu.r[index]
+    registers = registers_of(gb)
     if poll.undisturbed and poll.place == place and poll.registers == registers:
         turn = max(gb.now - poll.time, 1)
         until = min(gb.host.next_event, beam.next_ly_change(gb))

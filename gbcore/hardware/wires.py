@@ -25,6 +25,7 @@ WATCH_READ = 0x08
 WATCH_WRITE = 0x10
 WATCH_EXECUTE = 0x20
 NOT_PLAIN_FETCH = 0x40  # four bytes from here are not all plain memory of one bank
+ANYWHERE = 0x80  # looked for only by the writes of a round on trial
 
 
 def unwatched_traps() -> NDArray[np.uint8]:
@@ -36,4 +37,4 @@ def unwatched_traps() -> NDArray[np.uint8]:
     for end in (*range(0x1000, 0x10000, 0x1000), 0xFE00, 0xFFFF):
         traps[end - 3 : end] |= NOT_PLAIN_FETCH
     traps[:0xFF00] |= BELOW_HIGH_PAGE
-    return traps
+    return traps | ANYWHERE

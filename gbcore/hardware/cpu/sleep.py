@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from gbcore.jit import kernel, noinline
 
-from .. import divider, events, hdma, interrupts, joypad, oam_dma, timer
+from .. import divider, events, hdma, interrupts, joypad, oam_dma, rounds, timer
 from ..clock import NEVER, cycle, leave_inner_loop
 from ..ppu import frame
 from .state import HALTED, LOCKED, RUNNING, STOPPED
@@ -38,6 +38,7 @@ def halt(gb: Machine) -> None:
     events.catch_up(gb)
     if not interrupts.pending(gb):
         stop_clock(gb)
+        rounds.on_halting(gb)
     elif cpu.ime:
         # PC fails to step, as below, so the handler returns to the HALT itself.
         cpu.pc = (cpu.pc - 1) & 0xFFFF
@@ -49,6 +50,7 @@ def halt(gb: Machine) -> None:
 @noinline
 def stop(gb: Machine) -> None:
     cpu, clock = gb.cpu, gb.clock
+    rounds.disturb(gb)
     events.catch_up(gb)
     interrupted = interrupts.pending(gb) != 0
     if not interrupted:
@@ -123,6 +125,7 @@ def doze(gb: Machine) -> None:
             cpu.mode = RUNNING
             hdma.wake(gb)
             oam_dma.resume(gb)
+            rounds.on_waking(gb)
             return
         until = min(until, cpu.wake_time)
     gb.now += (until - gb.now + cycle(gb) - 1) & -cycle(gb)
