@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 from statistics import fmean
 from typing import Any, NamedTuple, TypeVar
 
@@ -19,13 +19,15 @@ from gbcore.parsers.terms import Values
 from ..adapters.single import PackEnv
 from ..authoring.verify import Solving, starts_to_verify
 from ..format.buttons import NOTHING
-from ..packs.audits import WARM_UP, Audit, Tier
+from ..packs.audits import SEEDS, WARM_UP, Audit, Tier
+from ..packs.copies import shared_with
 from ..packs.task_digests import TaskDigests
 from ..stepping.episodes import Episodes
 from ..stepping.options import PackOptions
 from ..tasks.task import Task
 
-SEEDS = 20  # of the test split, for each cheap way
+FIRST_SEEDS = 5  # of random play, in a task that is shared with another pack
+LONGEST_RANDOM = 40_000  # steps, in a goal task
 REPLAYED = 3  # solutions, each on all the other seeds
 MOST_PASSED = 0.2  # by any cheap way, as a share of seeds or of the way from random to the solution
 # One button is taken to lead nowhere after so many times the solution's steps, within these frames.
@@ -117,12 +119,16 @@ class _Trials:
                 break
         return tried
 
-    def random(self) -> Tried:
+    def random(self, seeds: int = SEEDS) -> Tried:
         """As the agent `random` plays each seed."""
         choices, draws = len(self._task.pace.buttons), [*map(np.random.default_rng, range(SEEDS))]
         blocks = (np.array([it.integers(choices, size=256) for it in draws]).T for _ in repeat(0))
+        steps = islice(
+            chain.from_iterable(blocks), None if self._task.game_over else LONGEST_RANDOM
+        )
         episodes = self._begin()
-        return self._play(episodes, chain.from_iterable(blocks), episodes.step, np.arange(SEEDS))
+        tried = self._play(episodes, steps, episodes.step, np.arange(SEEDS) % seeds)
+        return Tried(tried.passed[:seeds], tried.returns[:seeds])
 
     def replay(self, inputs: Inputs) -> Tried:
         """Frame for frame, and judged at each change of the buttons and once a step."""
@@ -162,6 +168,46 @@ def _faults(task: Task, passes: dict[str, float], solutions: Solutions) -> Itera
         yield f"{way} passes {share:.0%} of seeds"
 
 
+def _farming(unplayed: dict[str, Tried], lowest: float, highest: float) -> Iterator[str]:
+    way, farmed = max(unplayed.items(), key=lambda it: it[1].returns.mean())
+    if highest <= lowest:
+        yield "the solution scores no more than random play"
+    elif farmed.returns.mean() - lowest > MOST_PASSED * (highest - lowest):
+        yield f"{way} alone earns a return of {farmed.returns.mean():.4g}"
+
+
+def _score(task: Task, tried: Tried) -> float:
+    return float((tried.returns if task.game_over else tried.passed).mean())
+
+
+class _Outcome(NamedTuple):
+    by_chance: Tried
+    passes: dict[str, float]
+    faults: list[str]
+
+
+def _try_every_way(task: Task, trials: _Trials, solutions: Solutions) -> _Outcome:
+    ways = {IDLE if it == NOTHING else it: it for it in (NOTHING, *task.pace.buttons)}
+    unplayed = {way: trials.constant(buttons, solutions.presses) for way, buttons in ways.items()}
+    by_chance = trials.random()
+    passes = {way: float(it.passed.mean()) for way, it in (unplayed | {RANDOM: by_chance}).items()}
+    passes[REPLAY] = _replayed(trials, task, solutions)
+    faults = list(_faults(task, passes, solutions))
+    if task.game_over:
+        faults += _farming(unplayed, _score(task, by_chance), fmean(solutions.scores))
+    return _Outcome(by_chance, passes, faults)
+
+
+def _try_only_chance(task: Task, trials: _Trials, solutions: Solutions) -> _Outcome:
+    """A copy never counts, so it needs only its baselines."""
+    by_chance = trials.random(FIRST_SEEDS)
+    if by_chance.passed.any() and not task.game_over:
+        by_chance = trials.random()
+    passes = {RANDOM: float(by_chance.passed.mean())}
+    faults = [*_faults(task, passes, solutions), "only its baselines were measured"]
+    return _Outcome(by_chance, passes, faults)
+
+
 class Finding(NamedTuple):
     audit: Audit
     pictures: Sequence[tuple[Values, Values]]
@@ -169,27 +215,16 @@ class Finding(NamedTuple):
 
 def audit(task: Task, rom: Cartridge) -> Finding:
     solutions, trials = _solutions(task, rom), _Trials(task, rom)
-    ways = {IDLE if it == NOTHING else it: it for it in (NOTHING, *task.pace.buttons)}
-    unplayed = {way: trials.constant(buttons, solutions.presses) for way, buttons in ways.items()}
-    by_chance = trials.random()
-    passes = {way: float(it.passed.mean()) for way, it in (unplayed | {RANDOM: by_chance}).items()}
-    passes[REPLAY] = _replayed(trials, task, solutions)
-    faults = list(_faults(task, passes, solutions))
-    lowest = float((by_chance.returns if task.game_over else by_chance.passed).mean())
-    highest = fmean(solutions.scores)
-    if task.game_over:
-        way, farmed = max(unplayed.items(), key=lambda it: it[1].returns.mean())
-        if highest <= lowest:
-            faults.append("the solution scores no more than random play")
-        elif farmed.returns.mean() - lowest > MOST_PASSED * (highest - lowest):
-            faults.append(f"{way} alone earns a return of {farmed.returns.mean():.4g}")
+    attempt = _try_only_chance if shared_with(task.pack.document, task.name) else _try_every_way
+    by_chance, passes, faults = attempt(task, trials, solutions)
     tier = next(name for name, most in TIERS.items() if solutions.presses <= most)
     found = Audit(
         digest=TaskDigests(task.pack.document).of(task.name),
         tier=WARM_UP if faults else tier,
         why="; ".join(faults),
-        random_score=round(lowest, 4),
-        solution_score=round(highest, 4),
+        random_score=round(_score(task, by_chance), 4),
+        random_seeds=len(by_chance.passed),
+        solution_score=round(fmean(solutions.scores), 4),
         presses=solutions.presses,
         passes={way: round(share, 2) for way, share in passes.items() if share},
     )

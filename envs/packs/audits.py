@@ -16,6 +16,7 @@ from .task_digests import TaskDigests
 FILE = "audit.toml"
 FORMAT = 1
 UNAUDITED = "unaudited"
+SEEDS = 20  # of the test split, for each cheap way
 
 Tier = Literal["warm-up", "short", "medium", "long"]
 WARM_UP: Tier = "warm-up"
@@ -32,6 +33,7 @@ class Audit(Spec):
     tier: Tier
     why: str = ""  # it is a warm-up
     random_score: float
+    random_seeds: int = SEEDS
     solution_score: float
     presses: int = 0  # the most button steps that the solution took
     passes: dict[str, float] = {}  # noqa: RUF012 (the share of test seeds, for each cheap way)

@@ -22,11 +22,16 @@ def template_of(task: dict[str, Any]) -> str:
     return "".join(_LITERAL.sub("_", " and ".join(words)).split())
 
 
-def faults_of(document: Document, name: str) -> Iterator[str]:
-    # A pack that adapts a task has not made another.
+def shared_with(document: Document, name: str) -> str | None:
+    """The pack that a task comes from, if another. A pack that adapts a task has not made one."""
     first = next(it for it in document.parts if it.depth_of(("tasks", name))[0] == 2)
-    if first.path.parent != document.layers[-1].path.parent:
-        yield f"it is shared with {first.path.parent.name}"
+    folder = first.path.parent
+    return None if folder == document.layers[-1].path.parent else folder.name
+
+
+def faults_of(document: Document, name: str) -> Iterator[str]:
+    if origin := shared_with(document, name):
+        yield f"it is shared with {origin}"
     goal = str(document.data["tasks"][name].get("goal"))
     if not re.fullmatch(r"[^.!?]+[.!?]", _NO_FULL_STOP.sub("", goal)):
         yield "its goal is not one sentence"
