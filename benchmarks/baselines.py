@@ -7,17 +7,18 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from gbcore.envs.packs import catalog
-from gbcore.envs.packs.audits import UNAUDITED
+from gbcore.envs.packs.audits import SEEDS, UNAUDITED
 from gbcore.envs.packs.listing import Listed, listed_tasks
 from gbcore.envs.packs.suites import SUITES
 
 HEADING = """# Baselines
 
 Random buttons and the solution, on each task of version 1. `python benchmarks/baselines.py` writes
-this page from the packs' [audits](benchmark.md#tasks-that-count). Random play has 20 test seeds and
-the solution 10. A score is the share of successes, or in a score task the mean return. Presses are
-the most button steps that the solution took to succeed. [Benchmark](benchmark.md#ppo) has PPO's
-scores.
+this page from the packs' [audits](benchmark.md#tasks-that-count). A score is the share of successes,
+or in a score task the mean return. Random play has 20 test seeds, unless a row gives fewer, and the
+solution has 10 where the start varies. In `hall_of_fame`, random play stops after 40,000 of the million
+steps. Presses are the most button steps that the solution took to succeed.
+[Benchmark](benchmark.md#ppo) has PPO's scores.
 """
 TIERS = "short", "medium", "long", "warm-up", UNAUDITED
 
@@ -34,8 +35,11 @@ def counts(name: str, tasks: list[Listed]) -> str:
 def row_of(task: Listed) -> str:
     assert task.audit
     form = "z,.1f" if task.spec.game_over else ".0%"
-    scores = (f"{it:{form}}" for it in (task.audit.random_score, task.audit.solution_score))
-    return f"| `{task.name}` | {task.audit.tier} | {' | '.join(scores)} | {task.audit.presses:,} |"
+    found = task.audit
+    luck = f"{found.random_score:{form}}"
+    luck += f" ({found.random_seeds} seeds)" * (found.random_seeds != SEEDS)
+    scores = f"{luck} | {found.solution_score:{form}}"
+    return f"| `{task.name}` | {found.tier} | {scores} | {found.presses:,} |"
 
 
 def lines() -> Iterator[str]:

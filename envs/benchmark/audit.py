@@ -26,7 +26,7 @@ from ..stepping.episodes import Episodes
 from ..stepping.options import PackOptions
 from ..tasks.task import Task
 
-FIRST_SEEDS = 5  # of random play, in a task that is shared with another pack
+FIRST_SEEDS = 5  # of random play, in a task that needs only its baselines
 LONGEST_RANDOM = 40_000  # steps, in a goal task
 REPLAYED = 3  # solutions, each on all the other seeds
 MOST_PASSED = 0.2  # by any cheap way, as a share of seeds or of the way from random to the solution
@@ -76,6 +76,10 @@ def _solutions(task: Task, rom: Cartridge) -> Solutions:
     return found
 
 
+def _varies(task: Task) -> bool:
+    return bool(task.spec.random_wait) or any(map(task.varies_from, task.starts))
+
+
 class _Trials:
     """The task on a machine for each seed, from the starts that an evaluation would take."""
 
@@ -84,9 +88,8 @@ class _Trials:
         self._batch = Batch(rom, SEEDS, **task.pack.console_options())
         self._origin = task.pack.gameboy(rom)
         self._starts = [task.starts[seed % len(task.starts)] for seed in range(SEEDS)]
-        varies = task.spec.random_wait or any(map(task.varies_from, task.starts))
         # With the same presses, a seed with the same start as an earlier one need not be played.
-        self._same_as = np.arange(SEEDS) % (SEEDS if varies else len(task.starts))
+        self._same_as = np.arange(SEEDS) % (SEEDS if _varies(task) else len(task.starts))
 
     def _begin(self, **options: Any) -> Episodes:
         given = PackOptions.of({"task": self._task, "obs_type": "ram", **options})
@@ -198,8 +201,15 @@ def _try_every_way(task: Task, trials: _Trials, solutions: Solutions) -> _Outcom
     return _Outcome(by_chance, passes, faults)
 
 
+def _needs_only_baselines(task: Task) -> bool:
+    """A copy never counts. Nor does a task with one start, and a whole game takes long to try."""
+    is_one_long_game = task.spec.max_steps > LONGEST_RANDOM and len(task.starts) == 1
+    return bool(shared_with(task.pack.document, task.name)) or (
+        is_one_long_game and not _varies(task)
+    )
+
+
 def _try_only_chance(task: Task, trials: _Trials, solutions: Solutions) -> _Outcome:
-    """A copy never counts, so it needs only its baselines."""
     by_chance = trials.random(FIRST_SEEDS)
     if by_chance.passed.any() and not task.game_over:
         by_chance = trials.random()
@@ -215,7 +225,7 @@ class Finding(NamedTuple):
 
 def audit(task: Task, rom: Cartridge) -> Finding:
     solutions, trials = _solutions(task, rom), _Trials(task, rom)
-    attempt = _try_only_chance if shared_with(task.pack.document, task.name) else _try_every_way
+    attempt = _try_only_chance if _needs_only_baselines(task) else _try_every_way
     by_chance, passes, faults = attempt(task, trials, solutions)
     tier = next(name for name, most in TIERS.items() if solutions.presses <= most)
     found = Audit(

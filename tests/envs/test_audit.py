@@ -82,6 +82,26 @@ def test_a_goal_is_one_sentence_and_a_solution_must_hold(tmp_path):
     assert 0 < found.solution_score < 1
 
 
+@pytest.mark.parametrize(("name", "seeds"), [("reach_summit", 5), ("leave_home", 20)])
+def test_a_shared_task_gets_only_its_baselines(tmp_path, name, seeds):
+    """Random play goes on to all the seeds only if it passes one of the first."""
+    pack = load_pack(write_pack(tmp_path, ON_THE_DEMO, v1_toml=""), 1)
+    found, original = audit(pack.tasks[name], pack.cartridge()).audit, DEMO.audits[name]
+    assert (found.counted, found.random_seeds) == (False, seeds)
+    assert (found.random_score, found.presses) == (original.random_score, original.presses)
+    assert set(found.passes) <= {"random"}
+
+
+@pytest.mark.parametrize(("start", "is_tried"), [("village", False), ("in_town", True)])
+def test_a_very_long_task_is_tried_in_every_way_only_if_its_start_varies(
+    tmp_path, monkeypatch, start, is_tried
+):
+    monkeypatch.setattr("gbcore.envs.benchmark.audit.LONGEST_RANDOM", 5)
+    late = "success = 'frame > start(frame) + 400'\nsolution = 'wait 500'"
+    found = audited(tmp_path, late, start)
+    assert (found.counted, found.random_score, "nothing" in found.passes) == (False, 0, is_tried)
+
+
 def not_counted(folder, tasks):
     lines = (f"tasks.{name} = {{ goal = 'Go.', {rest} }}\n" for name, rest in tasks.items())
     pack = load_pack(write_pack(folder, ON_THE_DEMO, v1_toml="".join(lines)), 1)
