@@ -138,8 +138,29 @@ GOALS: dict[str, Callable[[Position], bool]] = {
     "goat": lambda it: _is_fed(it, GOAT),
     "mouse": lambda it: _is_fed(it, MOUSE),
     "huddle": _is_huddled,
+    "hole": lambda it: it[MOUSE] % 16 < 10 and HOLES <= it[3][it[MOUSE]] < WALLS,
     "bushes": lambda it: BUSH not in (it[3][at] for at in range(SIZE) if at % 16 < 10),
 }
+
+
+# The terrain without its teleporters, or with walls for its water.
+WITHOUT = {
+    "teleport": bytes(0 if it in TELEPORTERS else it for it in range(256)),
+    "leap": bytes(WALLS if WATER <= it < HOLES else it for it in range(256)),
+}
+
+
+@lru_cache(256)
+def _without(terrain: bytes, feature: str) -> bytes:
+    table = WITHOUT[feature]
+    return bytes(table[it] if at % 16 < 10 else it for at, it in enumerate(terrain))
+
+
+def _using(position: Position, feature: str) -> Leg | None:
+    """A move that would end elsewhere but for this feature of the terrain."""
+    plain = dict(_moves((*position[:3], _without(position[3], feature))))
+    moves = (it for it in _moves(position) if it[1][:3] != plain.get(it[0], position)[:3])
+    return next(moves, None)
 
 
 def _pipes(position: Position) -> list[int]:
@@ -171,6 +192,10 @@ def _route(control: Control) -> list[Leg]:
 def _plan(control: Control, position: Position, goal: str) -> list[Leg] | None:
     if goal == "pipe":
         return _shortest(position, lambda it: _pipes(it) != _pipes(position), NEARBY)
+    if goal in WITHOUT:
+        lead = _shortest(position, lambda it: bool(_using(it, goal)), NEARBY)
+        last = lead is not None and _using(lead[-1][1] if lead else position, goal)
+        return [*(lead or []), last] if last else None
     if goal == "swap":
         _, goat, mouse, _ = position
         return _shortest(position, lambda it: it[1:3] == (mouse, goat), NEARBY)
