@@ -49,6 +49,8 @@ def use_move(control: Control, move: str) -> Plays[str]:
     yield from choose.plays(control, str(known[name]))
     prompts, control.said = control.said[heard:], control.said[:heard]
     yield from choose.plays(control, name)
+    if scene_of(control).waiting == CHOICE and name in options_of(control):
+        yield from choose.plays(control, name)  # Crystal's menu can miss a press as it opens
     yield from read_on(control)
     control.said = [it for it in control.said if it not in prompts]
     if scene_of(control).waiting == CHOICE and scene_of(control).mode in ("party", "start_menu"):

@@ -33,6 +33,7 @@ MOST_STEPS = 100_000  # in a script, with its macros and repeats written out
 DEEPEST = 16
 
 _UNTIL = re.compile(r"""((?:"[^"]*"|'[^']*'|[^"'])*?)\s+until\s+(.*)""", re.DOTALL | re.IGNORECASE)
+_ASSIGNMENT = re.compile(r"(?<![=!<>])=(?!=)")
 _BLOCKS = {"while": {"do"}, "until": {"do"}, "if": {"do", "else"}, "repeat": {"do"}}
 _BLOCKS |= {"search": {"until", "avoid", "moves", "differs_by", "tries"}, "one_of": set()}
 
@@ -165,9 +166,9 @@ class ScriptCompiler:
         if word == "check":
             return [partial(check, parser.condition(rest), rest, self._where)]
         if word == "set":
-            target, equals, value = rest.partition("=")
-            if not equals or not self.may_set:
+            if len(sides := _ASSIGNMENT.split(rest, maxsplit=1)) < 2 or not self.may_set:
                 raise Mistake("`set FIELD = VALUE` is for start states only.")
+            target, value = sides
             self.writes.append(target)
             return [partial(set_field, parser.place_of(target), parser.compile(value), self._where)]
         if word == "wander" and not any(word in it for it in (skills, *self._macros)):

@@ -268,7 +268,9 @@ class CrystalMoment(Moment):
             column, row = ram.read(
                 ram.word("wNamingScreenCursorObjectPointer") + KEYBOARD_CURSOR, 2
             )
-            return Menu(self.keys(8, 4), row * KEYBOARD_COLUMNS + column, KEYBOARD_COLUMNS)
+            is_for_a_box = self.rom.spell(self.screen[6][2:3]).upper() == "A"  # it has a fifth row
+            keys = self.keys(6, 5) if is_for_a_box else self.keys(8, 4)
+            return Menu(keys, row * KEYBOARD_COLUMNS + column, KEYBOARD_COLUMNS)
         if self.waiting != CHOICE:
             return None
         if "a menu" in (running := self.running):

@@ -102,6 +102,7 @@ def test_check_lists_every_bad_key_and_missing_capture_by_place(tmp_path):
         ('[states.s]\nsteps = [{ whlie = "true", do = "wait" }]', "Did you mean 'while'"),
         ('[states.s]\nsteps = "press a*999999"', "at most 100,000 steps"),
         ('[states.s]\nsteps = "set text = 1"', "not a place in memory"),
+        ('[states.s]\nsteps = "set bag[coins == 1] = 1"', "not a place in memory"),
         ('[tasks.open_bag]\nsolution = "set coins = 1"', "for start states only"),
         ('[events]\nup = { field = "score", on = "rise" }', "one byte"),
     ],

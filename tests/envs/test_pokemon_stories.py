@@ -149,6 +149,25 @@ def test_crystals_lift_has_seven_floors_and_its_exit_follows_the_choice():
     assert {door.name[-5:] for door in map_of(player.control).doors} == {"#1115"}
 
 
+def test_a_box_is_named_on_its_own_keyboard():
+    player = Player("crystal", "in_violet")
+    player.do("log_on 1010 1 change", "choose 1", "choose name", "enter_name ZIG?", "wait 60")
+    assert "ZIG?" in player.words
+
+
+@pytest.mark.parametrize("frames", range(1, 9))
+def test_a_field_move_is_used_whatever_the_timing(frames):
+    player = Player("crystal", "knows_fly")
+    player.do("open_menu pokemon", "back", "back", f"wait {frames}")
+    assert player.do("fly olivine").status == "done"
+
+
+def test_the_move_deleter_is_not_taken_for_a_new_move():
+    player = Player("crystal", "in_blackthorn")
+    player.do("visit 507 #1 yes+bellsprout+cut+yes")
+    assert 15 not in player.control.facts["party[2].moves"]
+
+
 def test_crystals_puzzle_hands_control_back_and_an_egg_keeps_its_secret():
     player = Player("crystal", "has_togepi_egg")
     assert player.do("approach 324 #18").status == "done"

@@ -102,7 +102,7 @@ def _answer(control: Control, answers: list[str]) -> str:
     """To a menu other than the battle's own."""
     scene, options, now = scene_of(control), options_of(control), moment_of(control)
     text = scene.text.lower()
-    if "make room" in text or "room for" in text or "forgotten" in text or "forget" in text:
+    if "make room" in text or "room for" in text or "forgotten" in text:
         moves, types = now.learner
         if pick("yes", options) is None:
             return f"choose {least_useful(control, moves, types) + 1}"
