@@ -14,10 +14,10 @@ from gbcore.envs.packs.suites import SUITES
 HEADING = """# Baselines
 
 Random buttons and the solution, on each task of version 1. `python benchmarks/baselines.py` writes
-this page from the packs' [audits](benchmark.md#tasks-that-count). A score is the share of successes,
-or in a score task the mean return. Random play has 20 test seeds, unless a row gives fewer, and the
-solution has 10 where the start varies. In `hall_of_fame`, random play stops after 40,000 of the million
-steps. Presses are the most button steps that the solution took to succeed.
+this page from the packs' [audits](benchmark.md#tasks-that-count). A score is the share of
+successes, or in a score task the mean return. Random play has 20 test seeds, unless a row gives
+fewer, and the solution has 10 where the start varies. In `hall_of_fame`, random play stops after
+40,000 of the million steps. Presses are the most button steps that the solution took to succeed.
 [Benchmark](benchmark.md#ppo) has PPO's scores.
 """
 TIERS = "short", "medium", "long", "warm-up", UNAUDITED
