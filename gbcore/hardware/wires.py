@@ -37,4 +37,5 @@ def unwatched_traps() -> NDArray[np.uint8]:
     for end in (*range(0x1000, 0x10000, 0x1000), 0xFE00, 0xFFFF):
         traps[end - 3 : end] |= NOT_PLAIN_FETCH
     traps[:0xFF00] |= BELOW_HIGH_PAGE
-    return traps | ANYWHERE
+    traps |= ANYWHERE
+    return traps

@@ -138,7 +138,7 @@ GOALS: dict[str, Callable[[Position], bool]] = {
     "goat": lambda it: _is_fed(it, GOAT),
     "mouse": lambda it: _is_fed(it, MOUSE),
     "huddle": _is_huddled,
-    "hole": lambda it: it[MOUSE] % 16 < 10 and HOLES <= it[3][it[MOUSE]] < WALLS,
+    "hole": lambda it: it[2] % 16 < 10 and HOLES <= it[3][it[2]] < WALLS,
     "bushes": lambda it: BUSH not in (it[3][at] for at in range(SIZE) if at % 16 < 10),
 }
 

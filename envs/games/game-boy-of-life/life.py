@@ -60,14 +60,14 @@ def _period(board: Board) -> Board:
     """1 for a still life, 2 for a shape that alternates with another, and otherwise 0."""
     once = _after(board)
     repeats = [_count(it != board) == 0 for it in (once, _after(once))]
-    return np.select(repeats, [1, 2]) * (_count(board) > 0)
+    return np.asarray(np.select(repeats, [1, 2]) * (_count(board) > 0))
 
 
 def _heading(board: Board) -> Board:
     """A lone glider's diagonal, from 1, so that opposite ones add up to 5; otherwise 0."""
     later = _after(board, 4)
     moves = [_count(np.roll(board, it, AXES) != later) == 0 for it in DIAGONALS]
-    return np.select(moves, [1, 2, 3, 4]) * (_count(board) == 5)
+    return np.asarray(np.select(moves, [1, 2, 3, 4]) * (_count(board) == 5))
 
 
 def _has_lone_five(board: Board) -> Board:
@@ -85,11 +85,11 @@ def _mirrored(board: Board) -> Board:
 
 
 def _unmoving(board: Board) -> Board:
-    return board * (_around(board ^ _after(board), 1) == 0)
+    return np.asarray(board * (_around(board ^ _after(board), 1) == 0))
 
 
 def _dies(board: Board) -> Board:
-    return np.sign(_count(board)) * (_count(_after(board, QUICKLY)) == 0)
+    return np.asarray(np.sign(_count(board)) * (_count(_after(board, QUICKLY)) == 0))
 
 
 def _swarms(board: Board) -> Board:
@@ -161,7 +161,9 @@ def _dealt(kind: str, draws: Random) -> Board:
         text = draws.choice(STILL_LIFES if kind == "still" else OSCILLATORS)
         return draws.choice(list(_variations(_anywhere(_shape(text, draws), draws))))
     if kind == "glider":
-        return draws.choice([it for it in _variations(_glider(draws)) if _count(it) == 4])
+        return np.asarray(
+            draws.choice([it for it in _variations(_glider(draws)) if _count(it) == 4])
+        )
     if kind == "swarm":
         return _anywhere(_shape(draws.choice(STILL_LIFES), draws), draws)
     if kind == "flight":
