@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import inspect
+import threading
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
@@ -65,13 +66,14 @@ _COMPARISONS: dict[type, int] = {
     ast.GtE: op.AT_MOST,
 }
 _TOML_CONSTANTS = {"true": True, "false": False}
+_PARSING = threading.Lock()  # Python 3.11's `ast.parse` keeps one depth count for all threads
 
 
 def syntax_tree(text: str) -> ast.expr:
     if len(text) > LONGEST:
         raise ExpressionError(f"an expression has at most {LONGEST:,} characters.")
     try:
-        with warnings.catch_warnings():
+        with _PARSING, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Python's advice on odd literals is not about packs
             # These brackets let it span lines. None in the text may pair with them.
             tree = ast.parse(f"(\n{with_plain_hex(text)}\n)", mode="eval").body
