@@ -78,9 +78,9 @@ def map_cartridge(gb: Machine) -> None:
     highest = mappers.rom_offset(mapper, 3) - 0x6000
     overlaid = gb.memory.boot_rom_mapped or mappers.overlays_rom(mapper)
     contested = BELOW_HIGH_PAGE if overlaid or gb.oam_dma.running else 0
-    # Traces are made for a free bus, with bank 0 below 4000 and any other whole bank above.
     tried = ANYWHERE if gb.host.round.on_trial else 0
-    is_free, rom = banks.may_translate and not contested | tried, banks.rom_address
+    # Traces are made for a free bus, with bank 0 below 4000 and any other whole bank above.
+    is_free, rom = banks.may_translate and not (contested or tried), banks.rom_address
     map_places(gb, 0, BANK + low if is_free and low == 0 else 0)
     is_whole = high == highest and high & (BANK - 1) == 0 and high >= 0
     map_places(gb, 1, BANK + high if is_free and is_whole else -BANK)

@@ -31,12 +31,12 @@ class Round:
     failures: int
     began: int
     last_line: int  # the time at which the line begins whose round is taken for real
-    place: int
+    pc_and_sp: int
     registers: int
 
 
 @inline
-def place_of(gb: Machine) -> int:
+def pc_and_sp(gb: Machine) -> int:
     return (gb.cpu.pc & 0xFFFF) << 16 | gb.cpu.sp & 0xFFFF
 
 
@@ -56,7 +56,7 @@ def on_waking(gb: Machine) -> None:
 @noinline
 def begin_trial(gb: Machine) -> None:
     host, trial = gb.host, gb.host.round
-    is_busy = gb.hdma.active or gb.oam_dma.running or not beam.lcd_on(gb)
+    is_busy = gb.hdma.active or gb.oam_dma.running or beam.is_resting(gb)
     if is_busy or not gb.cpu.ime or interrupts.pending(gb) != interrupts.STAT:
         return
     until = events.earliest_but_stat(gb)
@@ -64,10 +64,10 @@ def begin_trial(gb: Machine) -> None:
         until = min(until, host.turn.until)
     line_start = gb.now - beam.line_and_dot(gb, gb.now)[1]
     lines = (until - line_start - EARLIEST_END) // LINE_DOTS - 1
-    if lines >= FEWEST and not beam.is_resting(gb):
+    if lines >= FEWEST:
         trial.on_trial, trial.began = True, gb.now
         trial.last_line = line_start + lines * LINE_DOTS
-        trial.place, trial.registers = place_of(gb), registers_of(gb)
+        trial.pc_and_sp, trial.registers = pc_and_sp(gb), registers_of(gb)
         memory.map_cartridge(gb)
 
 
@@ -99,7 +99,7 @@ def on_writing(gb: Machine, wires: Wires, address: int, value: int) -> None:
 def on_halting(gb: Machine) -> None:
     trial = gb.host.round
     if rarely(trial.on_trial):
-        is_same = place_of(gb) == trial.place and registers_of(gb) == trial.registers
+        is_same = pc_and_sp(gb) == trial.pc_and_sp and registers_of(gb) == trial.registers
         is_idle = is_same and gb.cpu.ime and gb.now <= trial.began + LONGEST
         end_trial(gb, not is_idle)
         if is_idle:
