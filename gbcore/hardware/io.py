@@ -112,9 +112,11 @@ def write(gb: Machine, wires: Wires, port: int, value: int) -> None:
     elif port == TAC:
         timer.write_tac(gb, value)
     elif port == IF:
+        stat.before_unmasking(gb, gb.now)
         gb.interrupts.requested = value & 0x1F
         interrupts.notice(gb, gb.now)
     elif port == IE:
+        stat.before_unmasking(gb, gb.now)
         gb.interrupts.enabled = value
         interrupts.notice(gb, gb.now)
     elif port == STAT:

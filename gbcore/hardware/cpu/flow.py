@@ -8,6 +8,7 @@ from gbcore.jit import inline, kernel
 
 from .. import bus, events, interrupts
 from ..clock import leave_inner_loop
+from ..ppu import stat
 from .alu import signed
 from .core import Core, check_in, check_out, new_core
 from .operands import next_byte, next_word, pop, push, push_byte
@@ -87,6 +88,8 @@ def enter_interrupt(gb: Machine, wires: Wires) -> None:
     check_in(gb, core)
     # IF is cleared two dots before the cycle ends, so a request that came again by then is lost.
     events.catch_up_to(gb, -2)
+    if sources & interrupts.STAT:  # the second push, too, may have landed on IE
+        stat.before_unmasking(gb, gb.now - 2)
     cpu.pc = 0
     for bit in range(5):
         if sources >> bit & 1:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gbcore.jit import inline, kernel, noinline
+from gbcore.jit import inline, kernel, noinline, rarely
 
 from .. import interrupts
 from ..clock import NEVER, schedule
@@ -120,11 +120,27 @@ def plan(gb: Machine, after: int) -> None:
     schedule(gb, due)
 
 
+@inline
+def is_unheard(gb: Machine) -> bool:
+    """Its request stands and is masked, as all through Pokémon Yellow, so another adds nothing."""
+    return gb.interrupts.requested & ~gb.interrupts.enabled & interrupts.STAT != 0
+
+
+@inline
+def before_unmasking(gb: Machine, time: int) -> None:
+    """Call it before IF or IE changes, since `check_edge` may have gone to sleep on them."""
+    if rarely(is_unheard(gb)):
+        plan(gb, time)
+
+
 @kernel
 def check_edge(gb: Machine) -> None:
     time, sources = gb.ppu.stat_due, gb.ppu.stat_sources
     if line_high(gb, time, sources) and not line_high(gb, time - 1, sources):
         interrupts.request(gb, interrupts.STAT, time)
+    if is_unheard(gb) and time >= gb.ppu.frame_start:
+        # The last line is taken for real, so that the frame ends as if all had been.
+        time = max(time, gb.ppu.frame_start + (HEIGHT - 1) * LINE_DOTS)
     plan(gb, time)
 
 
