@@ -10,7 +10,7 @@ from PIL import Image
 from gbcore import GameBoy
 from gbcore.apps.bench import emulators, walking
 from gbcore.apps.bench.timing import Plan
-from tests.support import needs
+from tests.support import needs, own_games
 from tests.support.roms import make_rom
 
 
@@ -122,10 +122,11 @@ def test_compile_refuses_a_cache_that_it_cannot_write(gbcore, tmp_path):
     assert "Set GBCORE_HOME" in gbcore("compile", status=2)
 
 
+@pytest.mark.extended
 def test_both_emulators_are_walking_when_the_benchmark_times_pokemon_red():
     needs.module("pyboy", "dev")
     if not (found := walking.red_from_library()):
-        pytest.skip("not in the ROM library: run `gbcore roms add` with your own cartridge")
+        pytest.skip(own_games.MISSING)
     (red,), plan = found.values(), walking.Walk.after(Plan(0, 40, 0))
     for emulator, step in (
         (GameBoy(red), emulators.agent_step),

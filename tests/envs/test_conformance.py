@@ -32,15 +32,18 @@ def tasks_of(pack):
     return [task for task in pack.tasks.values() if task.starts[0] in early and not varies(task)]
 
 
+def marks_of(name):
+    if name in OWN_CARTRIDGE:
+        return [pytest.mark.extended]
+    return [] if name == "demo" else [pytest.mark.slow]
+
+
 TASKS = [
-    pytest.param(task, id=f"{name}/{task.name}", marks=[pytest.mark.slow] * (name != "demo"))
+    pytest.param(task, id=f"{name}/{task.name}", marks=marks_of(name))
     for name in PACKS
     for task in tasks_of(PACKS[name])
 ]
-EACH_PACK = [
-    pytest.param(pack, id=name, marks=[pytest.mark.slow] * (name != "demo"))
-    for name, pack in PACKS.items()
-]
+EACH_PACK = [pytest.param(pack, id=name, marks=marks_of(name)) for name, pack in PACKS.items()]
 OBSERVATIONS = ("rgb", "ram", "fields", "flat", "features", "dict", "text")
 
 
@@ -127,7 +130,8 @@ def test_solutions_pass_from_starts_that_vary(name):
     assert {name: it for name, it in problems.items() if it} == {}
 
 
-@pytest.mark.parametrize("pack", EACH_PACK)
+@pytest.mark.parametrize("pack", PACKS.values(), ids=PACKS)
+@pytest.mark.slow
 def test_a_pack_is_finished_and_credits_its_game(pack):
     assert list(unfinished(pack)) == []
     if pack.id not in OWN_CARTRIDGE:

@@ -5,6 +5,8 @@ import pytest
 
 from tests.support.own_games import ENDLESS, at
 
+pytestmark = pytest.mark.extended
+
 
 def use(env, *actions):
     first, *_ = [env.step(action)[-1]["skill"] for action in actions]

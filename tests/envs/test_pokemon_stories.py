@@ -10,7 +10,7 @@ from gbcore.envs.skills.script import ScriptCompiler, play
 from gbcore.envs.tasks.description import describe
 from tests.support.own_games import ENDLESS, at
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.extended
 
 
 class Player:

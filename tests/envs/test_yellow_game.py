@@ -6,6 +6,8 @@ from gbcore.envs.authoring.verify import verify
 from tests.envs.test_pokemon_games import use
 from tests.support.own_games import at
 
+pytestmark = pytest.mark.extended
+
 
 def test_the_player_walks_back_through_pikachu_and_can_talk_to_it():
     env = at("pokemon-yellow", "rival_fought")
@@ -19,7 +21,6 @@ def test_the_player_walks_back_through_pikachu_and_can_talk_to_it():
     assert env.facts["waiting_for"] == "step"
 
 
-@pytest.mark.slow
 def test_the_story_is_played_from_power_on_as_far_as_its_gift_of_a_charmander():
     pack = at("pokemon-yellow", "bedroom").pack
     assert verify(pack.tasks["adopt_charmander"], pack.cartridge()).problems == []

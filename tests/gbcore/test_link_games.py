@@ -4,8 +4,8 @@ import pytest
 
 from gbcore import Link
 from gbcore.cartridges import library
-from gbcore.envs import load_pack
 from gbcore.envs.skills import Call, Control
+from tests.support.own_games import owned
 
 PETRIS = "4711b5cdaf3da8fb20b6296787dd11834d34fbc9fdad5a446c0ee0e563807d92"
 
@@ -34,12 +34,10 @@ def test_in_petris_one_players_loss_ends_the_others_game(plugged):
     assert (link[1].screen == before).all() == plugged
 
 
-@pytest.mark.slow
+@pytest.mark.extended
 @pytest.mark.parametrize("other", ["pokemon-red", "pokemon-blue"])
 def test_pokemon_are_traded(other):
-    packs, consoles = [load_pack("pokemon-red"), load_pack(other)], []
-    if any(pack.rom.in_library() is None for pack in packs):
-        pytest.skip("not in the ROM library: run `gbcore roms add` with your own cartridge")
+    packs, consoles = [owned("pokemon-red"), owned(other)], []
     for pack in packs:
         consoles.append(pack.gameboy(start="shopping"))
         control = Control(pack, consoles[-1], pack.pace)

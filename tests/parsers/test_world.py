@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from gbcore.envs import load_pack
 from gbcore.envs.adapters.single import PackEnv
 from gbcore.envs.pictures import HeatMap
 from gbcore.errors import UsageError
@@ -11,6 +10,7 @@ from gbcore.parsers.pokemon.blocks import PokemonWorld
 from gbcore.parsers.pokemon.compression import decompressed
 from gbcore.parsers.video import VideoMemory
 from gbcore.parsers.world import World, WorldMap
+from tests.support.own_games import owned
 
 
 def flat(width, height, shade, neighbours=()):
@@ -65,10 +65,8 @@ def test_each_command_of_crystals_compression_gives_what_its_description_says():
 
 
 def playing(game, start, **options):
-    if load_pack(game).rom.in_library() is None:
-        pytest.skip("not in the ROM library: run `gbcore roms add` with your own cartridge")
     task = {"goal": "Play.", "success": False, "start": start}
-    env = PackEnv(pack=game, task=task, obs_type="ram", **options)
+    env = PackEnv(pack=owned(game), task=task, obs_type="ram", **options)
     env.reset()
     return env, env.pack.engine.world(env.gameboy)
 
@@ -107,6 +105,7 @@ def assert_the_screen_shows(env, world):
     assert is_same[drawn[..., 3] > 0].mean() > 0.99  # flowers and water move
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize(
     ("game", "start", "edge", "way", "step"),
     [
@@ -124,17 +123,20 @@ def test_crossing_an_edge_is_one_step_and_the_screen_shows_the_world(game, start
     assert_the_screen_shows(env, world)
 
 
+@pytest.mark.extended
 @pytest.mark.parametrize("game", ["pokemon-red", "pokemon-crystal"])
 def test_the_screen_shows_the_worlds_picture_of_a_room(game):
     assert_the_screen_shows(*playing(game, "lab"))
 
 
+@pytest.mark.extended
 def test_crystals_position_does_not_jump_in_the_frames_between_two_maps():
     _, world = playing("pokemon-crystal", "bedroom")
     _, xs, _ = world.locate(np.array([2404, 2404, 2403]), np.array([0, 255, 59]), np.full(3, 8))
     assert np.diff(xs).tolist() == [-1, 0]
 
 
+@pytest.mark.extended
 def test_all_of_reds_outdoors_join_with_no_seam_out_of_place():
     _, world = playing("pokemon-red", "bedroom")
     corners = world.areas[0]
@@ -144,6 +146,7 @@ def test_all_of_reds_outdoors_join_with_no_seam_out_of_place():
             assert tuple(np.add(corner, offset)) == corners[other]
 
 
+@pytest.mark.extended
 def test_reds_position_is_not_counted_on_the_new_map_while_a_door_fades():
     env, _ = playing("pokemon-red", "pallet", frame_skip=2, hold=2)
     heat = HeatMap(env)

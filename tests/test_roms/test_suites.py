@@ -6,8 +6,16 @@ from gbcore.test_roms.runner import run_case
 from tests.support import needs
 
 
-@pytest.mark.parametrize("recompile", ["auto", pytest.param("always", marks=pytest.mark.slow)])
-@pytest.mark.parametrize("case", manifest.cases(), ids=lambda case: case.name)
+def runs_of(case):
+    is_long_to_translate = case.name.startswith("samesuite/apu/")  # its code is unrolled
+    mark = pytest.mark.extended if is_long_to_translate else pytest.mark.slow
+    yield pytest.param(case, "auto", id=f"{case.name}-auto")
+    yield pytest.param(case, "always", id=f"{case.name}-always", marks=mark)
+
+
+@pytest.mark.parametrize(
+    ("case", "recompile"), [run for case in manifest.cases() for run in runs_of(case)]
+)
 def test_each_case_passes_unless_it_is_a_known_failure(case, recompile, monkeypatch):
     monkeypatch.setenv("GBCORE_RECOMPILE", recompile)
     needs.in_library(case.rom, *case.pictures)
