@@ -2,13 +2,15 @@
 
 import pytest
 
+from gbcore.envs import load_pack
+from gbcore.envs.adapters.single import PackEnv
 from gbcore.envs.agents import Run
-from gbcore.envs.authoring.verify import verify
+from gbcore.envs.authoring.verify import Solving, verify
 from gbcore.envs.skills import Control
 from gbcore.envs.skills.adventure import map_of, scene_of
 from gbcore.envs.skills.script import ScriptCompiler, play
 from gbcore.envs.tasks.description import describe
-from tests.support.own_games import ENDLESS, at
+from tests.support.own_games import ENDLESS, at, owned
 
 pytestmark = pytest.mark.extended
 
@@ -176,3 +178,49 @@ def test_crystals_puzzle_hands_control_back_and_an_egg_keeps_its_secret():
         True,
         True,
     )
+
+
+TOSS = ["choose escape", "choose toss", "read_on", "choose 1", "see_through yes", "leave_menus"]
+TWO_PIDGEYS = "sum(it.species == 0x24 for it in party) == 2"
+CATCH = {
+    "if": "foe.species == 0x24",
+    "do": "see_through wild=catch",
+    "else": "see_through wild=run",
+}
+HUNT = ["journey 12 10 7", "see_through", "pace 10 7", CATCH]
+
+
+@pytest.mark.parametrize(
+    ("game", "name", "steps", "done"),
+    [
+        (
+            "red",
+            "escape_by_rope",
+            ["open_menu item", *TOSS, "journey 15"],
+            "map == 15 and 0x1D not in bag",
+        ),
+        (
+            "crystal",
+            "escape_by_rope",
+            ["open_menu pack", "turn_to items", *TOSS, "journey 1001"],
+            "map == 1001 and 0x13 not in bag",
+        ),
+        (
+            "red",
+            "train_pidgey",
+            ["restock 42 'poké ball' 5", {"until": TWO_PIDGEYS, "do": HUNT}],
+            TWO_PIDGEYS,
+        ),
+    ],
+)
+def test_what_only_looks_like_a_goal_does_not_pass(game, name, steps, done):
+    pack = load_pack(owned(f"pokemon-{game}").id, 1)
+    spec = pack.tasks[name].spec
+
+    def problem(success):
+        task = {"goal": spec.goal, "start": spec.start, "success": success, "solution": steps}
+        env = PackEnv(pack=pack, task=task, obs_type="ram", actions="skills")
+        return Solving(env, env.task.starts[0], 0).solve()
+
+    assert problem(done) is None
+    assert "ends without success" in problem(spec.success)
