@@ -110,6 +110,7 @@ def test_bench_takes_every_measure_beside_the_peers_that_are_installed(gbcore, m
 
 
 @pytest.mark.usefixtures("empty_library")
+@pytest.mark.slow
 def test_compile_translates_a_rom_into_the_cache(gbcore, tmp_path):
     (tmp_path / "loop.gb").write_bytes(make_rom("again:; inc a; ld [$C000], a; jr again"))
     assert "loop.gb: 3 instructions are translated" in gbcore("compile loop.gb --minutes 0.1")

@@ -62,6 +62,7 @@ def picture(observation):
     return f"data:image/png;base64,{observation.screen}"
 
 
+@pytest.mark.slow
 def test_the_dashboard_shows_recognised_text(browser, tmp_path):
     needs.ocr()
     page, expect = browser
@@ -72,6 +73,7 @@ def test_the_dashboard_shows_recognised_text(browser, tmp_path):
         expect(page.locator("#recognised-text")).to_contain_text("ADVENTURE")
 
 
+@pytest.mark.slow
 def test_the_dashboard_shows_a_run_scrubs_it_and_takes_it_over(browser, tmp_path):
     page, expect = browser
     urls = []

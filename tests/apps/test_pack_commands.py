@@ -72,6 +72,7 @@ def test_a_run_records_a_movie_that_replays_or_says_where_it_diverged(gbcore):
     assert gbcore("run --movie b.gbm --json", 1)["diverged_at"] == 91
 
 
+@pytest.mark.slow
 def test_states_searches_and_captures_work_with_no_window(gbcore):
     Path("mine").mkdir()
     Path("mine/game.toml").write_text('extends = "demo"')

@@ -55,6 +55,7 @@ def test_every_demo_task_is_solved_by_an_mcp_client(tmp_path, task):
     assert run.metrics["success"]
 
 
+@pytest.mark.slow
 def test_gbcore_mcp_speaks_on_standard_input_and_output(tmp_path):
     words = ["-m", "gbcore", "mcp", "--task", "buy_lantern", "--out", str(tmp_path / "run")]
     server = needs.module("mcp", "agents").StdioServerParameters(command=sys.executable, args=words)
@@ -268,6 +269,7 @@ def test_the_commands_explain_what_is_wrong(gbcore, monkeypatch):
 
 
 @needs.posix
+@pytest.mark.slow
 def test_evaluate_takes_a_program(gbcore):
     options = "--game demo --task enter_shop --seeds 2 --videos 0 --jobs 2 --json"
     Path("player.py").write_text("print('go_to(shop)')")

@@ -85,6 +85,7 @@ def test_a_dropped_battery_save_becomes_a_state_and_anything_else_is_refused(han
     assert written()["states"] == {"my_game": {"save": "states/my_game.sav"}}
 
 
+@pytest.mark.slow
 def test_a_dragged_region_snaps_to_the_grid_and_is_captured_under_several_names(hands):
     session = hands.studio.session
     session.load("title")

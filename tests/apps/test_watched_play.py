@@ -1,6 +1,8 @@
 import shutil
 from pathlib import Path
 
+import pytest
+
 from gbcore.apps.window.bindings import Bindings
 from gbcore.apps.window.player import Player
 from gbcore.apps.window.watched import WatchedGame
@@ -28,6 +30,7 @@ def test_the_window_shows_an_agents_episode_even_if_it_is_rewound(tmp_path):
     player.close()
 
 
+@pytest.mark.slow
 def test_a_checkpoint_cannot_name_a_pack_by_its_path(gbcore, tmp_path):
     needs.module("sb3_contrib", "train")
     shutil.copytree(Path(__file__).parents[1] / "samples/1", tmp_path, dirs_exist_ok=True)
@@ -36,6 +39,7 @@ def test_a_checkpoint_cannot_name_a_pack_by_its_path(gbcore, tmp_path):
     assert gbcore("evaluate training --game pack --seeds 1 --videos 0 --json")["errors"] == 0
 
 
+@pytest.mark.slow
 def test_train_says_so_when_it_ends_without_success(gbcore):
     needs.module("sb3_contrib", "train")
     options = "--envs 2 --ppo n_steps=4 --ppo batch_size=8 --option obs_type=features"

@@ -12,6 +12,7 @@ from tests.support import needs
 GAME_OVER = 3
 
 
+@pytest.mark.slow
 def test_the_demo_rom_is_what_its_source_builds():
     needs.program("sdcc", "sdcc")
     version = subprocess.run(["sdcc", "--version"], capture_output=True, text=True).stdout
@@ -42,6 +43,7 @@ def test_the_demo_scores_ends_sounds_and_remembers_its_best(tmp_path, model):
 
 
 @pytest.mark.parametrize("game", library.games().values(), ids=lambda game: game.id)
+@pytest.mark.slow
 def test_each_free_game_runs_and_answers_the_buttons(game):
     needs.in_library(game.file)
     played, idle = (GameBoy(load_cartridge(game.id)) for _ in range(2))

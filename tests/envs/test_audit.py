@@ -83,6 +83,7 @@ def test_a_goal_is_one_sentence_and_a_solution_must_hold(tmp_path):
 
 
 @pytest.mark.parametrize(("name", "seeds"), [("reach_summit", 5), ("leave_home", 20)])
+@pytest.mark.slow
 def test_a_shared_task_gets_only_its_baselines(tmp_path, name, seeds):
     """Random play goes on to all the seeds only if it passes one of the first."""
     pack = load_pack(write_pack(tmp_path, ON_THE_DEMO, v1_toml=""), 1)

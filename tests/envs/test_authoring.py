@@ -94,6 +94,7 @@ def test_a_second_capture_is_added_and_a_new_size_makes_them_missing(tmp_path):
         ("libbet", "first_floor", {"x": "x", "y": "y"}),
     ],
 )
+@pytest.mark.slow
 def test_trial_moves_find_the_position(game, start, axes):
     pack = load_pack(game)
     if pack.rom.in_library() is None:

@@ -80,6 +80,7 @@ def same(one, other):
 
 
 @pytest.mark.parametrize("kind", EVERY)
+@pytest.mark.slow
 def test_a_copy_goes_on_as_the_original_does_and_apart_from_it(kind):
     make, step = EVERY[kind]
     env = make()

@@ -206,6 +206,7 @@ def script(tmp_path, body):
     return [sys.executable, "-S", str(tmp_path / "player.py")]
 
 
+@pytest.mark.slow
 def test_a_program_reads_the_question_and_is_tried_again_when_it_fails_or_hangs(run, tmp_path):
     body = f"""
 tries = pathlib.Path({str(tmp_path / "tries")!r})

@@ -70,6 +70,7 @@ def test_the_vec_env_gives_what_sb3s_own_gives(training, options):
         {"obs_type": "features", "actions": "skills"},
     ],
 )
+@pytest.mark.slow
 def test_a_trained_agent_plays_from_the_observations_that_it_learned_on(
     training, tmp_path, options
 ):
@@ -123,6 +124,7 @@ def test_after_a_kill_it_goes_on_from_its_last_checkpoint(training, tmp_path):
         training.train("demo", folder, task="open_bag")
 
 
+@pytest.mark.slow
 def test_a_new_training_ends_on_failure_and_is_curious_and_an_old_one_stays_as_it_was(
     training, tmp_path
 ):

@@ -9,6 +9,7 @@ LIBRARIES = {"agents": "fastapi", "train": "sb3_contrib", "ray": "ray"}
 
 
 @pytest.mark.parametrize("part", PARTS)
+@pytest.mark.slow
 def test_the_public_names_are_those_on_the_list(part):
     """Add to the list, as tests/support/public_names.py says. Never take from it."""
     if part in LIBRARIES:
