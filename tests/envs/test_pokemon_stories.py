@@ -2,7 +2,6 @@
 
 import pytest
 
-from gbcore.envs import load_pack
 from gbcore.envs.adapters.single import PackEnv
 from gbcore.envs.agents import Run
 from gbcore.envs.authoring.verify import Solving, verify
@@ -214,7 +213,7 @@ HUNT = ["journey 12 10 7", "see_through", "pace 10 7", CATCH]
     ],
 )
 def test_what_only_looks_like_a_goal_does_not_pass(game, name, steps, done):
-    pack = load_pack(owned(f"pokemon-{game}").id, 1)
+    pack = owned(f"pokemon-{game}", 1)
     spec = pack.tasks[name].spec
 
     def problem(success):

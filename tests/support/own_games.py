@@ -9,8 +9,8 @@ ENDLESS = {"goal": "Play.", "success": False}
 MISSING = "not in the ROM library: run `gbcore roms add` with your own cartridge"
 
 
-def owned(game):
-    pack = load_pack(game)
+def owned(game, version=None):
+    pack = load_pack(game, version)
     if pack.rom.in_library() is None:
         pytest.skip(MISSING)
     return pack

@@ -11,6 +11,8 @@ VECTORS = {"vblank": 0x40, "stat": 0x48, "timer": 0x50, "serial": 0x58, "joypad"
 
 LCD_OFF = "put LCDC, 0;"
 DOUBLE_SPEED = "put P1, $30; put KEY1, 1; stop; nop;"
+# Each with the code that sets its speed.
+MODELS = {"dmg": ("dmg", ""), "cgb": ("cgb", ""), "fast": ("cgb", DOUBLE_SPEED)}
 
 
 def fix_checksum(rom):

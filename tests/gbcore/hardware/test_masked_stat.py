@@ -2,11 +2,10 @@
 
 import pytest
 
-from tests.support.roms import DOUBLE_SPEED, boot
+from tests.support.roms import MODELS, boot
 
 IE, STAT = 0xFFFF, 2
 LOG = slice(0xC000, 0xC400)
-MODELS = {"dmg": ("dmg", ""), "cgb": ("cgb", ""), "fast": ("cgb", DOUBLE_SPEED)}
 SOURCES = {"hblank": 0x08, "search": 0x20, "match": 0x40, "all": 0x78}
 # 229 cycles a round and then some, so each falls on another part of a line.
 WAKINGS = {

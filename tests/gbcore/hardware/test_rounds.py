@@ -5,7 +5,7 @@ import random
 import pytest
 
 from gbcore import Link
-from tests.support.roms import DOUBLE_SPEED, boot
+from tests.support.roms import MODELS, boot
 
 STAT_VECTOR = 0x48
 HANDLERS = {
@@ -27,7 +27,6 @@ ELSEWHERE = {
     "serial": "put SC, $81; put IE, 11",
     "another source": "put LYC, 70; put STAT, $48; put IE, 3",
 }
-MODELS = {"dmg": ("dmg", ""), "cgb": ("cgb", ""), "fast": ("cgb", DOUBLE_SPEED)}
 
 
 def console(handler, setup="put IE, 3", model="dmg", speed=""):
